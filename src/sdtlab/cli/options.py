@@ -95,6 +95,7 @@ READING: Options = {
     "drop": (TESTS, "Leave out rows that pass this test. Repeatable."),
     "missing": (TEXTS, "A code that means missing. Repeatable."),
     "participant": (COLUMN, "Who answered."),
+    "item": (COLUMN, "Which item was rated."),
     "count": (COLUMN, "How many responses each row stands for."),
     "count_columns": (Kind(str, "COLS"), "The count columns of a wide table, as A|B|C or FIRST..LAST."),
     "confidence": (COLUMN, "Confidence, as numbers or words."),

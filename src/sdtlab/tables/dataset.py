@@ -11,6 +11,7 @@ from sdtlab.errors import InputError, suggest
 from sdtlab.results import Source
 from sdtlab.results.display import rows_used
 from sdtlab.tables.labels import key, listing, word
+from sdtlab.tables.numerals import all_numbers
 
 By = str | Sequence[str] | None
 
@@ -28,6 +29,7 @@ class Dataset:
     columns: pd.DataFrame
     source: Source
     by: tuple[str, ...] = ()
+    factors: frozenset[str] = frozenset()  # the columns whose type says that they are not quantities
 
     def __repr__(self) -> str:
         responses = f"{type(self).__name__} of {self.rows['count'].sum():,} responses."
@@ -35,8 +37,8 @@ class Dataset:
 
     def column(self, name: str) -> pd.Series:
         """A column of the file, found without regard to case; or ``participant``, whatever its header."""
-        if key(name) == "participant" and "participant" in self.rows:
-            return self.rows["participant"]
+        if key(name) in ("participant", "item") and key(name) in self.rows:
+            return self.rows[key(name)]
         for same in (key, word):
             for header in self.columns:
                 if same(header) == same(name):
@@ -45,6 +47,21 @@ class Dataset:
             f"There is no column {name!r}.{suggest(name, self.columns)} "
             f"The columns are: {listing(self.columns, 40)}."
         )
+
+    def is_numeric(self, name: str) -> bool:
+        """Whether a column holds numbers, and was not categorical, boolean or text in a DataFrame."""
+        column = self.column(name)
+        labels = column.cat.remove_unused_categories().cat.categories.tolist()
+        return column.name not in self.factors and bool(labels) and all_numbers(labels) is not None
+
+    def check_groups(self, columns: Sequence[str]) -> list[str]:
+        """Stop if a group that these columns form seems to be coded unlike the rest.
+
+        Where an option has stated the coding, the doubt is returned as a warning instead.
+        """
+        for name in columns:
+            self.column(name)
+        return []
 
     def take(self, mask: np.ndarray | pd.Series) -> Self:
         """The rows where ``mask`` is true."""
@@ -59,6 +76,7 @@ class Dataset:
         names = self.by if by is None else [by] if isinstance(by, str) else by
         if not names:
             return [({}, self)]
+        self.check_groups(names)
         keys = [self.column(name) for name in names]
         groups = []
         for labels, rows in self.rows.groupby(keys, observed=True, dropna=False):

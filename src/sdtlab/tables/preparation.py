@@ -115,4 +115,5 @@ def dataset_fields(table: Table, options: Options, rows: dict[str, Any]) -> dict
     frame = pd.DataFrame({name: values[kept] for name, values in rows.items()}, copy=False)
     if participant is not None:
         frame["participant"] = columns[participant]
-    return {"rows": frame, "columns": columns, "source": table.source(options), "by": by}
+    source = table.source(options)
+    return {"rows": frame, "columns": columns, "source": source, "by": by, "factors": table.factors}

@@ -142,6 +142,12 @@ def _from_frame(frame: pd.DataFrame, decimal: str | None) -> Table:
         raise InputError(
             f"The DataFrame must hold one value in each cell ({error}). Drop such columns."
         ) from error
+    table.factors = frozenset(h for h, c in zip(headers, columns, strict=True) if c.dtype.kind not in "iuf")
+    for header, column in zip(headers, columns, strict=True):
+        if isinstance(column.dtype, pd.CategoricalDtype) and header in table.frame:
+            order = list(dict.fromkeys(map(cell_text, column.dtype.categories)))
+            if set(order) >= set(table.frame[header].cat.categories):
+                table.frame[header] = table.frame[header].cat.set_categories(order)
     digest = hashlib.sha256()
     for header, column in table.frame.items():
         digest.update("\n".join([header, *column.cat.categories.tolist()]).encode(errors="replace"))

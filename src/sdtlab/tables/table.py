@@ -32,6 +32,7 @@ class Table:
     pooled_paths: tuple[str, ...] = ()
     delimiter: str | None = None
     codes: dict[str, dict[str, str]] = field(default_factory=dict)
+    factors: frozenset[str] = frozenset()
     notes: list[str] = field(default_factory=list)
     left_out: dict[str, int] = field(default_factory=dict)
     classes: list[dict[str, Any]] = field(default_factory=list)

@@ -39,6 +39,7 @@ def read(
     missing: str | float | Sequence[str | float] | None = None,
     by: str | Sequence[str] | None = None,
     participant: str | None = None,
+    item: str | None = None,
     count: str | int | None = None,
     count_columns: str | Sequence[str] | None = None,
     confidence: str | None = None,
@@ -68,8 +69,8 @@ def read(
         Tests for the rows to analyse and to leave out.
     missing
         Codes that mean no answer, each a value or ``"COL=value"``.
-    by, participant, count
-        The columns that form groups, say who answered, and say how many trials a row stands for.
+    by, participant, item, count
+        The columns that form groups, say who answered and to what, and how many trials a row stands for.
     signal
         A test for the trials on which the item was old, or the signal present.
     rating
@@ -142,7 +143,12 @@ def _classed(table: Table, options: Options) -> RatingData:
             RATING,
         )
     fields = dataset_fields(table, options, {"signal": signal, "rating": points.place, "count": counts})
-    return RatingData(**fields, labels=tuple(points.labels))
+    if item := table.role(options.get("item"), "item", "item"):
+        fields["rows"]["item"] = fields["columns"][item]
+    symmetric = "signal" not in options and not any(
+        word(label) in answers.STIMULUS_WORDS for label in table.labels(table.header(answers.STIMULUS))
+    )
+    return RatingData(**fields, labels=tuple(points.labels), symmetric=symmetric)
 
 
 def _meanings(n_points: int) -> list[str]:
