@@ -111,7 +111,7 @@ def department_eta(model, misfit):
 @pytest.mark.parametrize("misfit", [False, True])
 def test_departments_have_the_calibrated_likelihood_and_prior(departments, misfit):
     eta, size, prior = department_eta(departments, misfit), len(departments.prior.mean), departments.prior
-    model, tables = departments.audit.calibrated.model, departments.built.gather(departments.hidden)
+    model, tables = departments.audit.calibrated.model, departments.built.gather(departments.corrected)
     p = model.probabilities(departments.theta(eta)) * np.exp(
         departments.witnesses.rows(eta)[-tables.shape[1] :].T
     )

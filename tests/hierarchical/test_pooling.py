@@ -57,12 +57,13 @@ def test_a_formula_splits_a_department_whose_estimate_is_still_of_all_its_lineup
         pd.concat(records(p, n, department=k, era=era) for k in range(5) for era, p, n in eras)
     )
     result = lineups.base_rate(data, formula="base_rate ~ era", **QUICK)
-    assert result.table("conditions")["estimate"].tolist() == pytest.approx([0.2, 0.7], abs=0.06)
+    rates = result.table("conditions").query("name == 'base_rate'")
+    assert rates["estimate"].tolist() == pytest.approx([0.2, 0.7], abs=0.06)
     assert result.table("departments")["base rate"].tolist() == pytest.approx([0.575] * 5, abs=0.06)
     guilt = result.table("department_ppg")
     assert guilt["PPG"].tolist() == pytest.approx([true_ppg(0.575)] * 5, abs=0.015)
     assert guilt["PPG if surest"].tolist() == pytest.approx([true_ppg(0.575, 2)] * 5, abs=0.005)
-    assert result.table("contrasts")["lower"].item() > 0.35
+    assert result.table("contrasts").query("name == 'base_rate'")["lower"].item() > 0.35
 
 
 def test_stated_bias_and_prior_move_it_as_they_move_one_estimate():
@@ -124,3 +125,43 @@ def test_a_department_that_records_no_filler_picks_is_not_pooled():
     ]
     with pytest.raises(InputError, match=r"no filler pick.*department=b"):
         lineups.base_rate(lineups.read(pd.concat(parts)), **QUICK)
+
+
+def test_one_overall_rate_whatever_the_formulas_and_the_reference_level():
+    rng = np.random.default_rng(4)
+    weak = np.hstack(response_probabilities("max", 6, [1.3, 1.9, 2.4], mu=1.3))
+    parts = []
+    for department in "abcde":
+        for weapon, guilty in (("no", GUILTY), ("yes", weak)):
+            chances = 0.4 * guilty + 0.6 * INNOCENT
+            counts = rng.multinomial(120, chances / chances.sum())
+            parts.append(records(0, 0, department=department, weapon=weapon).assign(count=counts))
+    rows = pd.concat(parts)
+    as_one = lineups.base_rate(lineups.read(rows)).estimates["base_rate"]
+    for names in ({}, {"no": "z"}):
+        data = lineups.read(rows.replace({"weapon": names}))
+        result = lineups.base_rate(data, formula=["base_rate ~ weapon", "mu ~ weapon"], **QUICK)
+        assert result.estimates["overall_base_rate"] == as_one
+        assert np.median(result.only.draws["overall_base_rate"]) == pytest.approx(as_one.estimate, abs=0.005)
+        assert result.table("departments")["base rate"].mean() == pytest.approx(as_one.estimate, abs=0.02)
+
+
+def test_a_department_whose_weak_ids_go_unrecorded_is_not_set_apart():
+    careless = records(0.5, 1500, department="z")
+    lost = np.rint(careless["count"] * [0.9, 0.5, 0, 0, 0, 0, 0]).astype(int)
+    unrated = careless.iloc[:1].assign(confidence=np.nan, count=lost.sum())
+    parts = [records(0.5, 1500, department=k) for k in "abcd"]
+    data = lineups.read(pd.concat([*parts, careless.assign(count=careless["count"] - lost), unrated]))
+    last = lineups.base_rate(data, **QUICK).table("departments").iloc[-1]
+    assert 0.1 < last["above the rest"] < 0.9
+
+
+def test_a_predictor_of_memory_alone_is_not_put_down_to_the_base_rate():
+    weak = np.hstack(response_probabilities("max", 6, [1.3, 1.9, 2.4], mu=1.4))
+    armed = np.rint(600 * (weak + INNOCENT) / 2).astype(int)
+    parts = [records(0.5, 600, department=k, weapon="no") for k in range(5)]
+    parts += [records(0, 0, department=k, weapon="yes").assign(count=armed) for k in range(5)]
+    result = lineups.base_rate(lineups.read(pd.concat(parts)), formula="base_rate ~ weapon", **QUICK)
+    contrasts = result.table("contrasts").set_index("name")
+    assert contrasts.loc["base_rate", "lower"] < 0 < contrasts.loc["base_rate", "upper"]
+    assert contrasts.loc["mu", "upper"] < 0

@@ -8,7 +8,6 @@ from sdtlab.files import PathLike
 from sdtlab.inference.bayes.formulas import formula_list
 from sdtlab.inference.parallel import check_run
 from sdtlab.lineups.bins import choose_bins, paper_bins
-from sdtlab.lineups.counts import is_repeated
 from sdtlab.lineups.data import LineupData
 from sdtlab.lineups.guilt import explanation
 from sdtlab.lineups.guilt.audit import Audit, Plan
@@ -155,16 +154,14 @@ def _shapes(given: Sequence[float] | None) -> tuple[float, float]:
 def _groups(data: LineupData, by: By, plan: Plan) -> list[GroupResult]:
     bins, groups = choose_bins(data, paper_bins), []
     for group, read in data.groups(by):
-        part = usable_rows(read, plan.method)
-        audit = Audit.of(part, bins, plan)
-        warnings = explanation.showups_set_aside(read, part)
-        groups.append(_group(group, audit, warnings + [explanation.REPEATED] * is_repeated(part)))
+        part = usable_rows(read, plan.least_size)
+        groups.append(_group(group, Audit.of(part, bins, plan), explanation.set_aside(read, part)))
     return groups
 
 
 def _group(group: dict[str, str], audit: Audit, warnings: list[str]) -> GroupResult:
-    if audit.records.obstacle or audit.plan.method not in audit.findings:
-        return explanation.no_estimate(group, audit)
+    if reason := explanation.too_small(audit) or explanation.obstacle(audit):
+        return explanation.no_estimate(group, audit, reason)
     tables = audit.tables()
     if (accuracy := audit.plan.laboratory.accuracy) is not None:
         title = "Measured error on laboratory experiments left out of the prior (90% intervals)"

@@ -7,10 +7,11 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from sdtlab.inference.clustering import design_effect
 from sdtlab.inference.goodness import goodness_of_fit
 from sdtlab.inference.rates import ratio
 from sdtlab.lineups.bins import Bins
-from sdtlab.lineups.counts import PRESENT, REJECT, UNKNOWN, Counts, count
+from sdtlab.lineups.counts import PRESENT, REJECT, UNKNOWN, Counts, count, count_by_participant, is_repeated
 from sdtlab.lineups.data import LineupData
 from sdtlab.lineups.guilt.bias import Bias, suspect_share
 from sdtlab.lineups.guilt.calibrated import Calibrated
@@ -22,14 +23,17 @@ from sdtlab.lineups.guilt.records import (
     ANY_SUSPECT,
     Estimates,
     Records,
+    as_responses,
     as_tables,
     by_response,
     scale_cuts,
 )
+from sdtlab.lineups.unrated import rated_share, reweighted
 from sdtlab.numerics.compiler import Floats
 from sdtlab.results import Estimate, Table
 
 PLAUSIBLE_BIASES = (-0.25, 0.0, 0.25, 0.5, 1.0)
+_LEAST_SIZE = 5
 _FURTHER_BIAS = 0.25  # so that the table always goes beyond what was stated
 
 
@@ -47,36 +51,64 @@ class Plan:
     bootstrap: int | None
     run: dict[str, Any]
 
+    @property
+    def least_size(self) -> int:
+        """The fewest members of a lineup that the method estimates from.
+
+        A showup has no fillers to show where its criteria lie, and borrowing them gives a precise and wrong
+        base rate. In lineups of four or fewer, witnesses are unlike those of a prior learned from larger
+        ones, and its intervals miss the truth half the time.
+        """
+        if self.method == "classic":
+            return 1
+        return min(int(self.laboratory.conditions["size"].min()), _LEAST_SIZE)
+
 
 @dataclass(frozen=True, eq=False)
 class Audit:
-    """``counts`` are as read, and may hold guilt; only the comparison with the truth looks at that."""
+    """``counts`` are as read, and may hold guilt; only the comparison with the truth looks at that.
+
+    Where people saw several lineups, ``design_effect`` of them tell as much as one independent lineup.
+    """
 
     counts: Counts
     records: Records
     plan: Plan
+    design_effect: float = 1.0
 
     @classmethod
     def of(cls, data: LineupData, bins: Bins, plan: Plan) -> Self:
         """The audit of one group's lineups, counted in these bins."""
         counts = count(data, bins)
-        return cls(counts, Records.of(counts, scale_cuts(data, bins)), plan)
+        inflation = 1.0
+        if is_repeated(data):
+            inflation = design_effect(as_responses(count_by_participant(data, bins)))
+        return cls(counts, Records.of(counts, scale_cuts(data, bins)), plan, inflation)
 
     @cached_property
+    def effective(self) -> Records:
+        """The records as the independent lineups that they are worth."""
+        return self.records.with_cells(self.records.counts.cells / self.design_effect)
+
+    @property
     def classic(self) -> Classic:
         """Beside the calibrated estimate it is the paper's own, which assumes fair lineups."""
-        return self._classic_at(self.innocent_mu if self.plan.method == "classic" else 0.0)
+        return self._classic_versions[0][0]
+
+    @cached_property
+    def _classic_versions(self) -> list[tuple[Classic, Floats]]:
+        return self._classic_at(self.innocent_mu if self.plan.method == "classic" else 0.0).versions()
 
     @cached_property
     def calibrated(self) -> Calibrated:
         """The calibrated estimator."""
-        return Calibrated(self.records, self.plan.laboratory, self.plan.bias, self.plan.shapes)
+        return Calibrated(self.effective, self.plan.laboratory, self.plan.bias, self.plan.shapes)
 
     @cached_property
     def innocent_mu(self) -> float:
         """The stated bias as μ_i."""
         if self.plan.method == "calibrated":
-            return float(self.calibrated.innocent_means(self.records.counts.cells[None])[0])
+            return float(self.calibrated.innocent_means(self.effective.counts.cells[None])[0])
 
         def criteria() -> Floats:
             return np.array([[self._classic_at(0.0).fit.parameters["c1"]]])
@@ -85,12 +117,16 @@ class Audit:
 
     @cached_property
     def findings(self) -> dict[str, Findings]:
-        """By method, the chosen one first. A method that cannot identify the base rate is absent."""
+        """By method, the chosen one first. A method that finds no base rate is absent."""
         plan, found = self.plan, {}
         if plan.method == "calibrated":
-            found["calibrated"] = calibrated_findings(self.calibrated, self.innocent_mu, plan.level)
+            calibrated = calibrated_findings(self.calibrated, self.innocent_mu, plan.level)
+            if calibrated.diagnostics["converged"]:
+                found["calibrated"] = calibrated
         if self.classic.identified:
-            found["classic"] = classic_findings(self.classic, plan.level, plan.bootstrap, **plan.run)
+            found["classic"] = classic_findings(
+                self._classic_versions, plan.level, plan.bootstrap, **plan.run
+            )
         return found
 
     @property
@@ -138,7 +174,7 @@ class Audit:
     def sensitivity(self) -> pd.DataFrame:
         """The chosen method's answer, were the innocent suspect to stand out by each plausible amount."""
         own = [self.innocent_mu, max(self.innocent_mu + _FURTHER_BIAS, PLAUSIBLE_BIASES[-1])]
-        biases, cells = np.unique([*PLAUSIBLE_BIASES, *own]), self.records.counts.cells[None]
+        biases, cells = np.unique([*PLAUSIBLE_BIASES, *own]), self.effective.counts.cells[None]
         if self.plan.method == "calibrated":
             found = self.calibrated.estimate(np.repeat(cells, len(biases), axis=0), self.plan.level, biases)
         else:
@@ -177,7 +213,7 @@ class Audit:
         return Table("The classic model's best fit at each base rate", profile, shown=False)
 
     def _classic_at(self, innocent_mu: float) -> Classic:
-        return Classic(self.records, self.plan.rule, self.plan.objective, innocent_mu)
+        return Classic(self.effective, self.plan.rule, self.plan.objective, innocent_mu)
 
     @cached_property
     def _true_ppg(self) -> Floats:
@@ -205,9 +241,13 @@ class Audit:
 
     def responses_table(self) -> Table:
         """Predictions for each level of confidence are of the picks that gave one."""
-        cells, bins = self.records.counts.cells[:, UNKNOWN].sum(axis=0), self.surest + 1
-        rated = np.nan_to_num(ratio(cells[:REJECT, :-1].sum(axis=1), cells[:REJECT].sum(axis=1)), nan=1)
-        scale = cells.sum() * np.append(np.repeat(rated, bins), 1)
-        predicted = {method: scale * found.predicted[:ANY_SUSPECT] for method, found in self.findings.items()}
-        frame = self._labelled({"observed": as_tables(cells)} | predicted, list(range(2 * bins + 1)))
+        cells = self.records.counts.cells[:, UNKNOWN].sum(axis=0)
+        predicted = {}
+        for method, findings in self.findings.items():
+            by_chance = reweighted(cells, findings.mix)
+            recorded = rated_share(cells)[:, None] * np.where(by_chance > 0, ratio(cells, by_chance), 1)
+            shares = np.append(recorded[:REJECT, :-1], 1)
+            predicted[method] = cells.sum() * shares * findings.predicted[:ANY_SUSPECT]
+        observed = as_tables(cells)
+        frame = self._labelled({"observed": observed} | predicted, list(range(len(observed))))
         return Table("Observed and predicted responses", frame)

@@ -15,6 +15,7 @@ from sdtlab.lineups.guilt.bias import FAIR_LINEUPS, Bias, criterion_shift, typic
 from sdtlab.lineups.guilt.kernel import C1, INNOCENT_MU, MU, reparametrised
 from sdtlab.lineups.guilt.laplace import Posterior, posterior, quantiles
 from sdtlab.lineups.guilt.prior import BROAD, Laboratory, MixturePrior
+from sdtlab.lineups.guilt.recording import Recording
 from sdtlab.lineups.guilt.records import Estimates, Records
 from sdtlab.lineups.guilt.responses import Responses, all_rated
 from sdtlab.numerics.compiler import Floats
@@ -54,9 +55,11 @@ class Calibrated:
 
     def posterior(self, cells: Floats, biases: Floats | None = None) -> Posterior:
         """The posterior for each of a stack of ``Counts.cells``."""
-        tables, biases = self._tables(cells), self.innocent_means(cells) if biases is None else biases
-        means = np.broadcast_to(self._prior_means(biases), (len(tables), len(self.model.names)))
-        return posterior(self.model, tables, self._fair_prior._replace(mean=means), self.shapes)
+        biases = self.innocent_means(cells) if biases is None else biases
+        means = np.broadcast_to(self._prior_means(biases), (len(cells), len(self.model.names)))
+        recording, prior = Recording.of(cells), self._fair_prior._replace(mean=means)
+        versions = self._tables(recording.tables(cells))
+        return posterior(self.model, versions, recording.prior, prior, self.shapes)
 
     def prior(self, bias: float) -> MixturePrior:
         """The prior of every parameter but the base rate, when μ_i is expected to be ``bias``."""
@@ -102,7 +105,7 @@ class Calibrated:
 
     def _tables(self, cells: Floats) -> Floats:
         tables = self._built.gather(cells)
-        return tables / (1 + tables.sum(axis=1, keepdims=True) / MOST_LINEUPS)
+        return tables / (1 + tables.sum(axis=-1, keepdims=True) / MOST_LINEUPS)
 
     def _criteria(self, cells: Floats) -> Floats:
         """c1 by table and size. The rejections settle it, nearly whatever the base rate and the bias."""

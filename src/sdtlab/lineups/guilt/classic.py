@@ -1,7 +1,8 @@
 """The classic estimator of Wixted et al. (2016) and Cohen et al. (2020): least G², with σ = 1."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -12,15 +13,17 @@ from sdtlab.lineups.fitting.building import LineupModel
 from sdtlab.lineups.fitting.estimation import classic_model, fit_counts, fit_tables
 from sdtlab.lineups.fitting.starts import starting_values
 from sdtlab.lineups.guilt.bayes_rule import probability_of_guilt
+from sdtlab.lineups.guilt.recording import Recording
 from sdtlab.lineups.guilt.records import Estimates, Records
 from sdtlab.lineups.guilt.responses import Responses, all_rated, information
-from sdtlab.numerics.compiler import Floats
+from sdtlab.numerics.compiler import Floats, Integers
 from sdtlab.numerics.normal import critical_z
 
 PROFILE_GRID = np.arange(1, 100) / 100
 _WAYPOINTS = np.array([0.01, 0.04, *np.arange(1, 10) / 10, 0.99])  # searched from every start
 _HALVINGS = 10
 _FLAT_PROFILE = 0.01
+_PLAUSIBLE_RISE = 3.84  # in G², the 95th percentile of χ² on 1 df
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +36,31 @@ class Classic:
     innocent_mu: float = 0.0
 
     def estimate(self, cells: Floats, level: float | None = None) -> Estimates:
-        """Estimates for a stack of ``Counts.cells``, with profile intervals if a level is given."""
+        """Estimates for a stack of ``Counts.cells``, with profile intervals if a level is given.
+
+        Where picks lack a confidence, an interval spans those of every plausible way of losing it.
+        """
+        versions = Recording.of(cells).tables(cells)
+        estimates, deviance = self._estimate(versions.reshape(-1, *cells.shape[1:]), level)
+        plausible, chosen = _plausible(deviance.reshape(versions.shape[:2]))
+        each = Estimates(*(values.reshape(*plausible.shape, *values.shape[1:]) for values in estimates))
+        return Estimates(*(values[np.arange(len(cells)), chosen] for values in each))._replace(
+            lower=each.lower.min(axis=1, where=plausible, initial=1),
+            upper=each.upper.max(axis=1, where=plausible, initial=0),
+        )
+
+    def versions(self) -> list[tuple[Self, Floats]]:
+        """The estimator on the records corrected in each plausible way, with that ``Recording`` mix.
+
+        The one that gives the estimate is first.
+        """
+        cells = self.records.counts.cells[None]
+        recording = Recording.of(cells)
+        each = [replace(self, records=self.records.with_cells(own)) for own in recording.tables(cells)[0]]
+        plausible, chosen = _plausible(np.array([version.fit.value for version in each]))
+        return [(each[k], recording.mixes[k]) for k in dict.fromkeys([chosen, *np.flatnonzero(plausible)])]
+
+    def _estimate(self, cells: Floats, level: float | None) -> tuple[Estimates, Floats]:
         tables, lineups = self.built.gather(cells), cells.sum(axis=(2, 3, 4))
         fits = fit_tables(self.built, tables, self.objective)
         lower = upper = np.full(len(tables), np.nan)
@@ -42,7 +69,7 @@ class Classic:
         guilty, innocent = self.responses.rates(fits.theta, lineups)
         p, values = fits.theta[:, :1], self.built.values(fits.theta)
         ppg, predicted = probability_of_guilt(p, guilty, innocent), p * guilty + (1 - p) * innocent
-        return Estimates(p[:, 0], lower, upper, ppg, predicted, values["mu"], values["c1"])
+        return Estimates(p[:, 0], lower, upper, ppg, predicted, values["mu"], values["c1"]), fits.value
 
     @property
     def has_likelihood(self) -> bool:
@@ -89,7 +116,7 @@ class Classic:
     def identified(self) -> bool:
         """Whether some base rates fit the records better than others, and one fits best."""
         on_ridge = not self.fit.identifies(np.eye(len(self.fit.theta))[:1])[0]
-        return not on_ridge and bool(self.curve.max() - self.fit.value > _FLAT_PROFILE)
+        return self.fit.converged and not on_ridge and bool(self.curve.max() - self.fit.value > _FLAT_PROFILE)
 
     def ppg_limits(self, lower: float, upper: float, level: float, mixes: Floats) -> Floats:
         """The least and the most PPG within the likelihood's limit, by mix of sizes, limit and response.
@@ -135,3 +162,12 @@ class Classic:
             within = held.value - fits.value < critical_z(level) ** 2
             inside[within], outside[~within] = held.theta[within], held.theta[~within, 0]
         return (inside[:, 0] + outside) / 2
+
+
+def _plausible(deviance: Floats) -> tuple[np.ndarray, Integers]:
+    """Which mechanisms along the last axis fit nearly as well as the best, and which gives the estimate.
+
+    That is the first, missing at random, unless the records reject it.
+    """
+    plausible = deviance <= deviance.min(axis=-1, keepdims=True) + _PLAUSIBLE_RISE
+    return plausible, np.where(plausible[..., 0], 0, deviance.argmin(axis=-1))[()]

@@ -2,11 +2,13 @@
 
 import math
 
+from sdtlab.lineups.counts import REJECT, UNKNOWN
 from sdtlab.lineups.data import LineupData
 from sdtlab.lineups.guilt.accuracy import measured
 from sdtlab.lineups.guilt.audit import Audit, Plan
 from sdtlab.lineups.guilt.calibrated import MOST_LINEUPS, UNIFORM
 from sdtlab.lineups.guilt.records import ANY_SUSPECT
+from sdtlab.lineups.unrated import is_partly_rated
 from sdtlab.results import Estimate, GroupResult
 from sdtlab.results.wording import interval, percent
 
@@ -20,9 +22,8 @@ NOT_IDENTIFIED = (
     "picked, or when the rule has too many parameters for the bins. Add records, or use the calibrated "
     "method."
 )
-REPEATED = (
-    "Some people saw several lineups, but the intervals treat every lineup as independent, so they may be "
-    "too narrow. Compare the answer from each person's first lineup, using --keep."
+_NOT_CONVERGED = (
+    "The posterior could not be found at every base rate. Check --scale and --size, or try other --bins."
 )
 MEANINGS = {
     "base_rate": "Share of lineups whose suspect is guilty",
@@ -35,27 +36,56 @@ MEANINGS = {
     "sigma": "Spread of that memory, against the fillers' 1",
     "innocent_mu": "How far an innocent suspect stands out, in SDs above a filler",
     "c1": "Memory strength needed to pick anybody",
-    **{f"c{k}": f"Memory strength needed for confidence bin {k}" for k in range(2, 26)},
+    **{f"c{k}": f"Memory strength needed for bin {k} of those that hold picks" for k in range(2, 26)},
 }
 _ILLUSTRATED_BIAS = 0.5
 _LITTLE_NARROWING, _POOR_AGREEMENT, _POOR_FIT, _FEW_PICKS = 1 / 3, 0.01, 0.01, 30
 
 
-def no_estimate(group: dict[str, str], audit: Audit) -> GroupResult:
+def obstacle(audit: Audit) -> str | None:
+    """Why the chosen method gives no estimate, if so."""
+    if audit.records.obstacle:
+        return audit.records.obstacle
+    if audit.plan.method not in audit.findings:
+        return NOT_IDENTIFIED if audit.plan.method == "classic" else _NOT_CONVERGED
+    return None
+
+
+def too_small(audit: Audit) -> str | None:
+    """Why the lineups are too small for the chosen method, if so. Showups have a reason of their own."""
+    if not 1 < audit.records.sizes.max() < audit.plan.least_size:
+        return None
+    return (
+        f"These lineups have fewer than {audit.plan.least_size} members, and the prior was learned from none "
+        "so small. In experiments with two or four, both methods missed the base rate by about 20 percentage "
+        "points. Check --size, or learn a prior from such lineups with lineups calibrate --least-size."
+    )
+
+
+def no_estimate(group: dict[str, str], audit: Audit, reason: str) -> GroupResult:
     """The findings for records that cannot identify a base rate."""
-    said = ["No base rate can be estimated from these records.", audit.records.obstacle or NOT_IDENTIFIED]
+    said = ["No base rate can be estimated from these records.", reason]
     totals, tables = audit.counts.totals(), {"counts": audit.counts.table()}
     return GroupResult(group=group, summary=said, totals=totals, tables=tables, warnings=[" ".join(said)])
 
 
-def showups_set_aside(read: LineupData, used: LineupData) -> list[str]:
-    """The warning that goes with ``usable_rows``, if it left anything out."""
-    if not (showups := read.rows["count"].sum() - used.rows["count"].sum()):
-        return []
-    return [
-        f"The {showups:,} showups are left out of every estimate: without fillers, nothing shows how readily "
-        "their witnesses say yes. --method classic keeps them, with the lineups' memory and criteria."
-    ]
+def set_aside(read: LineupData, used: LineupData) -> list[str]:
+    """The warnings that go with ``usable_rows``, if it left anything out."""
+    least = used.rows["size"].min()
+    by_size = read.rows[read.rows["size"] < least].groupby("size")["count"].sum()
+    warnings = []
+    if showups := by_size.get(1, 0):
+        warnings.append(
+            f"The {showups:,} showups are left out of every estimate: without fillers, nothing shows how "
+            "readily their witnesses say yes. --method classic keeps them, with the lineups' memory and "
+            "criteria."
+        )
+    if small := by_size.sum() - showups:
+        warnings.append(
+            f"The {small:,} lineups of {by_size.index.max()} or fewer members are left out of every "
+            "estimate, because the prior was learned from none so small."
+        )
+    return warnings
 
 
 def summary(audit: Audit) -> list[str]:
@@ -77,11 +107,28 @@ def summary(audit: Audit) -> list[str]:
             f"The classic method, which takes the lineups to be fair, gives {shown['classic_base_rate']}."
         )
     elif plan.method == "calibrated":
-        said.append("The classic method gives no estimate, because other base rates fit as well as its best.")
-    said += [_frequencies(audit), bias_effect(audit)]
+        said.append("The classic method gives no estimate, because no one base rate fits best.")
+    said += [_frequencies(audit), bias_effect(audit), *allowances(audit)]
     if plan.method == "calibrated":
         said.append(_movement(audit))
     return said + _accuracy(plan)
+
+
+def allowances(audit: Audit) -> list[str]:
+    """What widened the intervals, beyond the number of lineups."""
+    said = []
+    picks = audit.records.counts.cells[:, UNKNOWN, :REJECT]
+    if is_partly_rated(picks).any():
+        said.append(
+            f"{picks[..., -1].sum():,.0f} of the {picks.sum():,.0f} picks have no confidence. The intervals "
+            "allow that they lost it by chance, or that the weaker picks are the ones that went unrecorded."
+        )
+    if audit.design_effect > 1:
+        said.append(
+            "Some people saw several lineups, so the intervals are those of "
+            f"{audit.effective.lineups.sum():,.0f} independent ones."
+        )
+    return said
 
 
 def premise(audit: Audit) -> str:
@@ -161,7 +208,7 @@ def doubts(audit: Audit) -> list[str]:
     if len(audit.records.counts.labels) > 3:
         found.append(
             "The accuracy quoted was measured with three confidence bins, and more bins did not improve it. "
-            "Compare the answer without --bins."
+            "Give --bins two edges, or leave it out."
         )
     return found
 
@@ -182,10 +229,6 @@ def _classic_doubts(audit: Audit) -> list[str]:
 
 def _calibrated_doubts(audit: Audit) -> list[str]:
     diagnostics, records, found = audit.main.diagnostics, audit.records, []
-    if not diagnostics["converged"]:
-        found.append(
-            "The posterior could not be found at every base rate, so do not rely on it. Try other --bins."
-        )
     if diagnostics["prior_interval_narrowed_by"] < _LITTLE_NARROWING:
         found.append(
             "These records say little about the base rate: its interval is much as it was before them. "
@@ -229,6 +272,8 @@ def assumptions(plan: Plan) -> list[str]:
         memory,
         "Every lineup was recorded, and confidence was taken at the first viewing. If filler picks were "
         "left out or filed as rejections, the base rate and PPG are lower than estimated.",
+        "A surer pick is at least as likely as a weaker one to have its confidence recorded. If the surest "
+        "suspect identifications are the ones that lack it, the base rate is lower than estimated.",
         "Each lineup had one suspect, whom the witness did not already know. Recognitions of a known person "
         "raise the estimate for strangers.",
         "Members were shown all at once, unless the sequential rule was chosen. The error on other "

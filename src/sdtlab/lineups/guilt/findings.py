@@ -1,7 +1,7 @@
 """Each estimator's findings for one group's records, with their intervals."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ from sdtlab.lineups.guilt.classic import Classic
 from sdtlab.lineups.guilt.kernel import C1, INNOCENT_MU, MU, SIGMA
 from sdtlab.lineups.guilt.laplace import EDGES, MIDDLES, quantiles, slice_masses
 from sdtlab.lineups.guilt.prior import BROAD, LEARNED
+from sdtlab.lineups.guilt.recording import Recording
 from sdtlab.lineups.guilt.records import Records
 from sdtlab.numerics.compiler import Floats
 from sdtlab.results import Estimate, Table
@@ -24,11 +25,15 @@ _DRAWS = 2000
 
 @dataclass(frozen=True)
 class Findings:
-    """``ppg`` is indexed by size (all, then each if there are several), estimate or limit, and response."""
+    """``ppg`` is indexed by size (all, then each if there are several), estimate or limit, and response.
+
+    ``mix`` is where the estimate takes the picks without a confidence to belong, as in ``Recording``.
+    """
 
     estimates: Mapping[str, Estimate]
     ppg: Floats
     predicted: Floats
+    mix: Floats
     diagnostics: Mapping[str, Any] = field(default_factory=dict)
     tables: Mapping[str, Table] = field(default_factory=dict)
 
@@ -41,7 +46,27 @@ def _mixes(records: Records) -> Floats:
     return np.array([records.lineups, *(np.eye(len(records.sizes)) if len(records.sizes) > 1 else ())])
 
 
-def classic_findings(classic: Classic, level: float, bootstrap: int | None, **run: Any) -> Findings:
+def classic_findings(
+    versions: Sequence[tuple[Classic, Floats]], level: float, bootstrap: int | None, **run: Any
+) -> Findings:
+    """The estimates of the first of ``Classic.versions``, with intervals that span those of them all."""
+    each = [_classic_version(classic, mix, level, bootstrap, **run) for classic, mix in versions]
+    estimates = {
+        name: Estimate(
+            value.estimate,
+            min(other.estimates[name].lower for other in each),
+            max(other.estimates[name].upper for other in each),
+        )
+        for name, value in each[0].estimates.items()
+    }
+    ppg = np.array([findings.ppg for findings in each])
+    spanned = np.stack([ppg[0, :, 0], ppg[:, :, 1].min(axis=0), ppg[:, :, 2].max(axis=0)], axis=1)
+    return replace(each[0], estimates=estimates, ppg=spanned)
+
+
+def _classic_version(
+    classic: Classic, recorded: Floats, level: float, bootstrap: int | None, **run: Any
+) -> Findings:
     """Profile intervals, or else percentiles of ``bootstrap`` resamples; ``run`` has their seed and jobs."""
     built, fit, responses, mixes = classic.built, classic.fit, classic.responses, _mixes(classic.records)
     limits = np.full((2, len(built.quantities)), np.nan)
@@ -64,7 +89,7 @@ def classic_findings(classic: Classic, level: float, bootstrap: int | None, **ru
     ppg = np.array(
         [[responses.ppg(fit.theta, mix), *ends] for mix, ends in zip(mixes, ppg_limits, strict=True)]
     )
-    return Findings(estimates, ppg, responses.predicted(fit.theta, mixes[0]), diagnostics)
+    return Findings(estimates, ppg, responses.predicted(fit.theta, mixes[0]), recorded, diagnostics)
 
 
 def calibrated_findings(calibrated: Calibrated, innocent_mu: float, level: float) -> Findings:
@@ -90,7 +115,7 @@ def calibrated_findings(calibrated: Calibrated, innocent_mu: float, level: float
     diagnostics = {
         "prior_interval_narrowed_by": float(1 - (upper - lower) / (before[2] - before[1])),
         "agreement_with_laboratory_p": chi2_tail(float(found.least_misfit()[0, LEARNED]), df),
-        "weight_of_broad_prior": float(found.joint[0, BROAD].sum()),
+        "weight_of_broad_prior": float(found.shares[0, :, BROAD].sum()),
         "converged": bool(found.converged[0]),
     }
     density = {
@@ -104,4 +129,5 @@ def calibrated_findings(calibrated: Calibrated, innocent_mu: float, level: float
         )
     }
     predicted = responses.predicted(found.mode_at(np.array([[median]]))[0, 0], records.lineups)
-    return Findings(estimates, ppg, predicted, diagnostics, tables)
+    mix = np.tensordot(found.shares[0].sum(axis=1), Recording.of(records.counts.cells[None]).mixes, 1)
+    return Findings(estimates, ppg, predicted, mix, diagnostics, tables)

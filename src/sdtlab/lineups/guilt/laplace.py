@@ -56,8 +56,9 @@ def quantiles(masses: Floats, shares: Floats | list[float]) -> Floats:
 class Posterior:
     """The posteriors of many tables.
 
-    ``modes``, and ``misfit``, their G² with the prior's penalty, are indexed by table, part of the prior and
-    node. ``joint`` is the probability of each part and slice, for each table.
+    ``modes``, and ``misfit``, their G² with the prior's penalty, are indexed by table, part and node.
+    ``joint`` is the probability of each part and slice, for each table. A part is a component of the prior
+    under one version of the table, and the components change fastest.
     """
 
     model: Model
@@ -73,9 +74,17 @@ class Posterior:
         """The probability of each slice of base rates, by table."""
         return self.joint.sum(axis=1)
 
+    @cached_property
+    def shares(self) -> Floats:
+        """The probability of each version and component of the prior, by table."""
+        return self._by_version(self.joint.sum(axis=2))
+
     def least_misfit(self) -> Floats:
-        """The least over all base rates, by table and part."""
-        return (self.misfit @ _SPLINE).min(axis=-1)
+        """The least over all base rates and versions, by table and component of the prior."""
+        return self._by_version((self.misfit @ _SPLINE).min(axis=-1)).min(axis=1)
+
+    def _by_version(self, by_part: Floats) -> Floats:
+        return by_part.reshape(len(by_part), -1, len(self.prior.weights))
 
     def mode_at(self, base_rates: Floats, part: Integers | None = None) -> Floats:
         """The best parameters at base rates by table and draw, by default in the likeliest part."""
@@ -109,7 +118,7 @@ class Posterior:
     @cached_property
     def _roots(self) -> Floats:
         precision = information(self.model, self.modes, self.model.totals(self.tables)[:, None, None])
-        precision += self.prior.precisions[:, None, 1:, 1:]
+        precision += np.tile(self.prior.precisions[:, None, 1:, 1:], (self.shares.shape[1], 1, 1, 1))
         return np.linalg.inv(np.linalg.cholesky(precision)).swapaxes(-1, -2)
 
 
@@ -121,23 +130,30 @@ def _normals(number: int, dimensions: int) -> Floats:
     return np.stack([half, -half], axis=1).reshape(number, dimensions)
 
 
-def posterior(model: Model, tables: Floats, prior: MixturePrior, shapes: tuple[float, float]) -> Posterior:
-    """Integrate out all but θ[0], the base rate, whose prior is beta with these shapes."""
-    means, counts = np.repeat(prior.mean, len(NODES), axis=0), np.repeat(tables, len(NODES), axis=0)
-    means[:, 0] = np.tile(NODES, len(tables))
+def posterior(
+    model: Model, versions: Floats, weights: Floats, prior: MixturePrior, shapes: tuple[float, float]
+) -> Posterior:
+    """Integrate out all but θ[0], the base rate, whose prior is beta with these shapes.
+
+    ``versions`` is indexed by table, version and cell. The versions of a table have the same totals, and
+    these prior ``weights``.
+    """
+    means = np.repeat(prior.mean, len(NODES), axis=0)
+    means[:, 0] = np.tile(NODES, len(versions))
     parts = [
         fit_many(
-            model, counts, means[:, None], prior=GaussianPrior(means, precision), held=model.names[:1],
-            tolerance=1e-3, log_determinant=True,
+            model, np.repeat(tables, len(NODES), axis=0), means[:, None],
+            prior=GaussianPrior(means, precision), held=model.names[:1], tolerance=1e-3, log_determinant=True,
         )
+        for tables in versions.swapaxes(0, 1)
         for precision in prior.precisions
     ]  # fmt: skip
-    fits = Fits(*(_by_table(np.array(field), len(tables)) for field in zip(*parts, strict=True)))
-    heights = np.log(prior.weights) + 0.5 * np.linalg.slogdet(prior.precisions[:, 1:, 1:])[1]
-    joint = slice_masses(heights[:, None] - 0.5 * (fits.value + fits.log_determinant) @ _SPLINE, shapes)
-    return Posterior(
-        model, tables, prior, fits.theta, fits.value, joint, np.asarray(fits.converged.all(axis=(1, 2)))
-    )
+    fits = Fits(*(_by_table(np.array(field), len(versions)) for field in zip(*parts, strict=True)))
+    log_constants = np.log(prior.weights) + 0.5 * np.linalg.slogdet(prior.precisions[:, 1:, 1:])[1]
+    log_constants = np.add.outer(np.log(weights), log_constants).reshape(-1, 1)
+    joint = slice_masses(log_constants - 0.5 * (fits.value + fits.log_determinant) @ _SPLINE, shapes)
+    converged = np.asarray(fits.converged.all(axis=(1, 2)))
+    return Posterior(model, versions[:, 0], prior, fits.theta, fits.value, joint, converged)
 
 
 def _by_table(by_part: np.ndarray, tables: int) -> np.ndarray:

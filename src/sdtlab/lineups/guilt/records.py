@@ -64,6 +64,10 @@ class Records:
         positions = np.zeros((len(members), len(TARGETS), max(members) + 1))
         return cls(Counts(tuple(Stratum(size, True) for size in members), labels, cells, positions), cuts)
 
+    def with_cells(self, cells: Floats) -> Self:
+        """Other counts of the same design."""
+        return replace(self, counts=replace(self.counts, cells=cells))
+
     @property
     def sizes(self) -> Integers:
         """The lineup sizes, in the order of the strata."""
@@ -126,15 +130,11 @@ class Records:
         return None
 
 
-def usable_rows(data: LineupData, method: str) -> LineupData:
-    """The rows that a method estimates from: for the calibrated one, no showups if there are any lineups.
-
-    A showup has no fillers to show where its criteria lie. Taking them from the lineups' would turn any
-    difference between the two procedures into a precise and wrong base rate.
-    """
-    with_fillers = data.rows["size"].to_numpy() > 1
-    mixed = data.rows["count"].to_numpy()[with_fillers].any() and not with_fillers.all()
-    return data.take(with_fillers) if method == "calibrated" and mixed else data
+def usable_rows(data: LineupData, least_size: int) -> LineupData:
+    """The lineups with at least so many members, if there are any; or else all of them."""
+    large = data.rows["size"].to_numpy() >= least_size
+    mixed = data.rows["count"].to_numpy()[large].any() and not large.all()
+    return data.take(large) if mixed else data
 
 
 def as_cells(tables: Floats) -> Floats:
@@ -150,6 +150,11 @@ def as_tables(cells: Floats) -> Floats:
     """Cells, whose last axes are response and bin, as a table. Picks without a confidence are left out."""
     graded = cells[..., :REJECT, :-1].reshape(*cells.shape[:-2], -1)
     return np.concatenate([graded, cells[..., REJECT, :].sum(axis=-1, keepdims=True)], axis=-1)
+
+
+def as_responses(cells: Floats) -> Floats:
+    """Cells, whose last axes are response and bin, as a table that ends with the unrated picks."""
+    return np.concatenate([as_tables(cells), cells[..., :REJECT, -1]], axis=-1)
 
 
 def with_totals(tables: Floats) -> Floats:
@@ -168,14 +173,16 @@ def by_response(cells: Floats) -> Floats:
 def scale_cuts(data: LineupData, bins: Bins) -> Cuts:
     """Where the bins meet on the confidence scale, if that is known.
 
-    Three levels or fewer are words, or bins that somebody else made, and have no known place on a scale.
+    Words have no known place on a scale, however many they are, and nor have three levels or fewer, which
+    are codes for words or bins that somebody else made.
     """
-    return halfway_cuts(data, bins) if len(_levels(data)) > 3 else None
+    return halfway_cuts(data, bins) if not data.labels and len(_levels(data)) > 3 else None
 
 
 def halfway_cuts(data: LineupData, bins: Bins) -> tuple[float, ...]:
     """Where each bin meets the one below: halfway between their nearest levels, as a share of the scale."""
-    shares, place, levels = sureness(data.rows), bins.index(data.rows), _levels(data)
+    rows, levels = data.rows[data.rows["count"] > 0], _levels(data)
+    shares, place = sureness(rows), bins.index(rows)
     middles = np.concatenate([[0], (levels[:-1] + levels[1:]) / 2])
     lowest = [shares[(place >= k) & (place < len(bins))].min(initial=levels[-1]) for k in range(1, len(bins))]
     return tuple(middles[np.searchsorted(levels, lowest)].tolist())
@@ -183,4 +190,4 @@ def halfway_cuts(data: LineupData, bins: Bins) -> tuple[float, ...]:
 
 def _levels(data: LineupData) -> Floats:
     shares = sureness(data.rows)
-    return np.unique(shares[~np.isnan(shares)])
+    return np.unique(shares[~np.isnan(shares) & (data.rows["count"].to_numpy() > 0)])

@@ -19,20 +19,23 @@ from sdtlab.inference.bayes.priors import Prior, fixed, half_normal, normal, und
 from sdtlab.inference.bayes.summaries import Quantities
 from sdtlab.inference.bayes.target import Target
 from sdtlab.lineups.bins import Bins
-from sdtlab.lineups.counts import Counts, cell_of_each_row
+from sdtlab.lineups.counts import REJECT, UNKNOWN, Counts, cell_of_each_row
 from sdtlab.lineups.data import LineupData
 from sdtlab.lineups.fitting.estimation import classic_model
 from sdtlab.lineups.guilt.audit import Audit
 from sdtlab.lineups.guilt.bias import typical_signal
 from sdtlab.lineups.guilt.calibrated import MOST_LINEUPS
 from sdtlab.lineups.guilt.prior import LEARNED
+from sdtlab.lineups.guilt.recording import Recording
 from sdtlab.lineups.hierarchical import rows as row
 from sdtlab.lineups.hierarchical.likelihood import Witnesses
 from sdtlab.lineups.hierarchical.mixture import with_prior
+from sdtlab.lineups.unrated import completed, is_partly_rated, rated_share, reweighted
 from sdtlab.numerics.compiler import Floats
 
 BASE_RATE_SPREAD = half_normal(1)  # in log odds: an SD of 1 puts 95% of departments from 12% to 88%
 _MOST_MISFIT = 0.5  # SD of a rare cell's log probability
+_UNRATED_SHARE_SD = 0.2  # of the share of the unrated picks that belongs in one bin
 _NAMED = {
     "mu": "identity",
     "innocent_mu": "identity",
@@ -50,7 +53,7 @@ class DepartmentsModel:
         self.data, self.bins, self.audit = data, bins, audit
         self.prior = audit.calibrated.prior(audit.innocent_mu)
         self.built = classic_model(audit.records.counts, free=("sigma", "innocent_mu"))
-        self.hierarchy = Hierarchy(data, self._parameters(), formulas, PriorBook({}), pool)
+        self.hierarchy = Hierarchy(data, self._parameters(), _with_witnesses(formulas), PriorBook({}), pool)
         member = self.hierarchy.cases.groupings[Variable(pool.casefold())]
         self.pool, self.labels, self.department = pool, member.labels, member.codes
         self.witnesses = Witnesses(self.built, self._affine(), typical_signal(audit.records.sizes))
@@ -110,9 +113,27 @@ class DepartmentsModel:
         return np.einsum("js,us...->uj...", joins, cells)
 
     @cached_property
+    def corrected(self) -> Floats:
+        """Each unit's cells as the likelihood takes them.
+
+        Picks without a confidence belong where the department's own records place them. Every department is
+        then given the rated share of all the records, which is the one that the model's cells expect.
+        """
+        cells = self.hidden / self.audit.design_effect
+        if not is_partly_rated(self.audit.records.counts.cells[:, UNKNOWN, :REJECT]).any():
+            return cells
+        departments = self.by_department(cells)
+        posterior = self.audit.calibrated.posterior(departments, np.array([self.audit.innocent_mu]))
+        mixes = np.tensordot(posterior.shares.sum(axis=-1), Recording.of(departments).mixes, 1)
+        cells = completed(reweighted(cells, mixes[self.department, None, None]))
+        lost = cells[..., :-1] * (1 - rated_share(self.audit.records.counts.cells)[..., None])
+        cells += np.concatenate([-lost, lost.sum(axis=-1, keepdims=True)], axis=-1)
+        return cells * _worth(departments)[self.department, None, None, None, None]
+
+    @cached_property
     def likelihood(self) -> Likelihood:
         """Every cell of each size that a unit has, since misfit is scaled over them all; and the prior."""
-        tables = self.built.gather(self.hidden)
+        tables = self.built.gather(self.corrected)
         unit, cell = np.nonzero(self.built.model.totals(tables))
         return with_prior(self.witnesses.likelihood(unit, cell, tables[unit, cell]), self.prior)
 
@@ -142,3 +163,26 @@ class DepartmentsModel:
             "innocent_mu": rows[row.INNOCENT_MU],
         }
         return found | {name: c + calibrated.origin for name, c in self.witnesses.criteria(rows).items()}
+
+
+def _with_witnesses(formulas: Sequence[str]) -> list[str]:
+    """The formulas, with that of the base rate given to memory and the criterion unless they have their own.
+
+    Otherwise a predictor that only weakens memory, such as a weapon, would seem to lower the base rate.
+    """
+    terms = {name.strip().casefold(): rest for name, _, rest in (text.partition("~") for text in formulas)}
+    if "base_rate" not in terms:
+        return list(formulas)
+    return [*formulas, *(f"{name} ~{terms['base_rate']}" for name in ("mu", "c1") if name not in terms)]
+
+
+def _worth(departments: Floats) -> Floats:
+    """What a lineup counts for in each department, which is less where more confidences were lost than usual.
+
+    The doubt about where those picks belong adds to the variance of a bin's share, which is at most 1/4n.
+    """
+    picks = departments[:, :, UNKNOWN, :REJECT].sum(axis=1)
+    shares = rated_share(picks)
+    excess = np.maximum(np.median(shares, axis=0) - shares, 0)
+    added = 4 * picks[..., :-1].sum(axis=-1) * (_UNRATED_SHARE_SD * excess) ** 2
+    return 1 / (1 + added.max(axis=1))

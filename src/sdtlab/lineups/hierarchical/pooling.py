@@ -16,6 +16,7 @@ from sdtlab.lineups.counts import PRESENT
 from sdtlab.lineups.data import LineupData
 from sdtlab.lineups.guilt import explanation
 from sdtlab.lineups.guilt.audit import Audit, Plan
+from sdtlab.lineups.guilt.laplace import quantiles
 from sdtlab.lineups.guilt.records import ANY_SUSPECT, Records, usable_rows
 from sdtlab.lineups.hierarchical import pooling_wording as wording
 from sdtlab.lineups.hierarchical import predictive
@@ -38,15 +39,15 @@ def pool_base_rates(
     column = _column(data, pool, groups)
     results, models = [], []
     for group, read in groups:
-        rows = usable_rows(read, plan.method)
+        rows = usable_rows(read, plan.least_size)
         audit = Audit.of(rows, bins, plan)
-        if audit.records.obstacle:
-            results.append(explanation.no_estimate(group, audit))
+        if reason := explanation.too_small(audit) or explanation.obstacle(audit):
+            results.append(explanation.no_estimate(group, audit, reason))
         else:
             models.append(DepartmentsModel(rows, bins, audit, column, formulas))
             _refuse_incomplete(models[-1], column)
             found = _findings(models[-1], sampler)
-            warnings = [*found.warnings, *explanation.showups_set_aside(read, rows)]
+            warnings = [*found.warnings, *explanation.set_aside(read, rows)]
             results.append(replace(found, group=group, warnings=warnings))
     return Result(
         "lineups base-rate",
@@ -108,8 +109,9 @@ def _column(data: LineupData, pool: str, groups: Sequence[tuple[dict[str, str], 
 def _findings(model: DepartmentsModel, sampler: Sampler) -> GroupResult:
     audit, hierarchy = model.audit, model.hierarchy
     posterior, summary = sampler.run(model.target(), hierarchy, model.quantities, audit.plan.level)
-    rates, typical = _base_rates(model, summary), summary.typical()
     lineups = model.by_department(hierarchy.cases.weights)
+    summary = _at_overall_rate(audit, summary, lineups @ _base_rates(model, summary) / lineups.sum())
+    rates, typical = _base_rates(model, summary), summary.typical()
     theta = model.theta(hierarchy.eta(summary.values, hierarchy.cases.reference))[0]
     coefficients, rng = summary.coefficients(), np.random.default_rng([sampler.seed, 2])
     departure = coefficients.get("sd_logit_base_rate", 0) * rng.standard_normal(len(theta))
@@ -121,7 +123,7 @@ def _findings(model: DepartmentsModel, sampler: Sampler) -> GroupResult:
         "sd_base_rate": rates.std(axis=0, ddof=1),
     } | {name: own for name, own in coefficients.items() if "base_rate" in name}
     draws |= typical | coefficients
-    estimates = summary.named(draws)
+    estimates = summary.named(draws) | {"overall_base_rate": audit.estimates["base_rate"]}
     check = predictive.check(model.witnesses, model.likelihood, summary, [sampler.seed, 1])
     tables = _tables(model, summary, rates) | summary.tables(("base_rate", *hierarchy.formulas))
     tables["bias"] = Table(
@@ -145,6 +147,21 @@ def _findings(model: DepartmentsModel, sampler: Sampler) -> GroupResult:
             *wording.doubts(model, misfits),
         ],
     )
+
+
+def _at_overall_rate(audit: Audit, summary: Summary, overall: Floats) -> Summary:
+    """The draws, resampled so that the ``overall`` base rate has the posterior of all the records as one.
+
+    Records leave a ridge on which more guilty suspects trade against weaker memory. Every effect that the
+    hierarchy adds is less constrained at the weak end, so its own overall rate drifts upward as departments
+    and predictors are added. It therefore supplies only what follows given that rate. Each draw is replaced
+    by the one that lies at its own rank in the wanted distribution, which keeps the order of the chains.
+    """
+    order = np.argsort(overall)
+    as_one = audit.calibrated.posterior(audit.effective.counts.cells[None], np.array([audit.innocent_mu]))
+    (wanted,) = quantiles(as_one.masses, (np.argsort(order) + 0.5) / len(order))
+    nearest = np.rint(np.interp(wanted, overall[order], np.arange(len(order)))).astype(int)
+    return replace(summary, values=summary.values[order[nearest]])
 
 
 def _base_rates(model: DepartmentsModel, summary: Summary) -> Floats:
@@ -187,7 +204,8 @@ def _columns(name: str, prefix: str, estimates: Sequence[Estimate]) -> dict[str,
 
 def _tables(model: DepartmentsModel, summary: Summary, rates: Floats) -> dict[str, Table]:
     """Each department's partly pooled estimates, beside the calibrated ones from its records alone."""
-    audit, cells = model.audit, model.by_department(model.hidden)
+    audit = model.audit
+    cells = model.by_department(model.hidden) / audit.design_effect
     alone = audit.calibrated.estimate(cells, summary.level, np.array([audit.innocent_mu]))
     possible = [not own.obstacle for own in _own_records(model)]
     unpooled = {"alone": alone.base_rate, "alone lower": alone.lower, "alone upper": alone.upper}

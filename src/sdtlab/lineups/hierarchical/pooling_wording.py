@@ -7,7 +7,6 @@ import pandas as pd
 from sdtlab.inference.bayes import summaries
 from sdtlab.inference.bayes.replicates import far_too_many
 from sdtlab.inference.bayes.sampling import SAMPLING
-from sdtlab.lineups.counts import is_repeated
 from sdtlab.lineups.guilt import explanation
 from sdtlab.lineups.guilt.calibrated import MOST_LINEUPS
 from sdtlab.lineups.hierarchical.departments import DepartmentsModel
@@ -46,19 +45,18 @@ def summary(
     )
     spread, new = estimates["sd_base_rate"], estimates["new_base_rate"]
     return [
-        f"In the typical {pool}{where}, an estimated {shown['base_rate']} of lineups held a guilty suspect"
-        f"{explanation.premise(audit)}, and {shown['ppg']} of identified suspects were guilty.",
-        f"Over all {departments['lineups'].sum():,.0f} lineups, the base rate is "
-        f"{shown['overall_base_rate']}.",
+        f"An estimated {shown['overall_base_rate']} of all {departments['lineups'].sum():,.0f} lineups held "
+        f"a guilty suspect{explanation.premise(audit)}.",
+        f"In the typical {pool}{where}, that share is {shown['base_rate']}, and {shown['ppg']} of identified "
+        "suspects were guilty.",
         f"The {len(departments):,} estimates run from {percent(low['base rate'])} ({low['department']}) to "
         f"{percent(high['base rate'])} ({high['department']}). The base rates' SD is estimated at "
         f"{100 * spread.estimate:.0f} percentage points ({100 * spread.lower:.0f} to "
         f"{100 * spread.upper:.0f}), and another {pool} like these would lie between {percent(new.lower)} "
         f"and {percent(new.upper)}.",
         _differences(departments["above the rest"], audit.plan.level),
-        f"For all the records taken as one, the base rate is "
-        f"{interval(audit.estimates['base_rate'], audit.plan.level, as_percent=True)}. "
-        + explanation.bias_effect(audit),
+        explanation.bias_effect(audit),
+        *explanation.allowances(audit),
     ]
 
 
@@ -77,7 +75,7 @@ def _differences(above_the_rest: pd.Series, level: float) -> str:
 
 def doubts(model: DepartmentsModel, misfits: list[str]) -> list[str]:
     """Those of the records as a whole, and those of pooling them."""
-    found = explanation.doubts(model.audit) + [explanation.REPEATED] * is_repeated(model.data)
+    found = explanation.doubts(model.audit)
     if len(model.labels) < _FEW_DEPARTMENTS:
         found.append(
             f"With only {len(model.labels)} values of {model.pool}, their spread rests largely on its prior. "
@@ -120,5 +118,7 @@ def methods(model: DepartmentsModel) -> str:
         * bool(formulas)
         + f"The other priors were {stated}. "
         "To allow for misfit, each response's probability had an error common "
-        f"to all the records, as large as that of a sample of {MOST_LINEUPS:,} lineups. {SAMPLING}"
+        f"to all the records, as large as that of a sample of {MOST_LINEUPS:,} lineups. {SAMPLING} The "
+        "draws were then resampled so that the overall base rate had the posterior that all the records give "
+        "when taken as one."
     )

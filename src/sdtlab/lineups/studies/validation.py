@@ -12,12 +12,12 @@ from sdtlab.inference.parallel import check_run
 from sdtlab.lineups.bins import Bins, choose_bins, paper_bins
 from sdtlab.lineups.counts import ABSENT, PRESENT
 from sdtlab.lineups.data import LineupData
+from sdtlab.lineups.guilt import explanation
 from sdtlab.lineups.guilt.accuracy import BASE_RATES
 from sdtlab.lineups.guilt.audit import Audit, Plan
 from sdtlab.lineups.guilt.batches import check_method
 from sdtlab.lineups.guilt.bias import Bias
 from sdtlab.lineups.guilt.calibrated import UNIFORM
-from sdtlab.lineups.guilt.explanation import NOT_IDENTIFIED, showups_set_aside
 from sdtlab.lineups.guilt.prior import read_prior
 from sdtlab.lineups.guilt.records import usable_rows
 from sdtlab.lineups.studies import verdict
@@ -140,7 +140,7 @@ def validate(
 
 
 def _group(read: LineupData, whole: LineupData, bins: Bins, plan: Plan, design: Design) -> GroupResult:
-    part = usable_rows(read, plan.method)
+    part = usable_rows(read, min(plan.least_size, 2))  # the error on small lineups is worth measuring
     overlap = Overlap(plan.laboratory, [], [])
     if plan.method == "calibrated":
         overlap = without_own_papers(plan.laboratory, part, whole)
@@ -159,7 +159,12 @@ def _group(read: LineupData, whole: LineupData, bins: Bins, plan: Plan, design: 
     }
     if len(sizes):
         tables["sizes"] = Table("Effective against nominal lineup size", sizes)
-    warnings = [*overlap.warnings, *verdict.doubts(study), *unfairness(sizes), *showups_set_aside(read, part)]
+    warnings = [
+        *overlap.warnings,
+        *verdict.doubts(study),
+        *unfairness(sizes),
+        *explanation.set_aside(read, part),
+    ]
     summary = verdict.summary(study, sizes) + overlap.notes
     return GroupResult(
         summary=summary,
@@ -174,7 +179,7 @@ def _group(read: LineupData, whole: LineupData, bins: Bins, plan: Plan, design: 
 def _obstacle(audit: Audit) -> str | None:
     if not audit.counts.trials.sum(axis=0)[[PRESENT, ABSENT]].all():
         return _ONE_SIDED
-    return audit.records.obstacle or (None if audit.plan.method in audit.findings else NOT_IDENTIFIED)
+    return explanation.obstacle(audit)
 
 
 def _estimates(study: Resampling) -> dict[str, Estimate]:
