@@ -6,23 +6,17 @@ one explicit signature, which is what lets numba reuse code that takes a functio
 """
 
 import functools
-import hashlib
-import logging
-import os
-import re
 import threading
 from collections.abc import Callable
-from contextlib import suppress
-from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
 import numpy as np
-import platformdirs
 from numba import types
-from numba.core import event
 from numba.extending import register_jitable
 from numpy.typing import NDArray
+
+from sdtlab.numerics.cache import DiskCache
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
@@ -37,7 +31,6 @@ whole: Callable[[int], int] = np.int64  # type: ignore[assignment]
 
 # Sums may be reordered, so that they vectorise; NaN and infinity keep their meaning.
 _OPTIONS = {"fastmath": {"contract", "reassoc", "nsz", "arcp"}, "error_model": "numpy"}
-_PACKAGE = Path(__file__).parent.parent
 _lock = threading.RLock()
 
 
@@ -82,18 +75,8 @@ class Entry:
 
     def _build(self) -> Any:
         dispatcher = numba.njit(nogil=True, _nrt=self._allocates, **_OPTIONS)(self._function)
-        # numba checks only the function's own file, so the folder's name vouches for its callees.
-        folder = _cache_root() / _fingerprint(self._function.__module__)
-        usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
-        try:
-            with suppress(OSError):  # with nowhere to write, compile on every run
-                folder.mkdir(parents=True, exist_ok=True)
-                if os.access(folder, os.W_OK):
-                    dispatcher.enable_caching()
-        finally:
-            numba.config.CACHE_DIR = usual
-        with event.install_listener("numba:compile", _Announcer(kept=os.access(folder, os.W_OK))):
-            dispatcher.compile(self._signature)
+        dispatcher._cache = DiskCache(self._function)
+        dispatcher.compile(self._signature)
         dispatcher.disable_compile()
         return dispatcher
 
@@ -109,37 +92,3 @@ class _Pointer(types.CompileResultWAP):
 def entry(signature: Any, *, allocates: bool = False) -> Callable[[Callable[..., Any]], Entry]:
     """Mark a function that Python calls. It releases the interpreter lock while it runs."""
     return lambda function: Entry(function, signature, allocates)
-
-
-class _Announcer(event.Listener):
-    def __init__(self, kept: bool) -> None:
-        self._kept = kept
-
-    def on_start(self, _: Any) -> None:
-        _announce(self._kept)
-
-    def on_end(self, _: Any) -> None:
-        pass
-
-
-@functools.cache
-def _announce(kept: bool) -> None:
-    when = "This happens once, and takes a moment."
-    if not kept:
-        when = f"This happens on every run, as {_cache_root()} is read-only. Name a folder in SDTLAB_CACHE."
-    logging.getLogger("sdtlab").warning("Compiling the numerical code. %s", when)
-
-
-def _cache_root() -> Path:
-    return Path(os.environ.get("SDTLAB_CACHE") or platformdirs.user_cache_path("sdtlab"))
-
-
-@functools.cache
-def _fingerprint(module: str) -> str:
-    """A hash of a module's source and of every sdtlab module that it imports, however indirectly."""
-    path = _PACKAGE.joinpath(*module.split(".")[1:]).with_suffix(".py")
-    if not module.startswith("sdtlab.") or not path.is_file():
-        return "other"
-    source = path.read_text(encoding="utf-8")
-    imported = re.findall(r"^from (sdtlab[\w.]+) import", source, flags=re.MULTILINE)
-    return hashlib.sha256("".join([source, *map(_fingerprint, imported)]).encode()).hexdigest()[:16]
