@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from contextlib import ExitStack
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
@@ -25,23 +26,22 @@ def cluster(tmp_path, python_environment):
     shared += ["--dashboard-address", "127.0.0.1:0"]
     with ExitStack() as cleanup:
 
-        def start(*arguments):
+        def start(*arguments, **variables):
             command = [sys.executable, "-m", "dask", *arguments, *shared]
             process = subprocess.Popen(
-                command, env=python_environment, stderr=subprocess.DEVNULL, cwd=tmp_path
+                command, env=python_environment | variables, stderr=subprocess.DEVNULL, cwd=tmp_path
             )
             cleanup.enter_context(process)
             cleanup.callback(process.kill)
             return process
 
         scheduler = start("scheduler", "--port", "0")
-        workers = [
-            start("worker", "--no-nanny", "--nthreads", "1", "--local-directory", tmp_path) for _ in range(2)
-        ]
+        add_worker = partial(start, "worker", "--no-nanny", "--nthreads", "1", "--local-directory", tmp_path)
+        workers = [add_worker() for _ in range(2)]
         with distributed.Client(scheduler_file=str(address_file), timeout=120) as client:
             client.wait_for_workers(2, timeout=120)
         address = json.loads(address_file.read_text())["address"]
-        yield SimpleNamespace(address=address, scheduler=scheduler, workers=workers)
+        yield SimpleNamespace(address=address, scheduler=scheduler, workers=workers, add_worker=add_worker)
 
 
 def test_results_survive_a_lost_worker_and_a_lost_scheduler_is_explained(cluster, monkeypatch):
@@ -72,6 +72,22 @@ def test_results_survive_a_lost_worker_and_a_lost_scheduler_is_explained(cluster
     monkeypatch.setattr(cluster_module, "CONNECT_SECONDS", 2)
     with kill_midway(cluster.scheduler), pytest.raises(SdtlabError, match="stopped before the work was done"):
         run(scheduler=cluster.address)
+
+
+def test_a_worker_that_joins_late_with_another_version_is_refused(cluster, tmp_path):
+    other = tmp_path / "other" / "sdtlab"
+    other.mkdir(parents=True)
+    (other / "__init__.py").touch()
+    (other / "version.py").write_text('__version__ = "0.0.1"')
+
+    def replace_workers(_, done, __):
+        if done == 1:
+            for worker in cluster.workers:
+                worker.kill()
+            cluster.add_worker(PYTHONPATH=str(other.parent))
+
+    with progress.watch(replace_workers), pytest.raises(InputError, match=r"worker has sdtlab 0\.0\.1"):
+        run_tasks(lambda *_: time.sleep(0.2), range(20), seed=0, label="Waits", scheduler=cluster.address)
 
 
 @pytest.mark.parametrize("form", ["tcp://127.0.0.1:{port}", "carrier-pigeon://127.0.0.1:{port}"])

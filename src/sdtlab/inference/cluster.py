@@ -1,6 +1,7 @@
 """Tasks on a Dask cluster that is already running."""
 
 import logging
+import pickle
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import CancelledError
 from types import ModuleType
@@ -16,13 +17,18 @@ CONNECT_SECONDS = 5
 def on_cluster(run: Callable[[Any], T], work: Sequence[Any], address: str) -> Generator[T, None, None]:
     """``run(item)`` for each item, as they finish. Dask reruns whatever a lost worker held."""
     distributed = import_extra("distributed", "cluster")
+    cloudpickle = import_extra("cloudpickle", "cluster")
     with _connect(distributed, address) as client:
         _check_installations(client)
         try:
-            futures = client.map(run, work, pure=False)
-            for future, result in distributed.as_completed(futures, with_results=True, loop=client.loop):
+            futures = client.map(
+                _checked(cloudpickle.dumps(run)), [cloudpickle.dumps(item) for item in work], pure=False
+            )
+            for future, outcome in distributed.as_completed(futures, with_results=True, loop=client.loop):
                 if future.cancelled():
                     raise CancelledError
+                installed, result = outcome
+                _check_version("late-joining worker", installed)
                 yield result
         except (CancelledError, distributed.KilledWorker, distributed.comm.CommClosedError) as error:
             raise SdtlabError(
@@ -43,9 +49,7 @@ def _connect(distributed: ModuleType, address: str) -> Any:
         ) from error
 
 
-def _check_installations(client: Any) -> None:
-    """Another version of sdtlab could give other numbers for the same seed, and nobody would notice."""
-
+def _version_probe() -> Callable[[], str]:
     # Nested, so that it travels as code and can run where sdtlab is missing.
     def installed() -> str:
         try:
@@ -54,13 +58,39 @@ def _check_installations(client: Any) -> None:
             return "no sdtlab"
         return f"sdtlab {theirs}"
 
-    workers = client.run(installed, on_error="ignore")
-    for machine, found in {"scheduler": client.run_on_scheduler(installed), **workers}.items():
-        if found != f"sdtlab {__version__}":
-            raise InputError(
-                f"The cluster's {machine} has {found}. "
-                f"Install sdtlab {__version__} for the scheduler and every worker.",
-                "scheduler",
-            )
+    return installed
+
+
+def _checked(pickled_run: bytes) -> Callable[[bytes], tuple[str, Any]]:
+    """A task that says which sdtlab its worker has, since a worker may join at any time.
+
+    The work stays pickled until that is known: another version might not even unpickle it.
+    """
+    probe = _version_probe()
+    wanted = f"sdtlab {__version__}"
+
+    def sdtlab_task(pickled_item: bytes) -> tuple[str, Any]:
+        installed = probe()
+        if installed != wanted:
+            return installed, None
+        return installed, pickle.loads(pickled_run)(pickle.loads(pickled_item))
+
+    return sdtlab_task
+
+
+def _check_installations(client: Any) -> None:
+    workers = client.run(_version_probe(), on_error="ignore")
+    for machine, installed in {"scheduler": client.run_on_scheduler(_version_probe()), **workers}.items():
+        _check_version(machine, installed)
     if not workers:
         logging.getLogger("sdtlab").warning("The cluster has no workers yet. Waiting for one to join.")
+
+
+def _check_version(machine: str, installed: str) -> None:
+    """Another version of sdtlab could give other numbers for the same seed, and nobody would notice."""
+    if installed != f"sdtlab {__version__}":
+        raise InputError(
+            f"The cluster's {machine} has {installed}. "
+            f"Install sdtlab {__version__} for the scheduler and every worker.",
+            "scheduler",
+        )

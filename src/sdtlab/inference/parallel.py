@@ -16,6 +16,7 @@ from sdtlab.inference.cluster import on_cluster
 
 T = TypeVar("T")
 ALL_CORES = -1
+MOST_JOBS = 1024
 
 
 def run_tasks(
@@ -74,9 +75,11 @@ def check_run(seed: int | Sequence[int], jobs: int = 1, scheduler: str | None = 
     for part in parts:
         if not _is_whole(part) or part < 0:
             raise InputError(f"--seed is {part!r}, but it must be a whole number, 0 or more.", "seed")
-    if not _is_whole(jobs) or (jobs < 1 and jobs != ALL_CORES):
+    if not _is_whole(jobs) or not (1 <= jobs <= MOST_JOBS or jobs == ALL_CORES):
         raise InputError(
-            f"--jobs is {jobs!r}, but it must be a whole number, 1 or more, or -1 for every core.", "jobs"
+            f"--jobs is {jobs!r}, but it must be a whole number from 1 to {MOST_JOBS:,}, "
+            "or -1 for every core.",
+            "jobs",
         )
     if scheduler is not None and not str(scheduler).strip():
         raise InputError(
