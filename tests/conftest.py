@@ -6,10 +6,18 @@ from typing import NamedTuple
 import pytest
 from hypothesis import settings
 
+from sdtlab import spelling
 from sdtlab.cli import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _messages_as_written():
+    """Tests of what a message says read it with flags. test_spelling.py holds how Python respells them."""
+    with spelling.flags():
+        yield
 
 
 @pytest.fixture(scope="session")

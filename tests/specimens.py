@@ -54,7 +54,7 @@ def assert_same(one, other, where="result"):
     """Equal to the last bit, field by field, with no help from the code that saves results."""
     if dataclasses.is_dataclass(one):
         assert type(one) is type(other), where
-        one, other = vars(one), vars(other)
+        one, other = (vars(record) | {"loaded_from": ""} for record in (one, other))
     elif isinstance(one, pd.DataFrame):
         assert [t.kind in "fiub" for t in one.dtypes] == [t.kind in "fiub" for t in other.dtypes], where
         one, other = one.to_dict("list"), other.to_dict("list")

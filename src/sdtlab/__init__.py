@@ -1,11 +1,41 @@
 """Signal detection analysis of eyewitness lineups and confidence ratings."""
 
+from typing import TYPE_CHECKING
+
 from sdtlab import lineups, ratings
-from sdtlab.errors import FitError, InputError, MissingExtraError, SdtlabError
+from sdtlab.errors import (
+    AnalysisWarning,
+    ConvergenceWarning,
+    FitError,
+    InputError,
+    MissingExtraError,
+    SdtlabError,
+    SdtlabWarning,
+)
 from sdtlab.lazy import exports
 from sdtlab.version import __version__
 
 _HOMES = {"Result": "results", "load": "results", "plot": "plots", "report": "reports"}
-__getattr__ = exports(__name__, _HOMES)
-__all__ = ["FitError", "InputError", "MissingExtraError", "SdtlabError", "__version__", "lineups", "ratings"]
-__all__ += _HOMES
+__all__ = [
+    "AnalysisWarning",
+    "ConvergenceWarning",
+    "FitError",
+    "InputError",
+    "MissingExtraError",
+    "Result",
+    "SdtlabError",
+    "SdtlabWarning",
+    "__version__",
+    "lineups",
+    "load",
+    "plot",
+    "ratings",
+    "report",
+]
+
+if TYPE_CHECKING:
+    from sdtlab.plots import plot
+    from sdtlab.reports import report
+    from sdtlab.results import Result, load
+else:
+    __getattr__, __dir__ = exports(__name__, _HOMES)

@@ -1,4 +1,4 @@
-"""The errors that sdtlab raises on purpose. Each message gives the cause and the remedy."""
+"""The errors and warnings that sdtlab raises on purpose. Each message gives the cause and the remedy."""
 
 import difflib
 import importlib
@@ -6,17 +6,25 @@ from collections.abc import Iterable
 from numbers import Integral
 from types import ModuleType
 
+from sdtlab.spelling import spelt
+
 
 class SdtlabError(Exception):
     """Base of every error that a user can put right.
 
     ``option`` is the library name of the option at fault, if there is one, so that a form can
-    show the message beside its field.
+    show the message beside its field. Write options in the message as flags: Python's users are
+    shown keywords.
     """
+
+    own_text: tuple[str, ...] = ()  # the user's labels and file names, which are never respelt
 
     def __init__(self, message: str, option: str | None = None) -> None:
         super().__init__(message)
         self.option = option
+
+    def __str__(self) -> str:
+        return spelt(super().__str__(), self.own_text)
 
 
 class InputError(SdtlabError, ValueError):
@@ -29,6 +37,18 @@ class FitError(SdtlabError):
 
 class MissingExtraError(SdtlabError, ImportError):
     """A feature needs an optional package."""
+
+
+class SdtlabWarning(UserWarning):
+    """Base of every warning that an analysis raises. Each is also kept in ``Result.warnings``."""
+
+
+class AnalysisWarning(SdtlabWarning):
+    """Something in the data, the design or the model's fit limits how far the answer can be trusted."""
+
+
+class ConvergenceWarning(SdtlabWarning):
+    """A sampler or an optimiser did not settle, so its numbers may be wrong."""
 
 
 def import_extra(module: str, extra: str) -> ModuleType:

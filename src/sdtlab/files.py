@@ -1,42 +1,66 @@
-"""Writing files whole or not at all."""
+"""Writing files whole or not at all, and never over an input."""
 
+import errno
+import hashlib
 import os
 import shutil
 import uuid
-from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection, Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from sdtlab.errors import InputError
 
 PathLike = str | os.PathLike[str]
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
-@contextmanager
-def written_whole(path: PathLike, protect: Iterable[PathLike] = ()) -> Iterator[Path]:
-    """Yield a scratch path with the same suffix, which takes the place of ``path`` on success.
+def write_bytes(path: PathLike, contents: bytes | memoryview, protect: Iterable[str] = ()) -> None:
+    """Write a file whole. ``protect`` holds the inputs' fingerprints.
 
-    ``protect`` lists the inputs, which are never written over.
+    Every format is made in memory and written here, so that a full disk is met in this one place.
     """
     check_target(path, protect)
     target = Path(os.path.realpath(path))  # write through a link, not over it
     scratch = target.parent / f".{uuid.uuid4().hex}{target.suffix}"
     try:
-        yield scratch
-        if target.exists():
-            shutil.copymode(target, scratch)  # a file that was private stays so
+        with scratch.open("xb") as stream:
+            if target.exists():
+                shutil.copymode(target, scratch)  # a file that was private stays so
+            stream.write(contents)
         scratch.replace(target)
     except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}. Choose another place.") from error
+        raise cannot_write(path, error) from error
     finally:
-        if os.path.exists(scratch):
+        with suppress(OSError):
             scratch.unlink()
 
 
-def write_text(path: PathLike, text: str, protect: Iterable[PathLike] = ()) -> None:
+def write_text(path: PathLike, text: str, protect: Iterable[str] = ()) -> None:
     """Write UTF-8 text whole."""
-    with written_whole(path, protect) as scratch:
-        scratch.write_bytes(text.encode("utf-8", "replace"))
+    write_bytes(path, text.encode("utf-8", "replace"), protect)
+
+
+def cannot_write(place: PathLike, error: OSError) -> InputError:
+    """The message for a write that failed."""
+    remedy = (
+        "Free some space, or choose another place." if error.errno in NO_ROOM else "Choose another place."
+    )
+    return InputError(f"Cannot write {place}: {error.strerror}. {remedy}")
+
+
+def fingerprints(path: PathLike) -> list[str]:
+    """Digests by which a file is known again from any folder, and which name neither it nor its folder.
+
+    That of its place holds after the file is edited, and that of its contents after it is moved.
+    """
+    if not os.path.isfile(path):
+        return []
+    digests = [hashlib.sha256(os.fsencode(os.path.normcase(os.path.realpath(path))))]
+    with suppress(OSError), open(path, "rb") as stream:
+        if stream.peek(1):  # all empty files are alike
+            digests.append(hashlib.file_digest(stream, "sha256"))
+    return [digest.hexdigest() for digest in digests]
 
 
 def same_file(one: PathLike, other: PathLike) -> bool:
@@ -46,11 +70,13 @@ def same_file(one: PathLike, other: PathLike) -> bool:
     return os.path.normcase(os.path.realpath(one)) == os.path.normcase(os.path.realpath(other))
 
 
-def check_target(path: PathLike, protect: Iterable[PathLike] = ()) -> None:
+def check_target(path: PathLike, protect: Iterable[str] = ()) -> None:
     """Refuse a place that cannot be written, or that holds an input."""
     folder = os.path.dirname(os.path.realpath(path))
-    if os.path.exists(path) and any(os.path.exists(p) and same_file(path, p) for p in protect):
-        raise InputError(f"{path} is an input, and sdtlab never writes over one. Choose another name.")
+    if os.path.isfile(path) and not set(fingerprints(path)).isdisjoint(protect):
+        raise InputError(
+            f"{path} is an input, or a copy of one, and sdtlab never writes over one. Choose another name."
+        )
     if os.path.exists(path) and not os.path.isfile(path):
         raise InputError(f"Cannot write {path}: it is a folder or a device. Give a file name.")
     if not os.path.isdir(folder):

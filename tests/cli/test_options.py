@@ -47,9 +47,27 @@ def test_every_output_at_once(run, tmp_path):
     assert (tmp_path / "again.html").read_text() == (tmp_path / "r.html").read_text()
 
 
+def test_every_repeated_output_is_written(run, tmp_path):
+    tables = ["--export", "a.csv", "--table", "estimates", "--export", "b.csv", "--table", "ppg"]
+    others = ["--plot", "a.svg", "--plot", "b.png", "--save", "a.json", "--save", "b.json"]
+    assert run(*AUDIT, *tables, *others).code == 0
+    assert {path.name for path in tmp_path.iterdir()} == {"records.csv", *tables[1::4], *others[1::2]}
+    assert "base_rate" in (tmp_path / "a.csv").read_text()
+    assert run("report", "a.json", "--table", "ppg", "--export", "c.csv", "--export", "c.md").code == 0
+    assert (tmp_path / "c.csv").read_text() == (tmp_path / "b.csv").read_text()
+    assert (tmp_path / "c.csv").read_text() != (tmp_path / "a.csv").read_text()
+
+
+def test_an_output_that_fails_costs_none_of_the_others(run, tmp_path):
+    outcome = run(*PPG, "--export", "a.csv", "--table", "nothing", "--plot", "a.svg")
+    assert (outcome.code, outcome.err.count("Error:")) == (2, 1)
+    assert outcome.out and (tmp_path / "a.svg").exists()
+
+
+@pytest.mark.filterwarnings("error::sdtlab.SdtlabWarning")
 def test_warnings_go_to_standard_error(run):
     outcome = run("lineups", "ppg", "--hit-rate", 0.4, "--false-id-rate", 0)
-    assert "Warning" in outcome.err
+    assert outcome.err.count("Warning") == 1
     assert "Warning" not in outcome.out
 
 
@@ -66,6 +84,9 @@ AUDIT = ("lineups", "base-rate", "records.csv", "--size", 6)
         ((*AUDIT, "--plot", "."), "is a folder"),
         ((*AUDIT, "--plot", "r.gif"), ".png or .svg or .pdf"),
         ((*AUDIT, "--table", "counts"), "without --export"),
+        ((*AUDIT, "--export", "a.csv", "--export", "./a.csv"), "both name"),
+        ((*AUDIT, "--export", "a.csv", "--export", "b.csv", "--table", "ppg"), "one --table for each"),
+        ((*AUDIT, "--reject", "response=reject", "--reject", "response=no"), "--reject is given more than"),
         ((*AUDIT, "--example", "police"), "--example does not apply"),
         ((*AUDIT, "--bins", "a,b"), "--bins"),
         (("lineups", "base-rate"), "--example"),

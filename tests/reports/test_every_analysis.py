@@ -88,6 +88,7 @@ def test_saved_reported_and_repeated(analyse, tmp_path, monkeypatch, case):
     result = analyse(f"{case} --save r.json")
     loaded = sdtlab.load("r.json")
     assert_same(result, loaded)
+    assert result == loaded
 
     figures = []
     monkeypatch.setattr(content, "draw", lambda *given: figures.append(drawing.draw(*given)) or figures[-1])
@@ -127,4 +128,4 @@ def test_printed_json_makes_a_report_and_a_hollowed_file_a_message(run, tmp_path
     for output in ["-o", page], ["--plot", tmp_path / "r.png"]:
         outcome = run("report", saved, *output)
         assert outcome.code == 2
-        assert "may be damaged" in outcome.err
+        assert "If the file has been edited" in outcome.err

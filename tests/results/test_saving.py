@@ -10,8 +10,7 @@ from hypothesis import strategies as st
 from specimens import assert_same, specimen
 
 import sdtlab
-from sdtlab.files import written_whole
-from sdtlab.results import Source
+from sdtlab.results import Source, loading
 
 SAVED = json.dumps(specimen().to_dict())
 
@@ -111,11 +110,59 @@ def test_no_output_replaces_the_input(tmp_path):
     assert data.read_text() == "precious"
 
 
-def test_an_interrupted_write_leaves_the_old_file_and_nothing_else(tmp_path):
-    (tmp_path / "r.json").write_text("old")
-    with pytest.raises(KeyboardInterrupt), written_whole(tmp_path / "r.json") as scratch:
-        scratch.write_text("half")
+@pytest.mark.parametrize("fault", [KeyError, TypeError, ValueError])
+def test_a_fault_of_ours_is_not_called_a_damaged_file(tmp_path, monkeypatch, fault):
+    def broken(*_, **__):
+        raise fault
+
+    specimen().save(tmp_path / "r.json")
+    monkeypatch.setattr(loading, "Table", broken)
+    with pytest.raises(fault) as raised:
+        sdtlab.load(tmp_path / "r.json")
+    assert raised.type is fault
+
+    fresh = sdtlab.lineups.ppg(hit_rate=0.5, false_id_rate=0.1)
+    monkeypatch.setattr("sdtlab.plots.drawing.settled", broken)
+    for output in sdtlab.plot, lambda result: sdtlab.report(result, tmp_path / "r.html"):
+        with pytest.raises(fault) as raised:
+            output(fresh)
+        assert raised.type is fault
+
+
+def test_results_are_equal_until_a_finding_differs(tmp_path):
+    result = specimen()
+    result.save(tmp_path / "r.json")
+    assert result == specimen() == sdtlab.load(tmp_path / "r.json") != "a result"
+    assert len({sdtlab.results.Estimate(float("nan")), sdtlab.results.Estimate(float("nan"))}) == 1
+
+    def changed(old, new):
+        assert old in SAVED
+        (tmp_path / "r.json").write_text(SAVED.replace(old, new, 1))
+        return sdtlab.load(tmp_path / "r.json")
+
+    assert result == changed('"divergences": 0', '"divergences": 0, "sampling_seconds": 3.5')
+    assert result == changed('"level": 0.95', '"level": 0.95, "jobs": 4')
+    for old, new in [
+        ('"estimate": 0.36', '"estimate": 0.361'),
+        ('"p": null', '"p": 0'),
+        ("-2.5", "-2.6"),
+        ('"shape": [3, 4, 2]', '"shape": [4, 3, 2]'),
+        ('"level": 0.95', '"level": 0.9'),
+        ('"scale": [5, 1]', '"scale": 5'),
+        ('"sha256": "ab', '"sha256": "ba'),
+        ("few rows", "no rows"),
+    ]:
+        assert result != changed(old, new), old
+
+
+def test_an_interrupted_write_leaves_the_old_file_and_nothing_else(tmp_path, monkeypatch):
+    def interrupt(*_):
         raise KeyboardInterrupt
+
+    (tmp_path / "r.json").write_text("old")
+    monkeypatch.setattr(Path, "replace", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        specimen().save(tmp_path / "r.json")
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"r.json": "old"}
 
 

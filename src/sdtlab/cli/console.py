@@ -1,13 +1,15 @@
-"""Standard error: notices, warnings and progress."""
+"""The terminal: the result on standard output; notices, warnings and progress on standard error."""
 
+import os
 import re
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from typing import Any
+from contextlib import ExitStack, contextmanager, suppress
+from typing import Any, TextIO
 
 from sdtlab import progress
+from sdtlab.files import cannot_write
 
 QUIET_SECONDS = 0.5  # quick work shows no bar
 LOG_SECONDS = 10.0  # between lines, when standard error is a file
@@ -15,7 +17,26 @@ LOG_SECONDS = 10.0  # between lines, when standard error is a file
 
 def tell(message: str) -> None:
     """Print a notice, without any control code that a label may have brought in."""
-    print(re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", " ", message), file=sys.stderr, flush=True)
+    try:
+        print(re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", " ", message), file=sys.stderr, flush=True)
+    except OSError:  # a log that cannot be written must not cost the result
+        abandon(sys.stderr)
+
+
+def show(text: str) -> None:
+    """Write to standard output. A reader that has stopped listening, such as ``head``, is no error."""
+    try:
+        print(text, end="", flush=True)
+    except OSError as error:
+        abandon(sys.stdout)
+        if not isinstance(error, BrokenPipeError):
+            raise cannot_write("standard output", error) from error
+
+
+def abandon(stream: TextIO) -> None:
+    """Drop what a stream could not write, or Python would try it again on exit, and complain."""
+    with suppress(OSError), open(os.devnull, "wb") as nowhere:
+        os.dup2(nowhere.fileno(), stream.fileno())
 
 
 class _Bar:

@@ -120,12 +120,16 @@ READING: Options = {
     "noise_counts": (Kind(str, "COLS"), "A wide table's noise counts, as A|B|C or FIRST..LAST."),
 }
 
+OUTPUT_FILES = Kind(list[str], "FILE")
 OUTPUTS: Options = {
     "json": (SWITCH, "Print the result as JSON."),
-    "report": (FILE, "Write a self-contained HTML report."),
-    "save": (FILE, "Save the result as JSON, for sdtlab report and sdtlab.load."),
-    "plot": (FILE, "Draw a figure as .png, .svg or .pdf."),
-    "figure": (Kind(str, "NAME"), "Which figure --plot draws; by default the main one."),
-    "export": (FILE, "Write a table as .csv, .md or .tex; or the posterior draws as .nc, for ArviZ."),
-    "table": (Kind(str, "NAME"), "Which table --export writes; by default the estimates."),
+    "report": (OUTPUT_FILES, "Write a self-contained HTML report."),
+    "save": (OUTPUT_FILES, "Save the result as JSON, for sdtlab report and sdtlab.load."),
+    "plot": (OUTPUT_FILES, "Draw a figure as .png, .svg or .pdf. Repeatable."),
+    "figure": (Kind(list[str], "NAME"), "Which figure each --plot draws; by default the main one."),
+    "export": (
+        OUTPUT_FILES,
+        "Write a table as .csv, .md or .tex, or the draws as .nc for ArviZ. Repeatable.",
+    ),
+    "table": (Kind(list[str], "NAME"), "Which table each --export writes; by default the estimates."),
 }

@@ -2,71 +2,147 @@
 
 import itertools
 import os
-import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
 import sdtlab
-from sdtlab.cli.console import tell
-from sdtlab.errors import InputError, flag, refuse_unused
-from sdtlab.files import check_suffix, check_target, same_file, write_text
+from sdtlab.cli.console import show, tell
+from sdtlab.errors import InputError, SdtlabError, flag, refuse_unused
+from sdtlab.files import check_suffix, check_target, fingerprints, same_file, write_text
 from sdtlab.results import Result
 from sdtlab.results.display import as_text
 from sdtlab.results.exporting import as_csv, check_export
+from sdtlab.results.netcdf import is_netcdf
 from sdtlab.results.saving import to_json
 
-FILES = ("save", "export", "plot", "report", "output")
+
+class Output(NamedTuple):
+    """A file to write, the option that asked for it, and the name of its table or figure."""
+
+    option: str
+    path: str
+    name: str | None = None
+
+    def check_format(self) -> None:
+        if self.option == "plot":
+            from sdtlab.plots.drawing import SUFFIXES
+
+            check_suffix(self.path, SUFFIXES, "plot")
+        elif self.option == "export":
+            check_export(self.path, self.name)
+        elif self.option == "report":
+            check_suffix(self.path, (".html", ".htm"), "report")
+        elif self.option == "save":
+            check_suffix(self.path, (".json",), "save")
+
+    def write(self, result: Result) -> None:
+        if self.option == "plot":
+            sdtlab.plot(result, self.name, path=self.path)
+        elif self.option == "export":
+            result.export(self.path, self.name or "estimates")
+        elif self.option == "report":
+            sdtlab.report(result, self.path)
+        else:
+            result.save(self.path)
 
 
-def check(wanted: Mapping[str, Any], inputs: Sequence[str]) -> None:
-    """Refuse now, before any long work, an output that could not be written afterwards."""
-    paths = {name: wanted[name] for name in FILES if wanted.get(name) is not None}
-    pooled = [file for path in inputs if os.path.isdir(path) for file in Path(path).glob("*.csv")]
-    for path in paths.values():
-        check_target(path, [*inputs, *pooled])
-    for one, other in itertools.combinations(paths, 2):
-        if same_file(paths[one], paths[other]):
-            raise InputError(f"{flag(one)} and {flag(other)} both name {paths[one]}. Give each its own file.")
-    if "plot" in paths:
-        from sdtlab.plots.drawing import SUFFIXES
+def _outputs(wanted: Mapping[str, Any]) -> list[Output]:
+    """Every file that the options ask for, the saved result first."""
+    return [
+        *(Output(option, path) for option in ("save", "report") for path in wanted.get(option) or ()),
+        *_paired("export", wanted.get("export") or [], "table", wanted.get("table") or []),
+        *_paired("plot", wanted.get("plot") or [], "figure", wanted.get("figure") or []),
+        *([Output("output", wanted["output"])] if wanted.get("output") is not None else []),
+    ]
 
-        check_suffix(paths["plot"], SUFFIXES, "plot")
-    else:
-        refuse_unused("without --plot", figure=wanted.get("figure"))
-    if "export" in paths:
-        check_export(paths["export"], wanted.get("table"))
-    else:
-        refuse_unused("without --export", table=wanted.get("table"))
-    if "report" in paths:
-        check_suffix(paths["report"], (".html", ".htm"), "report")
-    if "save" in paths:
-        check_suffix(paths["save"], (".json",), "save")
+
+def _paired(option: str, paths: Sequence[str], naming: str, names: Sequence[str]) -> list[Output]:
+    """Files and names in the order given. One name also serves several files of different formats."""
+    if not paths:
+        refuse_unused(f"without {flag(option)}", **{naming: names or None})
+    named = [path for path in paths if not is_netcdf(path)] or list(paths)  # the draws need no name
+    if len(names) == 1 and len({Path(path).suffix.lower() for path in named}) == len(named):
+        names = [names[0]] * len(named)
+    if names and len(names) != len(named):
+        raise InputError(
+            f"There are {len(named)} of {flag(option)} and {len(names)} of {flag(naming)}. "
+            f"Give one {flag(naming)} for each {flag(option)}, in the same order.",
+            naming,
+        )
+    name_of = dict(zip(named, names, strict=False))
+    return [Output(option, path, name_of.get(path)) for path in paths]
+
+
+def check(wanted: Mapping[str, Any], inputs: Sequence[str], protect: Iterable[str] = ()) -> None:
+    """Refuse now, before any long work, an output that could not be written afterwards.
+
+    ``inputs`` are paths, and ``protect`` the fingerprints of further inputs.
+    """
+    outputs = _outputs(wanted)
+    would_replace = any(os.path.isfile(output.path) for output in outputs)
+    protected = {*protect, *_fingerprints(inputs)} if would_replace else set()
+    for output in outputs:
+        check_target(output.path, protected)
+    for one, other in itertools.combinations(outputs, 2):
+        if same_file(one.path, other.path):
+            raise InputError(
+                f"{flag(one.option)} and {flag(other.option)} both name {one.path}. Give each its own file."
+            )
+    for output in outputs:
+        output.check_format()
+
+
+def _fingerprints(inputs: Sequence[str]) -> Iterator[str]:
+    for path in inputs:
+        for file in Path(path).glob("*.csv") if os.path.isdir(path) else [path]:
+            yield from fingerprints(file)
 
 
 def deliver(result: Result, wanted: Mapping[str, Any]) -> None:
     """Write and print a result. It is saved first, so that no later failure can lose it."""
-    if wanted.get("save"):
-        result.save(wanted["save"])
-    print(to_json(result, draws=False).rstrip() if wanted["json"] else as_text(result, warnings=False))
-    sys.stdout.flush()
-    for warning in result.warnings:
-        tell(f"Warning: {warning}")
-    write(result, wanted)
+
+    def print_result() -> None:
+        try:
+            show(to_json(result, draws=False) if wanted["json"] else as_text(result, warnings=False) + "\n")
+        finally:
+            for warning in result.warnings:
+                tell(f"Warning: {warning}")
+
+    steps = _steps(result, wanted)
+    steps.insert(len(wanted.get("save") or ()), ("", print_result))
+    _attempt_all(steps)
 
 
 def write(result: Result, wanted: Mapping[str, Any]) -> None:
-    """Write the report, the table and the figure that were asked for."""
-    if wanted.get("report"):
-        sdtlab.report(result, wanted["report"])
-    if wanted.get("export"):
-        result.export(wanted["export"], wanted["table"] or "estimates")
-    if wanted.get("plot"):
-        sdtlab.plot(result, wanted["figure"], path=wanted["plot"])
-    if written := [wanted[name] for name in FILES if wanted.get(name)]:
-        tell(f"Wrote {', '.join(written)}")
+    """Write the reports, the tables and the figures that were asked for."""
+    _attempt_all(_steps(result, wanted))
+
+
+def _steps(result: Result, wanted: Mapping[str, Any]) -> list[tuple[str, Callable[[], None]]]:
+    return [(output.path, partial(output.write, result)) for output in _outputs(wanted)]
+
+
+def _attempt_all(steps: Sequence[tuple[str, Callable[[], None]]]) -> None:
+    """One output that fails costs none of the others. Each step comes with the file that it writes."""
+    written = []
+    failures: list[tuple[str, SdtlabError]] = []
+    for path, step in steps:
+        try:
+            step()
+        except SdtlabError as error:
+            failures.append((path, error))
+        else:
+            written.append(path)
+    if any(written):
+        tell(f"Wrote {', '.join(filter(None, written))}")
+    if failures:
+        (_, first), *others = failures
+        unwritten = ", ".join(path or "standard output" for path, _ in others)
+        raise SdtlabError(f"{first} Also not written: {unwritten}.", first.option) if others else first
 
 
 def deliver_data(frame: pd.DataFrame, wanted: Mapping[str, Any]) -> None:
@@ -75,4 +151,4 @@ def deliver_data(frame: pd.DataFrame, wanted: Mapping[str, Any]) -> None:
         write_text(wanted["output"], as_csv(frame))
         tell(f"Wrote {wanted['output']}")
     else:
-        sys.stdout.write(as_csv(frame))
+        show(as_csv(frame))

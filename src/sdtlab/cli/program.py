@@ -10,14 +10,17 @@ import io
 import logging
 import pkgutil
 import sys
+import warnings
 from collections.abc import Callable, Sequence
-from typing import Annotated, Any
+from typing import Annotated, Any, NoReturn
 
 import typer
 from typer.core import TyperCommand, TyperGroup
 
-from sdtlab.cli.console import tell
-from sdtlab.errors import SdtlabError
+from sdtlab import spelling
+from sdtlab.cli.console import abandon, show, tell
+from sdtlab.errors import InputError, SdtlabError, SdtlabWarning
+from sdtlab.files import NO_ROOM, cannot_write
 from sdtlab.version import __version__
 
 FAMILIES = ("lineups", "ratings")
@@ -81,9 +84,25 @@ def commands(family: str) -> dict[str, Any]:
     }
 
 
+class OneValueEach(TyperCommand):
+    """A command that refuses a second test, column, file or choice where the first would be dropped."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        in_order: list[Any] = self.make_parser(ctx).parse_args(args=list(args))[2]
+        for option in in_order:
+            takes_text = option.metavar not in (None, "N", "X")  # a switch or a number may be overridden
+            if takes_text and not option.multiple and in_order.count(option) > 1:
+                raise InputError(
+                    f"{max(option.opts, key=len)} is given more than once, but takes one value. "
+                    "Give it once; a test can list several values, as in COL=a|b.",
+                    option.name,
+                )
+        return super().parse_args(ctx, args)
+
+
 def _command(name: str, callback: Callable[..., None], help_text: str) -> Any:
     single = typer.Typer(rich_markup_mode="markdown", **SETTINGS)
-    single.command(name, help=help_text)(callback)
+    single.command(name, cls=OneValueEach, help=help_text)(callback)
     return typer.main.get_command(single)
 
 
@@ -97,7 +116,7 @@ def _start(version: Annotated[bool, typer.Option("--version", help="Show the ver
     Try: sdtlab lineups base-rate --example police
     """
     if version:
-        print(f"sdtlab {__version__}")
+        show(f"sdtlab {__version__}\n")
         raise typer.Exit
 
 
@@ -108,10 +127,26 @@ def main(arguments: Sequence[str] | None = None) -> None:
     atexit.register(gc.freeze)
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")  # a Windows code page has no σ
+            # A file or a pipe gets UTF-8 whatever the code page. A terminal gets what it can show.
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
     logging.getLogger("matplotlib").setLevel(logging.ERROR)  # its notes on caches concern no user
-    try:
-        typer.main.get_command(app)(arguments, prog_name="sdtlab")
-    except SdtlabError as error:
-        tell(f"Error: {error}")
-        sys.exit(2)
+    with spelling.flags(), warnings.catch_warnings():
+        warnings.simplefilter("ignore", SdtlabWarning)  # the commands and the app show them from the result
+        try:
+            typer.main.get_command(app)(arguments, prog_name="sdtlab")
+        except SdtlabError as error:
+            _fail(str(error))
+        except MemoryError:
+            _fail(
+                "This computer ran out of memory. Ask for fewer resamples, sets or draws, or use fewer rows."
+            )
+        except OSError as error:
+            if error.errno not in NO_ROOM:
+                raise
+            abandon(sys.stdout)  # typer prints the help itself
+            _fail(str(cannot_write(error.filename or "the output", error)))
+
+
+def _fail(message: str) -> NoReturn:
+    tell(f"Error: {message}")
+    sys.exit(2)

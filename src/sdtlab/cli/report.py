@@ -8,22 +8,22 @@ import typer
 
 from sdtlab.cli import outputs
 from sdtlab.cli.analysis import parameters, with_parameters
-from sdtlab.cli.options import FILE, OUTPUTS
+from sdtlab.cli.options import OUTPUT_FILES, OUTPUTS
 from sdtlab.results import load
-from sdtlab.results.saving import inputs
+from sdtlab.results.inputs import protected
 
 OPTIONS = {
-    "output": (FILE, "The HTML page. With no output named, it goes beside the saved result."),
+    "output": (OUTPUT_FILES, "The HTML page. With no output named, it goes beside the saved result."),
     **{name: OUTPUTS[name] for name in ("plot", "figure", "export", "table")},
 }
 
 
-def _run(saved: str, output: str | None, **others: Any) -> None:
+def _run(saved: str, output: list[str] | None, **others: Any) -> None:
     result = load(saved)
     wanted = {"report": output, **others}
     if not any(wanted.values()):
-        wanted["report"] = str(Path(saved).with_suffix(".html"))
-    outputs.check(wanted, [saved, *inputs(result)])
+        wanted["report"] = [str(Path(saved).with_suffix(".html"))]
+    outputs.check(wanted, [saved], protected(result))
     outputs.write(result, wanted)
 
 

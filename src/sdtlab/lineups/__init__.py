@@ -1,5 +1,8 @@
 """Eyewitness lineups: base rates, the probability of guilt, descriptive measures and model fits."""
 
+from typing import TYPE_CHECKING
+
+from sdtlab import calls
 from sdtlab.lazy import exports
 
 # No module may share its name with a public call: importing it would replace the call.
@@ -19,5 +22,31 @@ _HOMES = {
     "recover": "studies.recovery",
     "power": "planning.analysis",
 }
-__getattr__ = exports(__name__, _HOMES)
 __all__ = list(_HOMES)
+
+if TYPE_CHECKING:
+    from sdtlab.lineups.data import LineupData as LineupData
+    from sdtlab.lineups.fitting.analysis import fit as _fit
+    from sdtlab.lineups.guilt.analysis import base_rate as _base_rate
+    from sdtlab.lineups.guilt.calibration import calibrate as _calibrate
+    from sdtlab.lineups.guilt.posterior_probability import ppg as _ppg
+    from sdtlab.lineups.measures.comparison import compare as _compare
+    from sdtlab.lineups.measures.description import describe as _describe
+    from sdtlab.lineups.measures.mock_witnesses import fairness as fairness
+    from sdtlab.lineups.planning.analysis import power as _power
+    from sdtlab.lineups.reading.reader import example as example
+    from sdtlab.lineups.reading.reader import read as read
+    from sdtlab.lineups.studies.recovery import recover as recover
+    from sdtlab.lineups.studies.simulation import simulate as simulate
+    from sdtlab.lineups.studies.validation import validate as _validate
+
+    describe = calls.needs_data(_describe)
+    compare = calls.needs_data(_compare)
+    fit = calls.needs_data(_fit)
+    base_rate = calls.needs_data(_base_rate)
+    ppg = calls.may_take_data(_ppg)
+    calibrate = calls.needs_data(_calibrate)
+    validate = calls.needs_data(_validate)
+    power = calls.may_take_data(_power)
+else:
+    __getattr__, __dir__ = exports(__name__, _HOMES, calls.public)

@@ -6,6 +6,7 @@ import textwrap
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import matplotlib
@@ -16,11 +17,11 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 from sdtlab.errors import InputError, SdtlabError, suggest
-from sdtlab.files import PathLike, check_suffix, written_whole
+from sdtlab.files import PathLike, check_suffix, write_bytes
 from sdtlab.plots.catalogue import Chart, charts, settled
 from sdtlab.plots.style import SETTINGS
 from sdtlab.results import Result
-from sdtlab.results.saving import inputs
+from sdtlab.results.inputs import protected
 
 SUFFIXES = (".png", ".svg", ".pdf")
 _lock = threading.RLock()  # matplotlib's settings are global, and the app draws in threads
@@ -33,16 +34,19 @@ def _styled() -> Iterator[None]:
 
 
 @contextmanager
-def explained() -> Iterator[None]:
-    """A saved result can be valid JSON and still lack what one of its figures needs."""
+def explained(result: Result) -> Iterator[None]:
+    """A saved result can be valid JSON and still lack what a figure needs. A fresh one cannot."""
     try:
         yield
     except SdtlabError:
         raise
     except (LookupError, ValueError, TypeError, AttributeError, ArithmeticError) as error:
+        if not result.loaded_from:
+            raise
         raise InputError(
-            f"A figure cannot be drawn from this result ({type(error).__name__}: {str(error)[:100]}). "
-            "If it was read from a file, that may be damaged: run the analysis again."
+            f"A figure cannot be drawn from {Path(result.loaded_from).name} "
+            f"({type(error).__name__}: {str(error)[:100]}). If the file has been edited, run the analysis "
+            "again. If it has not, the fault is in sdtlab: please report it."
         ) from error
 
 
@@ -59,7 +63,6 @@ class StyledFigure(Figure):
         return image.getvalue()
 
 
-@explained()
 def plot(result: Result, name: str | None = None, ax: Any = None, *, path: PathLike | None = None) -> Figure:
     """Draw one of a result's figures.
 
@@ -81,11 +84,13 @@ def plot(result: Result, name: str | None = None, ax: Any = None, *, path: PathL
     """
     if path is not None:
         check_suffix(path, SUFFIXES, "plot")
-    chart = choose(result, name)
-    figure = draw(chart, chart.parts(result), ax)
-    if path is not None:
-        with written_whole(path, inputs(result)) as scratch:
-            figure.savefig(scratch)
+    with explained(result):
+        chart = choose(result, name)
+        figure = draw(chart, chart.parts(result), ax)
+        if path is not None:
+            image = io.BytesIO()
+            figure.savefig(image, format=Path(path).suffix[1:].lower())
+            write_bytes(path, image.getvalue(), protected(result))
     return figure
 
 

@@ -1,5 +1,8 @@
 """Confidence ratings: descriptive measures, threshold models and their comparison."""
 
+from typing import TYPE_CHECKING
+
+from sdtlab import calls
 from sdtlab.lazy import exports
 
 # No module may share its name with a public call: importing it would replace the call.
@@ -13,5 +16,21 @@ _HOMES = {
     "simulate": "simulation",
     "recover": "recovery",
 }
-__getattr__ = exports(__name__, _HOMES)
 __all__ = list(_HOMES)
+
+if TYPE_CHECKING:
+    from sdtlab.ratings.comparison import compare as _compare
+    from sdtlab.ratings.data import RatingData as RatingData
+    from sdtlab.ratings.description import describe as _describe
+    from sdtlab.ratings.fitting import fit as _fit
+    from sdtlab.ratings.reading.reader import example as example
+    from sdtlab.ratings.reading.reader import read as read
+    from sdtlab.ratings.recovery import recover as _recover
+    from sdtlab.ratings.simulation import simulate as simulate
+
+    describe = calls.needs_data(_describe)
+    fit = calls.needs_data(_fit)
+    compare = calls.needs_data(_compare)
+    recover = calls.may_take_data(_recover)
+else:
+    __getattr__, __dir__ = exports(__name__, _HOMES, calls.public)

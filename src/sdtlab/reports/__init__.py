@@ -1,7 +1,14 @@
 """One self-contained HTML page for any result."""
 
+from typing import TYPE_CHECKING
+
 from sdtlab.lazy import exports
 
 _HOMES = {"report": "page", "command": "reproduction"}
-__getattr__ = exports(__name__, _HOMES)
-__all__ = list(_HOMES)
+__all__ = ["command", "report"]
+
+if TYPE_CHECKING:
+    from sdtlab.reports.page import report
+    from sdtlab.reports.reproduction import command
+else:
+    __getattr__, __dir__ = exports(__name__, _HOMES)

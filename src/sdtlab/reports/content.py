@@ -9,7 +9,7 @@ import pandas as pd
 
 from sdtlab import progress
 from sdtlab.plots.catalogue import Chart, charts, settled
-from sdtlab.plots.drawing import draw, explained
+from sdtlab.plots.drawing import draw
 from sdtlab.results import GroupResult, Result, Source
 from sdtlab.results.display import estimates_table
 from sdtlab.results.wording import cell, cells
@@ -45,7 +45,6 @@ class Grid(NamedTuple):
     note: str
 
 
-@explained()
 def pictures(result: Result) -> tuple[list[Picture], list[str]]:
     """The figures that fit in a page, and the names of those left out for some or all groups."""
     chosen: list[tuple[Chart, Result]] = []

@@ -5,11 +5,12 @@ import functools
 import jinja2
 
 from sdtlab.files import PathLike, write_text
+from sdtlab.plots.drawing import explained
 from sdtlab.reports import content
 from sdtlab.reports.reproduction import command
 from sdtlab.results import Result
 from sdtlab.results.display import rows_used
-from sdtlab.results.saving import inputs
+from sdtlab.results.inputs import protected
 
 
 def report(result: Result, path: PathLike) -> None:
@@ -27,12 +28,13 @@ def report(result: Result, path: PathLike) -> None:
     >>> from sdtlab import lineups
     >>> report(lineups.base_rate(lineups.example("police")), "audit.html")
     """
-    write_text(path, page(result, article(result)), protect=inputs(result))
+    write_text(path, page(result, article(result)), protect=protected(result))
 
 
 def article(result: Result) -> str:
     """The report without the page around it, which the app shows as it is."""
-    figures, left_out = content.pictures(result)
+    with explained(result):
+        figures, left_out = content.pictures(result)
     return render("article.html", result=result, figures=figures, left_out=left_out, command=command(result))
 
 

@@ -3,14 +3,13 @@
 import re
 import shlex
 from collections.abc import Iterator, Mapping
-from pathlib import Path
 from typing import Any
 
 from sdtlab.errors import flag
 from sdtlab.results import Result
+from sdtlab.results.inputs import without_folders
+from sdtlab.results.records import NO_EFFECT_ON_NUMBERS
 from sdtlab.results.saving import plain
-
-_NO_EFFECT_ON_NUMBERS = ("jobs", "scheduler")
 
 
 def command(result: Result) -> str:
@@ -23,25 +22,23 @@ def command(result: Result) -> str:
     >>> print(command(Result("lineups fit", "A fit", [GroupResult()], {"rule": "max"}, sources=[source])))
     sdtlab lineups fit "my data.csv" --scale 5 1 --rule max
     """
+    result = without_folders(result)  # 0.1.0 saved paths as they were typed
     return " ".join(map(_quoted, ["sdtlab", *result.analysis.split(), *_inputs(result), *_options(result)]))
 
 
 def _inputs(result: Result) -> Iterator[str]:
-    """Names without folders: those say who ran the analysis, and whoever is handed it has others."""
     for source in result.sources:
         if source.example:
             yield from ("--example", source.name)
             continue
-        names = [source.name] if source.path else [Path(file).name for file in source.files] or ["DATA.csv"]
-        yield from (
-            re.sub("^-", "./-", name) for name in (names if len(set(names)) == len(names) else source.files)
-        )
+        names = [source.path] if source.path else source.files or ["DATA.csv"]
+        yield from (re.sub("^-", "./-", name) for name in names)
 
 
 def _options(result: Result) -> Iterator[str]:
     reading = result.sources[0].options if result.sources else {}
     for name, value in {**_given(reading), **_given(result.settings)}.items():
-        if name not in _NO_EFFECT_ON_NUMBERS:
+        if name not in NO_EFFECT_ON_NUMBERS:
             yield from _spelt(name, value)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from sdtlab.results.result import GroupResult, Result, Source, Table
+from sdtlab.results.records import GroupResult, ResultData, Source, Table
 from sdtlab.results.wording import cell, cells, one_line
 
 MOST_ROWS = 30
@@ -17,7 +17,7 @@ WIDTH = 100
 Block = tuple[str, Any]  # a heading, some text or a table
 
 
-def as_text(result: Result, *, warnings: bool = True) -> str:
+def as_text(result: ResultData, *, warnings: bool = True) -> str:
     """The result as plain text."""
     styles = {
         "heading": lambda text: f"\n{one_line(text)}\n{'-' * min(len(text), WIDTH)}",
@@ -28,7 +28,7 @@ def as_text(result: Result, *, warnings: bool = True) -> str:
     return "\n".join(styles[kind](content) for kind, content in _blocks(result, warnings)).lstrip()
 
 
-def as_html(result: Result) -> str:
+def as_html(result: ResultData) -> str:
     """The result as a fragment of HTML."""
     tags = {"heading": "h4", "caption": "h5", "text": "p"}
     parts = [
@@ -41,7 +41,7 @@ def as_html(result: Result) -> str:
     return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
 
 
-def estimates_table(result: Result, group: GroupResult) -> Table:
+def estimates_table(result: ResultData, group: GroupResult) -> Table:
     """A group's estimates, with their intervals and meanings if they have any."""
     frame = group.frames()["estimates"]
     bounded = frame[["lower", "upper"]].notna().any(axis=None)
@@ -60,17 +60,17 @@ def rows_used(source: Source) -> str:
     return f"{used} Left out: {left_out}." if left_out else used
 
 
-def _blocks(result: Result, warnings: bool) -> Iterator[Block]:
+def _blocks(result: ResultData, warnings: bool) -> Iterator[Block]:
     brief = len(result.results) > MOST_GROUPS
     yield "heading", result.title
-    yield from (("text", sentence) for sentence in result.overview)
+    yield from (("text", result.spelt(sentence)) for sentence in result.overview)
     for group in result.results:
         if group.group:
             yield "heading", group.label
-        yield from (("text", sentence) for sentence in group.summary[: 1 if brief else None])
+        yield from (("text", result.spelt(sentence)) for sentence in group.summary[: 1 if brief else None])
         if result.caution and group is result.results[0]:
             yield "text", result.caution
-        yield from (("text", f"Warning: {warning}") for warning in group.warnings if warnings)
+        yield from (("text", f"Warning: {result.spelt(warning)}") for warning in group.warnings if warnings)
         if group.estimates:
             yield from _table("estimates", estimates_table(result, group))
         if not brief or not group.estimates:
@@ -80,7 +80,8 @@ def _blocks(result: Result, warnings: bool) -> Iterator[Block]:
     if result.sources:
         yield "caption", "What was read"
     for source in result.sources[:MOST_LISTED]:
-        yield from _source(source, in_full=len(result.sources) == 1)
+        for kind, content in _source(source, in_full=len(result.sources) == 1):
+            yield kind, result.spelt(content) if kind == "text" else content
     if len(result.sources) > MOST_LISTED:
         yield "text", f"... and {len(result.sources) - MOST_LISTED:,} more files, which the report lists."
 

@@ -9,8 +9,8 @@ import pandas as pd
 from sdtlab.errors import refuse_unused
 from sdtlab.files import PathLike, check_suffix, write_text
 from sdtlab.results import netcdf
-from sdtlab.results.result import Result
-from sdtlab.results.saving import inputs
+from sdtlab.results.inputs import protected
+from sdtlab.results.records import ResultData
 from sdtlab.results.wording import MISSING, cells
 
 _LATEX = {
@@ -91,10 +91,10 @@ def check_export(path: PathLike, table: str | None) -> None:
         netcdf.check_installed()
 
 
-def export(result: Result, path: PathLike, table: str) -> None:
+def export(result: ResultData, path: PathLike, table: str) -> None:
     """Write one of a result's tables, or its draws, in the format that the suffix names."""
     check_export(path, None if table == "estimates" else table)
     if netcdf.is_netcdf(path):
         netcdf.write(result, path)
     else:
-        write_text(path, WRITERS[Path(path).suffix.lower()](result.table(table)), protect=inputs(result))
+        write_text(path, WRITERS[Path(path).suffix.lower()](result.table(table)), protect=protected(result))

@@ -1,8 +1,12 @@
 """A saved result, read back. The file may come from anyone, so every value's type is checked."""
 
 import base64
+import inspect
 import json
+import os
+import sys
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +15,8 @@ import pandas as pd
 
 from sdtlab.errors import InputError
 from sdtlab.files import PathLike
-from sdtlab.results.result import Estimate, GroupResult, Result, Source, Table
+from sdtlab.results.records import Estimate, GroupResult, Source, Table
+from sdtlab.results.result import Result
 from sdtlab.results.saving import FORMAT
 
 Reader = Callable[[Any], Any]
@@ -34,16 +39,15 @@ def load(path: PathLike) -> Result:
     inf
     """
     try:
-        saved = json.loads(Path(path).read_bytes())
-        written_as = _of(int)(saved["format"])
+        saved = _parsed(Path(path).read_bytes())
+        written_as = _of(int)(_of(dict)(saved).get("format"))
         if written_as <= FORMAT:
-            return _result(saved)
+            return replace(_result(saved), loaded_from=os.path.realpath(path))
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the name and the folder.") from error
-    except (ValueError, TypeError, KeyError, OverflowError, RecursionError) as error:
-        cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error)[:120]
+    except (_Damaged, RecursionError) as error:
         raise InputError(
-            f"{path} is damaged, or is not a saved sdtlab result ({cause}). "
+            f"{path} is damaged, or is not a saved sdtlab result ({str(error)[:120]}). "
             "Run the analysis again with --save."
         ) from error
     raise InputError(
@@ -52,10 +56,21 @@ def load(path: PathLike) -> Result:
     )
 
 
+class _Damaged(Exception):
+    """The file fails one of the checks below. Any other error is a fault of ours, and is not caught."""
+
+
+def _parsed(contents: bytes) -> Any:
+    try:
+        return json.loads(contents)
+    except ValueError as error:
+        raise _Damaged(error) from error
+
+
 def _of(*kinds: type) -> Reader:
     def read(value: Any) -> Any:
         if type(value) not in kinds:
-            raise TypeError(f"{kinds[0].__name__} expected, not {value!r}")
+            raise _Damaged(f"{kinds[0].__name__} expected, not {value!r}")
         return value
 
     return read
@@ -75,13 +90,30 @@ def _named(item: Reader) -> Reader:
 
 def _record(build: Callable[..., Any], **fields: Reader) -> Reader:
     """Reads the fields that are there. Unknown ones are passed over, so that keys can be added."""
-    return lambda saved: build(
-        **{n: fields[n](value) for n, value in _of(dict)(saved).items() if n in fields}
-    )
+    required = [p.name for p in inspect.signature(build).parameters.values() if p.default is p.empty]
+
+    def read(saved: Any) -> Any:
+        values = {name: fields[name](value) for name, value in _of(dict)(saved).items() if name in fields}
+        for name in required:
+            if name not in values:
+                raise _Damaged(f"it lacks {name!r}")
+        return build(**values)
+
+    return read
 
 
 def _number(value: Any) -> float:
-    return _NOT_FINITE[value] if value in _NOT_FINITE else float(_of(float, int)(value))
+    if type(value) is float:
+        return value
+    if value in (None, "Infinity", "-Infinity"):
+        return _NOT_FINITE[value]
+    return float(_whole(value, largest=sys.float_info.max))
+
+
+def _whole(value: Any, largest: float = 2**63 - 1) -> int:
+    if abs(_of(int)(value)) > largest:
+        raise _Damaged("a number is too large")
+    return value
 
 
 def _nested(leaf: Reader) -> Reader:
@@ -97,24 +129,31 @@ _setting = _nested(lambda value: value)
 _finding = _nested(lambda value: _NOT_FINITE.get(value, value))
 _COLUMNS: dict[str, Reader] = {
     "number": lambda values: np.array([_number(+v if type(v) is bool else v) for v in values], dtype=float),
-    "integer": lambda values: np.array(_list(_of(int))(values), dtype=np.int64),
+    "integer": lambda values: np.array(_list(_whole)(values), dtype=np.int64),
     "boolean": lambda values: np.array(_list(_of(bool))(values), dtype=bool),
     "text": lambda values: _list(_setting)(values) or np.empty(0, dtype=object),  # [] would load as numbers
 }
 
 
 def _table(title: str, shown: bool, types: dict[str, str], columns: dict[str, list]) -> Table:
+    if any(types.get(name) not in _COLUMNS for name in columns):
+        raise _Damaged(f"a column of the table {title!r} has no known type")
+    if len(set(map(len, columns.values()))) > 1:
+        raise _Damaged(f"the columns of the table {title!r} differ in length")
     frame = pd.DataFrame({name: _COLUMNS[types[name]](values) for name, values in columns.items()})
     return Table(title, frame, shown)
 
 
 def _array(shape: list[int], float64_base64: str) -> np.ndarray:
-    return np.frombuffer(base64.b64decode(float64_base64, validate=True), dtype="<f8").reshape(shape)
+    try:
+        return np.frombuffer(base64.b64decode(float64_base64, validate=True), dtype="<f8").reshape(shape)
+    except ValueError as error:
+        raise _Damaged(f"its draws cannot be decoded: {error}") from error
 
 
 def _some(groups: Any) -> list[GroupResult]:
     if not groups:
-        raise ValueError("it holds no findings")
+        raise _Damaged("it holds no findings")
     return _list(_group)(groups)
 
 
@@ -127,6 +166,7 @@ _source = _record(
     name=_text,
     sha256=_text,
     path=_text,
+    fingerprints=_texts,
     example=_of(bool),
     options=_named(_setting),
     rows_read=_of(int),
@@ -148,7 +188,7 @@ _group = _record(
     tables=_named(
         _record(_table, title=_text, shown=_of(bool), types=_named(_text), columns=_named(_of(list)))
     ),
-    draws=_named(_record(_array, shape=_list(_of(int)), float64_base64=_of(str))),
+    draws=_named(_record(_array, shape=_list(_whole), float64_base64=_of(str))),
     warnings=_texts,
 )
 _result = _record(
@@ -166,4 +206,5 @@ _result = _record(
     caution=_text,
     overview=_texts,
     version=_text,
+    fingerprints=_texts,
 )

@@ -1,14 +1,15 @@
 """Posterior draws as ArviZ reads them."""
 
+import io
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from sdtlab.errors import InputError, import_extra
-from sdtlab.files import PathLike, written_whole
-from sdtlab.results.result import GroupResult, Result
-from sdtlab.results.saving import inputs
+from sdtlab.files import PathLike, write_bytes
+from sdtlab.results.inputs import protected
+from sdtlab.results.records import GroupResult, ResultData
 from sdtlab.results.wording import one_line
 
 SUFFIX = ".nc"
@@ -25,7 +26,7 @@ def check_installed() -> None:
         import_extra(module, "netcdf")
 
 
-def to_arviz(result: Result) -> Any:
+def to_arviz(result: ResultData) -> Any:
     """A DataTree with the node ``posterior``; or, for several groups, a node for each that holds one."""
     groups = [group for group in result.results if group.draws]
     if not groups:
@@ -41,12 +42,13 @@ def to_arviz(result: Result) -> Any:
     return import_extra("xarray", "netcdf").DataTree.from_dict(nodes)
 
 
-def write(result: Result, path: PathLike) -> None:
+def write(result: ResultData, path: PathLike) -> None:
     """Write the draws as a netCDF file."""
     check_installed()
     tree = to_arviz(result)
-    with written_whole(path, inputs(result)) as scratch:
-        tree.to_netcdf(scratch, engine="h5netcdf")
+    contents = io.BytesIO()  # HDF5 crashes the process if a write to the disk fails
+    tree.to_netcdf(contents, engine="h5netcdf")
+    write_bytes(path, contents.getbuffer(), protected(result))
 
 
 def _name(text: str) -> str:
@@ -54,7 +56,7 @@ def _name(text: str) -> str:
     return one_line(text).replace("/", "\u2215")
 
 
-def _posterior(result: Result, group: GroupResult) -> Any:
+def _posterior(result: ResultData, group: GroupResult) -> Any:
     chains, length = next(iter(group.draws.values())).shape[:2]
     variables, coordinates = {}, {"chain": np.arange(chains), "draw": np.arange(length)}
     for name, draws in group.draws.items():

@@ -1,220 +1,50 @@
-"""The one result type. It holds plain data, so one printer, saver and report serve every analysis."""
+"""The one result type: plain data, with the ways to print, save and export it."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from typing import Any
 
-import numpy as np
-import pandas as pd
-from numpy.typing import ArrayLike
-
-from sdtlab.errors import InputError, suggest
 from sdtlab.files import PathLike
-from sdtlab.version import __version__
-
-DEFAULT_SEED = 0
-
-
-@dataclass(frozen=True)
-class Estimate:
-    """A number and its interval. What is unknown is NaN; ``mean`` and ``sd`` describe a posterior."""
-
-    estimate: float
-    lower: float = np.nan
-    upper: float = np.nan
-    mean: float = np.nan
-    sd: float = np.nan
-
-    @classmethod
-    def from_draws(cls, draws: ArrayLike, level: float) -> Self:
-        """The median and equal-tailed interval of posterior draws."""
-        values = np.ravel(draws)
-        lower, median, upper = np.quantile(values, [(1 - level) / 2, 0.5, (1 + level) / 2]).tolist()
-        return cls(median, lower, upper, float(values.mean()), float(values.std(ddof=1)))
+from sdtlab.results import display, exporting, netcdf, saving
+from sdtlab.results.records import ResultData
 
 
-@dataclass(frozen=True)
-class Table:
-    """A tidy table. One that is not ``shown`` only feeds a figure or an export."""
-
-    title: str
-    frame: pd.DataFrame
-    shown: bool = True
-
-
-@dataclass(frozen=True)
-class Source:
-    """The record of what was read."""
-
-    name: str
-    sha256: str = ""
-    path: str = ""
-    example: bool = False
-    options: Mapping[str, Any] = field(default_factory=dict)
-    rows_read: int = 0
-    rows_used: int = 0
-    left_out: Mapping[str, int] = field(default_factory=dict)  # reason: rows
-    classes: Sequence[Mapping[str, Any]] = ()  # each has column, value, meaning, rows and responses
-    notes: Sequence[str] = ()
-    files: Sequence[str] = ()  # the paths of pooled files
-
-
-@dataclass(frozen=True)
-class GroupResult:
-    """The findings for one group of rows, or for all of them."""
-
-    group: Mapping[str, str] = field(default_factory=dict)
-    summary: Sequence[str] = ()  # the answer in plain sentences
-    estimates: Mapping[str, Estimate] = field(default_factory=dict)
-    totals: Mapping[str, Any] = field(default_factory=dict)
-    fit: Mapping[str, Any] = field(default_factory=dict)
-    participants: Mapping[str, Mapping[str, Estimate]] = field(default_factory=dict)
-    diagnostics: Mapping[str, Any] = field(default_factory=dict)
-    tables: Mapping[str, Table] = field(default_factory=dict)
-    draws: Mapping[str, np.ndarray] = field(default_factory=dict)  # chain by draw, then any further axes
-    warnings: Sequence[str] = ()
-
-    @property
-    def label(self) -> str:
-        """The group in words, or nothing for all rows."""
-        return ", ".join(f"{column} = {value}" for column, value in self.group.items())
-
-    def frames(self) -> dict[str, pd.DataFrame]:
-        """Every table by name, with the estimates and the participants' estimates as tables too."""
-        frames = {"estimates": _tidy([((), self.estimates)], [])}
-        if self.participants:
-            people = [((person,), estimates) for person, estimates in self.participants.items()]
-            frames["participants"] = _tidy(people, ["participant"])
-        return frames | {name: table.frame for name, table in self.tables.items()}
-
-
-def _tidy(owners: Sequence[tuple[tuple[str, ...], Mapping[str, Estimate]]], keys: list[str]) -> pd.DataFrame:
-    rows = [(*owner, name, *vars(e).values()) for owner, named in owners for name, e in named.items()]
-    frame = pd.DataFrame(rows, columns=[*keys, "name", "estimate", "lower", "upper", "mean", "sd"])
-    return frame.drop(columns=[column for column in ("mean", "sd") if frame[column].isna().all()])
-
-
-@dataclass(frozen=True, repr=False)
-class Result:
+class Result(ResultData):
     """The outcome of one analysis, with all that is needed to show and to repeat it.
 
-    ``analysis`` is the command's name, such as ``"lineups base-rate"``, and ``settings`` holds
-    the options of its library call. ``meanings`` says in plain words what each estimate is.
+    Two results are equal when they hold the same findings from the same data and settings. Timings,
+    the number of cores and where the inputs lay do not count.
     """
-
-    analysis: str
-    title: str
-    results: Sequence[GroupResult]
-    settings: Mapping[str, Any] = field(default_factory=dict)
-    seed: int | None = None
-    sources: Sequence[Source] = ()
-    assumptions: Sequence[str] = ()  # each says which way a breach moves the answer
-    methods: str = ""  # a paragraph that an author can paste
-    references: Sequence[str] = ()
-    meanings: Mapping[str, str] = field(default_factory=dict)
-    caution: str = ""  # how the answer must not be read; always shown beside it
-    overview: Sequence[str] = ()  # findings across the groups, in plain sentences
-    version: str = __version__
-
-    @property
-    def only(self) -> GroupResult:
-        """The findings of a result with one group."""
-        if len(self.results) != 1:
-            raise InputError(f"This result has {len(self.results)} groups. Use .table(), or .results[i].")
-        return self.results[0]
-
-    @property
-    def estimates(self) -> Mapping[str, Estimate]:
-        """The estimates of a result with one group."""
-        return self.only.estimates
-
-    @property
-    def warnings(self) -> list[str]:
-        """Every group's warnings, each under the group's label."""
-        return [f"{g.label}: {w}" if g.group else w for g in self.results for w in g.warnings]
-
-    @property
-    def table_names(self) -> list[str]:
-        """What ``table`` accepts."""
-        return list(dict.fromkeys(name for group in self.results for name in group.frames()))
-
-    def split(self) -> list[Self]:
-        """One result for each group."""
-        return [replace(self, results=[group]) for group in self.results]
-
-    def table(self, name: str = "estimates") -> pd.DataFrame:
-        """A tidy table, with the groups stacked and their labels in the first columns.
-
-        Parameters
-        ----------
-        name
-            ``"estimates"``, ``"participants"`` or another of ``table_names``.
-
-        Examples
-        --------
-        >>> group = GroupResult({"site": "north"}, estimates={"mu": Estimate(1.5, 1.2, 1.8)})
-        >>> Result("lineups fit", "A fit", [group]).table()
-            site name  estimate  lower  upper
-        0  north   mu       1.5    1.2    1.8
-        """
-        parts = [(g.group, frame) for g in self.results if (frame := g.frames().get(name)) is not None]
-        if not parts:
-            known = self.table_names
-            raise InputError(
-                f"There is no table {name!r}.{suggest(name, known)} The tables are: {', '.join(known)}.",
-                "table",
-            )
-        filled = [part for part in parts if len(part[1])] or parts[:1]
-        return pd.concat([_labelled(frame, group) for group, frame in filled], ignore_index=True)
-
-    # The modules below import this one, so each is imported when it is first needed.
 
     def to_dict(self, *, draws: bool = True) -> dict[str, Any]:
         """The result as plain JSON values, which is what ``save`` writes."""
-        from sdtlab.results.saving import encode
-
-        return encode(self, draws=draws)
+        return saving.encode(self, draws=draws)
 
     def save(self, path: PathLike) -> None:
         """Write the result as JSON, for ``sdtlab.load``."""
-        from sdtlab.results.saving import save
-
-        save(self, path)
+        saving.save(self, path)
 
     def export(self, path: PathLike, table: str = "estimates") -> None:
         """Write a table as CSV, Markdown or LaTeX, by the suffix: .csv, .md or .tex.
 
         A name that ends in .nc gets the posterior draws instead, as netCDF for ``arviz.from_netcdf``.
         """
-        from sdtlab.results.exporting import export
-
-        export(self, path, table)
+        exporting.export(self, path, table)
 
     def to_arviz(self) -> Any:
         """The posterior draws as the ``xarray.DataTree`` that ArviZ takes (extra: netcdf).
 
         Examples
         --------
+        >>> import numpy as np
+        >>> from sdtlab.results import GroupResult
         >>> draws = {"participant_mu": np.zeros((4, 100, 2))}
         >>> group = GroupResult(participants={"Ann": {}, "Bo": {}}, draws=draws)
         >>> Result("ratings fit", "A fit", [group]).to_arviz().posterior["participant_mu"].dims
         ('chain', 'draw', 'participant')
         """
-        from sdtlab.results.netcdf import to_arviz
-
-        return to_arviz(self)
+        return netcdf.to_arviz(self)
 
     def __repr__(self) -> str:
-        from sdtlab.results.display import as_text
-
-        return as_text(self)
+        return display.as_text(self)
 
     def _repr_html_(self) -> str:
-        from sdtlab.results.display import as_html
-
-        return as_html(self)
-
-
-def _labelled(frame: pd.DataFrame, group: Mapping[str, str]) -> pd.DataFrame:
-    labels = {f"group_{column}" if column in frame else column: value for column, value in group.items()}
-    return pd.concat([pd.DataFrame(labels, index=frame.index), frame], axis=1)
+        return display.as_html(self)

@@ -10,31 +10,28 @@ import numpy as np
 import pandas as pd
 
 from sdtlab.files import PathLike, write_text
-from sdtlab.results.result import Estimate, GroupResult, Result, Table
+from sdtlab.results.inputs import protected
+from sdtlab.results.records import Estimate, GroupResult, ResultData, Table
 
 FORMAT = 1
 _COLUMN_TYPES = {"f": "number", "i": "integer", "u": "integer", "b": "boolean"}
 
 
-def save(result: Result, path: PathLike) -> None:
+def save(result: ResultData, path: PathLike) -> None:
     """Write a result, draws included."""
-    write_text(path, to_json(result, draws=True), protect=inputs(result))
+    write_text(path, to_json(result, draws=True), protect=protected(result))
 
 
-def inputs(result: Result) -> list[str]:
-    """The files that a result was read from, which no output may replace."""
-    return [path for source in result.sources for path in (source.path, *source.files) if path]
-
-
-def to_json(result: Result, *, draws: bool) -> str:
+def to_json(result: ResultData, *, draws: bool) -> str:
     """The text of a saved result."""
     return json.dumps(encode(result, draws=draws), allow_nan=False, indent=None if draws else 1) + "\n"
 
 
-def encode(result: Result, *, draws: bool) -> dict[str, Any]:
+def encode(result: ResultData, *, draws: bool) -> dict[str, Any]:
     """A result as JSON values."""
     head = {"format": FORMAT, "version": result.version}
     rest = vars(result) | {"results": [], "sources": [vars(source) for source in result.sources]}
+    del rest["loaded_from"]
     return head | plain(rest) | {"results": [_group(group, draws) for group in result.results]}
 
 

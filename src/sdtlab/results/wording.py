@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sdtlab.results.result import Estimate
+from sdtlab.results.records import Estimate
 
 MISSING = "–"
 

@@ -1,0 +1,64 @@
+"""A result knows its input files well enough to spare them, and says nothing of their folders.
+
+A folder's name can tell who ran the analysis and on which case, and results are made to be handed over.
+"""
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path, PureWindowsPath
+from typing import TypeVar
+
+from sdtlab.files import PathLike, fingerprints
+from sdtlab.results.records import ResultData, Source
+
+R = TypeVar("R", bound=ResultData)
+FILE_OPTIONS = ("options", "calibration")  # the keywords, other than the data, that name an input file
+
+
+def fingerprinted(source: Source, others: Iterable[PathLike] = ()) -> Source:
+    """A source with its files' fingerprints. Take them before the working folder can change."""
+    if source.fingerprints:
+        return source
+    paths = [source.path, *source.files, *others]
+    return replace(source, fingerprints=[digest for path in paths for digest in fingerprints(path)])
+
+
+def protected(result: ResultData) -> Iterator[str]:
+    """The fingerprints of all that a result was read from, which no output may replace."""
+    yield from result.fingerprints
+    for source in result.sources:
+        yield source.sha256
+        yield from source.fingerprints
+        if not source.fingerprints:
+            # 0.1.0 saved paths as they were typed, most often in the folder of the saved result.
+            for path in filter(None, (source.path, *source.files, *_named_files(result).values())):
+                yield from fingerprints(path)
+                yield from fingerprints(Path(result.loaded_from).parent / path)
+
+
+def without_folders(result: R) -> R:
+    """A result that names its input files, but neither their folders nor the cluster that it ran on."""
+    settings = dict(result.settings) | {name: _name(path) for name, path in _named_files(result).items()}
+    if "scheduler" in settings:
+        settings["scheduler"] = None
+    return replace(result, settings=settings, sources=[_source_by_name(source) for source in result.sources])
+
+
+def _named_files(result: ResultData) -> dict[str, str]:
+    given = {name: result.settings.get(name) for name in FILE_OPTIONS}
+    return {name: os.fspath(path) for name, path in given.items() if isinstance(path, str | os.PathLike)}
+
+
+def _source_by_name(source: Source) -> Source:
+    if not source.files:
+        return replace(source, path=_name(source.path))
+    names = [_name(path) for path in source.files]
+    if len(set(names)) < len(names):
+        names = [f"{number}/{name}" for number, name in enumerate(names, start=1)]
+    # Pooled files have a path only if they were given as a folder.
+    return replace(source, name=f"{len(names)} files", path="." if source.path else "", files=names)
+
+
+def _name(path: str) -> str:
+    return PureWindowsPath(path).name  # which knows both separators, for a result saved on another system

@@ -1,0 +1,98 @@
+"""Options in messages: flags on the command line, and keywords in Python.
+
+Every message is written, and saved, with flags. It is respelt here at the moment that it is shown.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+_as_flags = False  # for the whole process, since the app and the workers run in threads
+
+_NO_KEYWORD = ("json", "save", "report", "plot", "figure", "export", "output", "help")
+_SWITCHES = ("joint", "coverage", "between", "hide-guilt", "independent")
+_BY_NAME = ("fix", "prior", "sd", "condition-sd", "item-sd")  # these take a dict
+# The words that are a value when they follow a flag. Any other word there belongs to the sentence.
+_CHOICES = (
+    "all|bayes|calibrated|classic|equal|flexible|free|linear|lineups|ml|model|mu|participants|pauc|shifted|"
+    "sigma|unequal|base-rate|equal-variance|unequal-variance|dual-process"
+)
+_NUMBER = r"-?\d+(?:\.\d+)?"
+_NUMBERS = rf"{_NUMBER}(?:,{_NUMBER})*"
+_QUOTED = r""""[^"\n]*"|'[^'\n]*'"""
+_VALUE = (
+    rf"{_QUOTED}|(?<=scale )(?:{_NUMBER} {_NUMBER}|LEAST MOST)|{_NUMBERS}|\w+=[\w|@-]*(?:\.\d+)?"
+    rf"|[A-Z]+(?:\.\.[A-Z]+)?|[a-z]+\d+|{_CHOICES}"
+)
+_OPTION = rf"(?<![^\s(])--(?P<flag>[a-z]+(?:-[a-z]+)*)(?:[ =](?P<value>{_VALUE})(?![\w-]))?(?![\w-]|\.\w)"
+_COMMAND = (
+    rf"sdtlab (?P<family>lineups|ratings) (?P<call>[a-z-]+) (?P<data>{_QUOTED}|[A-Z]+)"
+    rf"(?P<options>(?: --[a-z-]+(?: (?:{_VALUE})(?![\w-]))?)+)"
+)
+
+
+@contextmanager
+def flags(wanted: bool = True) -> Iterator[None]:
+    """Show options as flags inside this block, as the command line does."""
+    global _as_flags
+    before = _as_flags
+    _as_flags = wanted
+    try:
+        yield
+    finally:
+        _as_flags = before
+
+
+def spelt(message: str, own_text: Iterable[object] = ()) -> str:
+    """A message with its options as the reader would type them."""
+    return message if _as_flags else as_keywords(message, own_text)
+
+
+def as_keywords(message: str, own_text: Iterable[object] = ()) -> str:
+    """A message with keywords in place of flags. Quoted text, and any of ``own_text``, stays as it is.
+
+    >>> as_keywords("No row holds '--size'. Check --count-columns, or add --method ml and --bins 60,80.")
+    'No row holds \\'--size\\'. Check count_columns=, or add method="ml" and bins=[60, 80].'
+    """
+    if "--" not in message:
+        return message
+    own = {text for text in own_text if isinstance(text, str) and re.search("--[a-z]", text)}
+    kept = [rf"{re.escape(text)}(?![\w-])" for text in sorted(own, key=len, reverse=True) if text in message]
+    pattern = "|".join([*kept, rf"(?<!\w)(?:{_QUOTED})(?!\w)", _COMMAND, _OPTION])
+    return re.sub(pattern, _respelt, message)
+
+
+def _respelt(match: re.Match[str]) -> str:
+    if match["flag"]:
+        return _keyword(match)
+    if not match["call"]:
+        return match[0]
+    options = list(re.finditer(_OPTION, match["options"]))
+    if any(option["flag"] in _NO_KEYWORD for option in options):
+        return match[0]
+    arguments = [_literal(match["data"]), *map(_keyword, options)]
+    return f"{match['family']}.{match['call'].replace('-', '_')}({', '.join(arguments)})"
+
+
+def _keyword(match: re.Match[str]) -> str:
+    flag, value = match["flag"], match["value"]
+    if flag in _NO_KEYWORD:
+        return match[0]
+    keyword = flag.removeprefix("no-").replace("-", "_")
+    if flag.removeprefix("no-") in _SWITCHES:
+        rest = match[0].removeprefix(f"--{flag}")
+        return f"{keyword}={not flag.startswith('no-')}{rest}"
+    if value is None:
+        return f"{keyword}="
+    if flag in _BY_NAME and "=" in value:
+        name, _, setting = value.strip("\"'").partition("=")
+        return f'{keyword}={{"{name}": {_literal(setting)}}}'
+    if flag == "scale" and " " in value:
+        return f"scale=({value.replace(' ', ', ')})"
+    return f"{keyword}={_literal(value)}"
+
+
+def _literal(value: str) -> str:
+    if re.fullmatch(rf"{_QUOTED}|{_NUMBER}|N|X", value):
+        return value
+    return f"[{value.replace(',', ', ')}]" if re.fullmatch(_NUMBERS, value) else f'"{value}"'
