@@ -6,6 +6,7 @@ import pytest
 from scipy import stats
 
 from sdtlab import InputError, lineups
+from sdtlab.lineups.guilt.prior import shipped
 from sdtlab.lineups.rules.probabilities import response_probabilities
 
 QUICK = {"method": "classic", "sets": 40}
@@ -147,6 +148,14 @@ def test_a_paper_is_left_out_of_the_prior_that_is_tested_on_it(data_dir, palmer)
         assert score(result, "base_rate") != pytest.approx(
             score(lineups.base_rate(data), "base_rate"), abs=1e-4
         )
+
+
+def test_a_sample_size_identifies_no_paper():
+    for row in shipped().conditions.drop_duplicates("paper").head(3).itertuples():
+        data = lineups.read(lineups.simulate(lineups=row.lineups, size=row.size))
+        result = lineups.validate(data, sets=2)
+        assert "appear to include" not in " ".join(result.only.summary)
+        assert result.estimates["base_rate"] == lineups.base_rate(data).estimates["base_rate"]
 
 
 def test_new_data_test_the_shipped_estimator_with_the_classic_beside_it():

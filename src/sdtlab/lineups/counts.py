@@ -15,10 +15,6 @@ from sdtlab.results import Table
 
 PRESENT, ABSENT, UNKNOWN = range(len(TARGETS))
 SUSPECT, FILLER, REJECT = range(len(RESPONSES))
-RATED_UNEVENLY = (
-    "Confidence is ignored, because it is missing far more often for innocent suspects than for guilty ones, "
-    "or the reverse, which would distort accuracy by confidence. Use lineups fit, which allows for that."
-)
 
 
 class Stratum(NamedTuple):
@@ -103,20 +99,6 @@ class Counts:
     def picks_by_bin(self) -> Floats:
         """Suspect IDs and filler picks in each bin."""
         return self.rated[:, :, :REJECT].sum(axis=(0, 1, 2))
-
-    def is_rated_unevenly(self) -> bool:
-        """Whether IDs of innocent suspects have a confidence under half as often as others, or the reverse.
-
-        If the false IDs lack it, every rated ID looks right and the ROC rises straight up.
-        """
-        by_bin = self.with_innocent_suspects().cells[:, [PRESENT, ABSENT], SUSPECT].sum(axis=0)
-        ids, rated = by_bin.sum(axis=1), by_bin[:, :-1].sum(axis=1)
-        if not ids.all():
-            return False
-        (fewer, more), overall = np.sort(rated / ids), rated.sum() / ids.sum()
-        return bool(
-            fewer < more / 2 and (more - fewer) ** 2 > 3**2 * overall * (1 - overall) * (1 / ids).sum()
-        )
 
     def keep_bins(self, wanted: np.ndarray) -> Self:
         """Only the bins where ``wanted`` is true; any other joins the next kept bin below, or the lowest."""

@@ -5,6 +5,7 @@ from statistics import NormalDist
 
 import numpy as np
 import pandas as pd
+from scipy import stats
 
 from sdtlab import lineups
 
@@ -51,7 +52,18 @@ def information(guilty, innocent, p):
     )
 
 
-def slow_measures(present, absent, p):
+def shuffled_nri(right, wrong, accuracy):
+    """The mean NRI, at this overall accuracy, over every way of dealing the responses into the bins."""
+    n, mean = sum(right) + sum(wrong), 0
+    for size in np.add(right, wrong):
+        k = np.arange(size + 1)
+        hits, errors = accuracy * k / sum(right), (1 - accuracy) * (size - k) / sum(wrong)
+        squares = (hits + errors) * (hits / (hits + errors) - accuracy) ** 2
+        mean += stats.hypergeom.pmf(k, n, sum(right), size) @ squares
+    return mean / (accuracy * (1 - accuracy)) * (n - 1) / n
+
+
+def slow_measures(present, absent, p, false_id_answers=None):
     guilty, innocent = np.divide(present, np.sum(present)), np.divide(absent, np.sum(absent))
     hits, false_ids = roc(present), roc(absent)
     h, f = hits[-1], false_ids[-1]
@@ -61,7 +73,8 @@ def slow_measures(present, absent, p):
     wins = (np.sign(rank[:, None] - rank) + 1) / 2
     weight = p * guilty[0] + (1 - p) * innocent[0]
     accuracy, share, confidence = p * guilty[0] / weight, weight / weight.sum(), np.array(LEVELS) / 100
-    n, mean = sum(present[0]) + sum(absent[0]), share @ accuracy
+    mean = share @ accuracy
+    chance = shuffled_nri(present[0], false_id_answers or absent[0], mean)
     nri = share @ (accuracy - mean) ** 2 / (mean * (1 - mean))
     slope, intercept = np.polyfit(list(map(z, false_ids)), list(map(z, hits)), 1)
     return {
@@ -71,6 +84,8 @@ def slow_measures(present, absent, p):
         "filler_rate_absent": innocent[1].sum(),
         "reject_rate_present": guilty[2].sum(),
         "reject_rate_absent": innocent[2].sum(),
+        "choosing_rate": (guilty[:2].sum() + innocent[:2].sum()) / 2,
+        "choosing_rate_absent": innocent[:2].sum(),
         "dprime": z(h) - z(f),
         "criterion": -(z(h) + z(f)) / 2,
         "diagnosticity": h / f,
@@ -84,7 +99,7 @@ def slow_measures(present, absent, p):
         "eig_confidence": information(guilty.ravel(), innocent.ravel(), p),
         "calibration": share @ (confidence - accuracy) ** 2,
         "over_under": share @ confidence - mean,
-        "andi": (n * nri - 3 + 1) / (n - 3 + 1),
+        "andi": (nri - chance) / (1 - chance),
         "zroc_slope": slope,
         "zroc_intercept": intercept,
     }

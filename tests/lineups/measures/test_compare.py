@@ -48,7 +48,8 @@ def test_p_and_the_interval_agree():
 
 def test_no_false_ids_against_three_is_no_clear_difference():
     none, three = (frame(absent=[[n, 0, 0], *ABSENT[1:]], g=n, designated_innocent="yes") for n in (0, 3))
-    assert (differences(none, three).loc[["false_id_rate", "dprime", "ppg", "pauc"], "p"] > 0.05).all()
+    assert (differences(none, three).loc[["false_id_rate", "dprime", "ppg"], "p"] > 0.05).all()
+    assert "pauc" not in differences(none, three).index
 
 
 def test_people_in_both_conditions_are_paired():

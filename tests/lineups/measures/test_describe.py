@@ -28,7 +28,8 @@ def test_every_measure_matches_its_definition(present, absent, base_rate):
 
 def test_without_a_designated_suspect_one_pick_in_n_is_a_false_id():
     result = lineups.describe(read(frame(absent=[NONE, [60, 32, 12], ABSENT[2]], size=4)), bootstrap=0)
-    assert points(result) == pytest.approx(slow_measures(PRESENT, [[15, 8, 3], [45, 24, 9], ABSENT[2]], 0.5))
+    slow = slow_measures(PRESENT, [[15, 8, 3], [45, 24, 9], ABSENT[2]], 0.5, [60, 32, 12])
+    assert points(result) == pytest.approx(slow)
 
 
 @pytest.mark.parametrize(("bins", "pauc"), [(None, 0.020542), ([60, 80], 0.019825)])
@@ -70,15 +71,6 @@ def test_groups_share_the_shortest_rocs_limit():
     assert a.estimates["pauc_limit"].estimate == b.estimates["false_id_rate"].estimate
 
 
-def test_picks_without_confidence_count_in_rates_and_end_the_roc():
-    rows = frame().assign(confidence=lambda f: f["confidence"].mask(f["confidence"] == 30))
-    result, slow = lineups.describe(read(rows)), slow_measures(PRESENT, ABSENT, 0.5)
-    assert [points(result)[name] for name in ("dprime", "pauc")] == pytest.approx(
-        [slow["dprime"], slow["pauc"]]
-    )
-    assert result.table("roc")["confidence"].tolist() == ["90", "60", "not given"]
-
-
 def test_confidence_that_only_false_ids_lack_does_not_make_every_rated_id_right():
     rows = frame(absent=[NONE, *ABSENT[1:]])
     rows["confidence"] = rows["confidence"].where(rows["response"] == "suspect")
@@ -99,7 +91,12 @@ def test_a_group_without_false_ids_is_named_as_the_cause_of_the_others_empty_are
 def test_field_data_get_rates_and_no_accuracy():
     result = lineups.describe(lineups.example("police"))
     assert points(result) == pytest.approx(
-        {"suspect_rate": 68 / 187, "filler_rate": 48 / 187, "reject_rate": 71 / 187}
+        {
+            "suspect_rate": 68 / 187,
+            "filler_rate": 48 / 187,
+            "reject_rate": 71 / 187,
+            "choosing_rate": 116 / 187,
+        }
     )
     assert result.table("suspect_share")["suspect_share"].tolist() == pytest.approx(
         [6 / 30, 13 / 28, 49 / 58]

@@ -14,14 +14,15 @@ from sdtlab.lineups.fitting.findings import group_result
 from sdtlab.lineups.fitting.fitted import Fitted
 from sdtlab.lineups.fitting.plan import Names, Plan, listed, rule_names
 from sdtlab.lineups.measures.conditions import resampled_people
+from sdtlab.lineups.measures.wording import TO_GENERALISE
 from sdtlab.lineups.rules.catalogue import find_rule
 from sdtlab.results import DEFAULT_SEED, Result
 from sdtlab.tables.dataset import By
 
 Groups = Sequence[tuple[dict[str, str], LineupData]]
 _AS_INDEPENDENT = (
-    "One person saw several lineups, but they were treated as independent, so the intervals and tests do "
-    "not allow for differences between people. To generalise, resample two or more participants."
+    "Lineups were treated as independent although some people saw several, so the intervals and tests "
+    f"describe these people alone. {TO_GENERALISE}"
 )
 
 

@@ -6,19 +6,17 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 import pandas as pd
 
+from sdtlab.inference.wording import p_or_bound
 from sdtlab.lineups.counts import ABSENT, PRESENT, REJECT, summed_totals
 from sdtlab.lineups.data import TARGETS
 from sdtlab.lineups.fitting.fitted import Fitted
 from sdtlab.lineups.fitting.layout import RESPONSE_NAMES
-from sdtlab.lineups.fitting.parameters import RANGES
 from sdtlab.lineups.fitting.plan import is_biased
 from sdtlab.results import GroupResult, Table
-from sdtlab.results.wording import interval, number, p_words
+from sdtlab.results.wording import MISSING, interval, number, p_words
 
 _FEW_PEOPLE = 10
-_CLOSE_AIC = 2.0
 _POOR_FIT = 0.01
-_UNBOUNDED = ("mu", "sigma", "innocent_mu", "innocent_sigma")  # their ranges are the search's, not nature's
 
 
 def group_result(group: Mapping[str, str], fitted: Fitted) -> GroupResult:
@@ -31,6 +29,7 @@ def group_result(group: Mapping[str, str], fitted: Fitted) -> GroupResult:
     tables = {"responses": _responses(fitted), "levels": _levels(fitted)}
     if fitted.tests:
         frame = pd.DataFrame(fitted.tests).rename(columns={"g2": "rise in G²"})
+        frame = frame if fitted.people else frame.drop(columns="p_is_bound")
         tables = {"tests": Table("Likelihood-ratio tests", frame)} | tables
     if len(fitted.ranking) > 1:
         tables = {"rules": _rules(fitted)} | tables
@@ -55,9 +54,15 @@ def _obstacle(fitted: Fitted) -> str | None:
     if not fitted.fit.converged:
         return (
             "The fit did not converge: the model may make an observed response impossible. "
-            "Free a parameter that is fixed, or use fewer confidence levels with --bins."
+            f"Free any parameter that is fixed.{_merge_levels(fitted)}"
         )
     return None
+
+
+def _merge_levels(fitted: Fitted) -> str:
+    """The advice to use --bins, where there are levels that it could merge."""
+    has_levels = any(len(scale.criteria) > 1 for scale in fitted.built.scales)
+    return " Merge levels with --bins." if has_levels else ""
 
 
 def _responses(fitted: Fitted) -> Table:
@@ -84,11 +89,15 @@ def _responses(fitted: Fitted) -> Table:
 def _levels(fitted: Fitted) -> Table:
     labels = next(iter(fitted.conditions.values())).labels
     used = sorted({int(level) for scale in fitted.built.scales for part in scale for level in part})
-    return Table("Confidence levels", pd.DataFrame({"confidence": [labels[k] for k in used]}), shown=False)
+    criteria = {int(level): f"c{k + 1}" for k, level in enumerate(fitted.built.scales[0].picks)}
+    columns = {"confidence": [labels[k] for k in used], "criterion": [criteria.get(k, "") for k in used]}
+    return Table(
+        "Confidence levels, and the criterion for a pick at each", pd.DataFrame(columns), shown=False
+    )
 
 
 def _rules(fitted: Fitted) -> Table:
-    found = [candidate.goodness for candidate in fitted.ranking]
+    found = [c.goodness if c.fit.converged else dict.fromkeys(c.goodness, math.nan) for c in fitted.ranking]
     aic, bic = (np.array([each[name] for each in found]) for name in ("aic", "bic"))
     columns = {
         "rule": [candidate.built.rule.name for candidate in fitted.ranking],
@@ -97,9 +106,9 @@ def _rules(fitted: Fitted) -> Table:
         "df": [each["df"] for each in found],
         "p": [math.nan if fitted.people else each["p"] for each in found],
         "AIC": aic,
-        "ΔAIC": np.round(aic - aic.min(), 4),
+        "ΔAIC": np.round(aic - np.nanmin(aic), 4),
         "BIC": bic,
-        "ΔBIC": np.round(bic - bic.min(), 4),
+        "ΔBIC": np.round(bic - np.nanmin(bic), 4),
     }
     return Table("Rules, from lowest AIC to highest", pd.DataFrame(columns))
 
@@ -122,7 +131,13 @@ def _summary(fitted: Fitted) -> Iterator[str]:
         )
     yield _goodness_sentence(fitted)
     for test in fitted.tests:
-        yield f"Test of {test.hypothesis}: G² rises by {number(test.g2)} on {test.df} df, {p_words(test.p)}."
+        p = p_or_bound(test.p, test.p_is_bound)
+        yield f"Test of {test.hypothesis}: G² rises by {number(test.g2)} on {test.df} df, {p}."
+    if len(fitted.if_weaker):
+        yield (
+            "Some responses have no confidence. The estimates take it to be missing by chance, and the "
+            "intervals and tests also allow that those were the weaker responses."
+        )
     if fitted.plan.variance is None and kind == "mu" and "sigma" not in built.structure.free:
         yield "There are too few kinds of response to estimate sigma, so equal variance was assumed."
 
@@ -132,18 +147,21 @@ def _values(fitted: Fitted, kind: str) -> str:
     words = []
     for name in (q.name for q in fitted.built.quantities if q.kind == kind):
         found, label = fitted.estimates[name], name[len(kind) + 1 : -1]
-        value = "not identified" if math.isnan(found.estimate) else interval(found, fitted.plan.level)
+        value = interval(found, fitted.plan.level)
+        if math.isnan(found.estimate):
+            value = "not identified" + ("" if math.isnan(found.lower) else value.removeprefix(MISSING))
         words.append(f"{value} for {label}" if label else value)
     return "; ".join(words)
 
 
 def _verdict(fitted: Fitted) -> str:
-    best, *rest = fitted.ranking
-    gaps = {c.built.rule.name: c.goodness["aic"] - best.goodness["aic"] for c in rest}
-    lead = f"Of {len(fitted.ranking)} rules, {best.built.rule.name} has the lowest AIC"
-    if close := [name for name, gap in gaps.items() if gap < _CLOSE_AIC]:
+    best, *rest = (candidate for candidate in fitted.ranking if candidate.fit.converged)
+    if not rest:
+        return f"Of {len(fitted.ranking)} rules, only {best.built.rule.name} converged."
+    lead = f"Of {len(rest) + 1} rules, {best.built.rule.name} has the lowest AIC"
+    if close := [rival.built.rule.name for rival in rest if not fitted.is_clearly_worse(rival)]:
         return f"{lead}, but these data do not tell it from {' or '.join(close)}."
-    return f"{lead}, {min(gaps.values()):.1f} below the next."
+    return f"{lead}, {rest[0].goodness['aic'] - best.goodness['aic']:.1f} below the next."
 
 
 def _goodness_sentence(fitted: Fitted) -> str:
@@ -158,10 +176,11 @@ def _goodness_sentence(fitted: Fitted) -> str:
 
 def _estimate_warnings(fitted: Fitted) -> Iterator[str]:
     built, fit, estimates = fitted.built, fitted.fit, fitted.estimates
-    if loose := [q.name for q in built.quantities if math.isnan(estimates[q.name].estimate)]:
+    identified = fit.identifies(built.weights)
+    if loose := [q.name for q, known in zip(built.quantities, identified, strict=True) if not known]:
         yield (
             f"These data do not identify {', '.join(loose)}: other values fit as well, so none is given. "
-            "Set a parameter with --fix, share it between conditions, or change --bins."
+            "Set a parameter with --fix."
         )
         if not built.rule.uses_confidence and all(
             s.size == 1 for c in fitted.conditions.values() for s in c.strata
@@ -180,17 +199,12 @@ def _estimate_warnings(fitted: Fitted) -> Iterator[str]:
             shown = name.replace("shared_variance", "shared_sd").replace("own_variance", "sigma")
             yield f"{shown} is at the limit of its range. Read its interval, or set it with --fix."
     for q in built.quantities:
-        ends = estimates[q.name].lower, estimates[q.name].upper
-        if q.kind in _UNBOUNDED and any(
-            math.isclose(e, r, abs_tol=1e-6) for e, r in zip(ends, RANGES[q.kind], strict=True)
-        ):
-            yield (
-                f"The interval of {q.name} stops at the limit of the search, so these data do not bound it "
-                "on that side. Collect more lineups, or set it with --fix."
-            )
+        if math.isinf(estimates[q.name].lower) or math.isinf(estimates[q.name].upper):
+            yield f"These data do not bound {q.name} on one side. Collect more lineups, or set it with --fix."
     for candidate in fitted.ranking[1:]:
         if not candidate.fit.converged:
-            yield f"The {candidate.built.rule.name} rule did not converge. Disregard its row, or use --bins."
+            name = candidate.built.rule.name
+            yield f"The {name} rule did not converge, so it is not ranked.{_merge_levels(fitted)}"
 
 
 def _misfit_warnings(fitted: Fitted) -> Iterator[str]:
@@ -205,7 +219,7 @@ def _misfit_warnings(fitted: Fitted) -> Iterator[str]:
     if as_filler and any(is_biased(counts, built.rule.name) for counts in tables):
         yield "The innocent suspect is clearly unlike the fillers. Use --innocent-distribution shifted."
     if fitted.goodness["df"] > 0 and np.mean(fitted.fit.expected < 1) > 0.2:
-        yield "Many cells expect under one response, so the test of fit is rough. Merge levels with --bins."
+        yield f"Many cells expect under one response, so the test of fit is rough.{_merge_levels(fitted)}"
     if built.rule.uses_confidence and any(len({s.size for s in counts.strata}) > 1 for counts in tables):
         yield (
             "Lineups of different sizes were given the same criteria, which witnesses may not keep. "
@@ -221,9 +235,9 @@ def _sampling_warnings(fitted: Fitted) -> Iterator[str]:
     if fitted.people and len(fitted.ranking) > 1:
         yield (
             "AIC and BIC count every lineup as independent, so with several for each person they overstate "
-            "the differences between rules. Trust only large ones."
+            "the differences between rules. The summary's verdict comes from resampled participants."
         )
     if fitted.resamples and (failed := int((~fitted.refits.converged).sum())) > 0.01 * fitted.resamples:
-        yield f"{failed} bootstrap fits did not converge, so intervals are rough. Merge levels with --bins."
+        yield f"{failed} bootstrap fits did not converge, so intervals are rough.{_merge_levels(fitted)}"
     if 0 < fitted.resamples < (enough := round(10 / (1 - fitted.plan.level))):
         yield f"So few resamples cannot find the intervals' ends. Set --bootstrap to {enough:,} or more."

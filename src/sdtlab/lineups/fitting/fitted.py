@@ -8,20 +8,26 @@ import numpy as np
 
 from sdtlab.inference.bootstrap import from_counts, from_model, percentile_intervals, refit
 from sdtlab.inference.goodness import goodness_of_fit
-from sdtlab.inference.likelihood import Fit, Fits
+from sdtlab.inference.likelihood import Fit, Fits, fit_many
 from sdtlab.inference.profile import profile_intervals
 from sdtlab.lineups.counts import Counts
 from sdtlab.lineups.fitting.building import LineupModel
 from sdtlab.lineups.fitting.estimation import fit_counts
 from sdtlab.lineups.fitting.hypotheses import Test, run_tests
+from sdtlab.lineups.fitting.parameters import RANGES
 from sdtlab.lineups.fitting.people import People
 from sdtlab.lineups.fitting.plan import DEFAULT_RESAMPLES, Plan
 from sdtlab.lineups.fitting.starts import starting_values
+from sdtlab.lineups.fitting.unrecorded import if_weaker
 from sdtlab.numerics.compiler import Floats
 from sdtlab.numerics.normal import critical_z
 from sdtlab.results import Estimate
 
 _SAME_AIC = 1e-4
+_CLOSE_AIC = 2.0
+_RANKING_RESAMPLES = 400
+# The ranges of these are the search's and not nature's, whose lower ends are given here.
+_UNBOUNDED = {"mu": -np.inf, "innocent_mu": -np.inf, "sigma": 0.0, "innocent_sigma": 0.0}
 _MOST_PROFILED = 60
 _FEW_LINEUPS = 200  # with fewer, a second valley may open only some way from the estimate
 
@@ -56,6 +62,19 @@ class Fitted:
         if len(found) == 1:
             return found
         return sorted(found, key=lambda c: (not c.fit.converged, round(c.goodness["aic"] / _SAME_AIC)))
+
+    def is_clearly_worse(self, rival: Candidate) -> bool:
+        """Whether a rule's AIC is well above the best's; if people repeat, in nearly all their resamples."""
+        best = self.ranking[0]
+        gap = rival.goodness["aic"] - best.goodness["aic"]
+        if gap < _CLOSE_AIC or not self.people:
+            return gap >= _CLOSE_AIC
+        tables = self.people(_RANKING_RESAMPLES, np.random.default_rng([self.plan.seed, 2]))
+        worse, better = (
+            fit_many(c.fit.model, tables, c.fit.theta).value - c.fit.value for c in (rival, best)
+        )
+        level = _widened(self.plan.level, self.people.effective)
+        return bool(percentile_intervals(gap + worse - better, level)[0] > 0)
 
     @property
     def built(self) -> LineupModel:
@@ -98,10 +117,15 @@ class Fitted:
         )  # fmt: skip
 
     @cached_property
+    def if_weaker(self) -> Floats:
+        """The tables to fit if the responses without a confidence were the weaker ones."""
+        return if_weaker(self.built)
+
+    @cached_property
     def tests(self) -> list[Test]:
         if self.plan.objective == "cohen2020":
             return []
-        return run_tests(self.built, self.ranking[0].fit, self.plan, self.people)
+        return run_tests(self.built, self.ranking[0].fit, self.plan, self.people, self.if_weaker)
 
     @cached_property
     def differences(self) -> dict[str, Floats]:
@@ -133,10 +157,39 @@ class Fitted:
             sums[1:, quick] = sums[0, quick] + critical_z(self.plan.level) * np.array([-errors, errors])
         if (slow := varies & ~quick).any():
             sums[1:, slow] = self._limits(weights[slow]).T
+        if len(self.if_weaker):
+            sums[1:] = self._allowing_for_unrated(weights, sums[1:])
         sums[:, : len(built.quantities)] = built.finish(sums[:, : len(built.quantities)])
+        self._open_search_limits(sums)
         found = {name: Estimate(*values) for name, values in zip(names, sums.T.tolist(), strict=True)}
         last = {q.name for q in built.quantities if q.family == "criteria"}
         return {name: found[name] for name in sorted(found, key=last.__contains__)}
+
+    def _allowing_for_unrated(self, weights: Floats, limits: Floats) -> Floats:
+        """Each limit moves out as far as the estimate moves in any of ``if_weaker``, within the bounds."""
+        fit = self.fit
+        refits = fit_many(fit.model, self.if_weaker, fit.theta, objective=fit.objective)
+        shifts = (refits.theta - fit.theta) @ weights.T
+        ends = np.sort([weights * fit.model.lower, weights * fit.model.upper], axis=0).sum(axis=-1)
+        moved = limits + np.array([shifts.min(axis=0, initial=0), shifts.max(axis=0, initial=0)])
+        return np.clip(moved, *ends)
+
+    def _open_search_limits(self, values: Floats) -> None:
+        """A number at the edge of the search is no finding, so an estimate is withheld and a limit opened.
+
+        ``values`` holds the estimates, lower limits and upper limits of the quantities and differences.
+        """
+        quantities = self.built.quantities
+        is_open = np.zeros((3, len(quantities)), dtype=bool)
+        for k, q in enumerate(quantities):
+            if q.kind in _UNBOUNDED and not np.isnan(values[1, k]):
+                at_edge = np.isclose(values[:, k, None], RANGES[q.kind], atol=1e-6)
+                is_open[:, k] = at_edge[0].any(), at_edge[1, 0], at_edge[2, 1]
+                values[:, k] = np.where(is_open[:, k], [np.nan, _UNBOUNDED[q.kind], np.inf], values[:, k])
+        is_open[1:] &= np.isinf(values[1:, : len(quantities)])
+        for k, row in enumerate(self.differences.values(), len(quantities)):
+            later, first = is_open[:, row.argmax()], is_open[[0, 2, 1], row.argmin()]
+            values[:, k] = np.where(later | first, [np.nan, -np.inf, np.inf], values[:, k])
 
     @property
     def has_many_criteria(self) -> bool:

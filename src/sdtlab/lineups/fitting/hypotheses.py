@@ -23,20 +23,26 @@ _COMMA_BETWEEN_NAMES = re.compile(r",(?![^\[]*\])")
 
 
 class Test(NamedTuple):
-    """The rise in G² under a hypothesis. ``p`` is NaN if either fit failed or nothing was constrained."""
+    """The rise in G² under a hypothesis. ``p`` is NaN if either fit failed or nothing was constrained.
+
+    Where no resample rose as far, ``p`` is only an upper bound.
+    """
 
     hypothesis: str
     g2: float
     df: int
     p: float
+    p_is_bound: bool = False
 
 
-def run_tests(built: LineupModel, best: Fit, plan: Plan, people: People | None) -> list[Test]:
+def run_tests(
+    built: LineupModel, best: Fit, plan: Plan, people: People | None, if_weaker: Floats
+) -> list[Test]:
     """The tests asked for; or else of the model's own constraints, and of each parameter that may differ."""
     found = []
     for words, null, full in _hypotheses(built, plan):
         fits = [best if model is built else fit_counts(model) for model in (null, full)]
-        test = likelihood_ratio(words, fits[0], fits[1], people, plan)
+        test = likelihood_ratio(words, fits[0], fits[1], people, plan, if_weaker)
         if test.df > 0 or plan.test:
             found.append(test)
     return found
@@ -88,9 +94,18 @@ def _words(share: tuple[str, ...], fix: dict[str, object]) -> str:
     return "; ".join(same + [f"{name} = {value:g}" for name, value in fix.items()])
 
 
-def likelihood_ratio(hypothesis: str, null: Fit, full: Fit, people: People | None, plan: Plan) -> Test:
-    """Judge the rise in G² by χ², or by resampled people when their lineups are not independent."""
-    rise = max(null.value - full.value, 0.0)
+def likelihood_ratio(
+    hypothesis: str, null: Fit, full: Fit, people: People | None, plan: Plan, if_weaker: Floats
+) -> Test:
+    """Judge the rise in G² by χ², or by resampled people when their lineups are not independent.
+
+    Where responses lack a confidence, the rise is the least over the counts and the tables ``if_weaker``.
+    """
+    rise = null.value - full.value
+    if len(if_weaker):
+        constrained_g2, free_g2 = (fit_many(f.model, if_weaker, f.theta).value for f in (null, full))
+        rise = min(rise, float((constrained_g2 - free_g2).min()))
+    rise = max(rise, 0.0)
     df = null.df - full.df
     if df < 1 or not (null.converged and full.converged):
         return Test(hypothesis, rise, df, np.nan)
@@ -103,8 +118,9 @@ def likelihood_ratio(hypothesis: str, null: Fit, full: Fit, people: People | Non
     label = f"Testing {hypothesis}"
     parts = run_tasks(task, sizes, seed=(plan.seed, 1), label=label, jobs=plan.jobs, scheduler=plan.scheduler)
     rises = np.concatenate(parts)
-    share = (1 + (rises >= rise - 1e-5).sum()) / (1 + len(rises))
-    return Test(hypothesis, rise, df, _allow_for_few(share, df, people.effective))
+    as_large = int((rises >= rise - 1e-5).sum())
+    share = (1 + as_large) / (1 + len(rises))
+    return Test(hypothesis, rise, df, _allow_for_few(share, df, people.effective), not as_large)
 
 
 def _null_rises(null: Fit, full: Fit, people: People, sets: int, rng: np.random.Generator) -> Floats:

@@ -23,6 +23,8 @@ _THRESHOLDS = {
     "b": "chance of choosing the suspect by bias",
     "g": "chance of guessing",
 }
+_CRITERION = "criterion for "
+_MOST_NAMED = 4  # groups, in the meaning of one criterion
 _OBJECTIVES = {
     "g2": "maximum likelihood",
     "chi2": "least χ²",
@@ -32,18 +34,31 @@ _OBJECTIVES = {
 
 def meanings(fits: Sequence[Fitted]) -> dict[str, str]:
     """Each estimate's name in plain words."""
-    found = {}
+    by_group: dict[str, dict[str, list[str]]] = {}  # for each name, the groups in which it has each meaning
     for fitted in fits:
         built = fitted.built
         words = SIGNALS if built.rule.uses_confidence else _THRESHOLDS
-        for (counts, scale), reported in zip(
-            zip(fitted.conditions.values(), built.scales, strict=True), built.reported, strict=True
+        for (group, counts), scale, reported in zip(
+            fitted.conditions.items(), built.scales, built.reported, strict=True
         ):
             levels = {f"c{k + 1}": f"confidence {counts.labels[b]}" for k, b in enumerate(scale.picks)}
             levels |= {f"r{k}": f"rejecting at {counts.labels[b]}" for k, b in enumerate(scale.rejections)}
             for kind, quantity in reported.items():
-                found[quantity.name] = words.get(kind) or f"criterion for {levels[kind]}"
-    return found
+                meaning = words.get(kind) or f"{_CRITERION}{levels[kind]}"
+                by_group.setdefault(quantity.name, {}).setdefault(meaning, []).append(group)
+    return {name: _in_each_group(groups) for name, groups in by_group.items()}
+
+
+def _in_each_group(groups_by_meaning: dict[str, list[str]]) -> str:
+    """Groups that used different levels of confidence have different levels at the same criterion."""
+    if len(groups_by_meaning) == 1:
+        return next(iter(groups_by_meaning))
+    if sum(map(len, groups_by_meaning.values())) > _MOST_NAMED:
+        return 'criterion for the confidence that the table "levels" gives'
+    return _CRITERION + "; ".join(
+        f"{meaning.removeprefix(_CRITERION)} in {' and '.join(groups)}"
+        for meaning, groups in groups_by_meaning.items()
+    )
 
 
 def assumptions(fits: Sequence[Fitted]) -> Iterator[str]:
@@ -102,6 +117,12 @@ def methods(fits: Sequence[Fitted]) -> str:
     if plan.fix:
         sentences.append(
             f"Fixed were {', '.join(f'{name} = {value:g}' for name, value in plan.fix.items())}."
+        )
+    if any(len(fitted.if_weaker) for fitted in fits):
+        sentences.append(
+            "A response without a confidence counted toward its kind as a whole. Intervals were extended, "
+            "and likelihood ratios reduced, by the change from placing such responses in the lowest two "
+            "thirds or the lowest third of the levels."
         )
     if plan.objective != "cohen2020":
         sentences += dict.fromkeys(_inference(fitted) for fitted in fits)

@@ -160,7 +160,7 @@ def _groups(data: LineupData, by: By, plan: Plan) -> list[GroupResult]:
 
 
 def _group(group: dict[str, str], audit: Audit, warnings: list[str]) -> GroupResult:
-    if reason := explanation.too_small(audit) or explanation.obstacle(audit):
+    if reason := audit.records.too_small(audit.plan.least_size) or explanation.obstacle(audit):
         return explanation.no_estimate(group, audit, reason)
     tables = audit.tables()
     if (accuracy := audit.plan.laboratory.accuracy) is not None:

@@ -1,6 +1,6 @@
 """One group's base rate: both estimators, the checks on them, and the tables that show it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -33,7 +33,8 @@ from sdtlab.numerics.compiler import Floats
 from sdtlab.results import Estimate, Table
 
 PLAUSIBLE_BIASES = (-0.25, 0.0, 0.25, 0.5, 1.0)
-_LEAST_SIZE = 5
+# People who see so many lineups have studied a list of faces, and their memory varies more than for a crime.
+_MANY_LINEUPS = 10
 _FURTHER_BIAS = 0.25  # so that the table always goes beyond what was stated
 
 
@@ -53,15 +54,8 @@ class Plan:
 
     @property
     def least_size(self) -> int:
-        """The fewest members of a lineup that the method estimates from.
-
-        A showup has no fillers to show where its criteria lie, and borrowing them gives a precise and wrong
-        base rate. In lineups of four or fewer, witnesses are unlike those of a prior learned from larger
-        ones, and its intervals miss the truth half the time.
-        """
-        if self.method == "classic":
-            return 1
-        return min(int(self.laboratory.conditions["size"].min()), _LEAST_SIZE)
+        """The fewest members of a lineup that the method estimates from."""
+        return 1 if self.method == "classic" else self.laboratory.least_size
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +76,10 @@ class Audit:
         counts = count(data, bins)
         inflation = 1.0
         if is_repeated(data):
-            inflation = design_effect(as_responses(count_by_participant(data, bins)))
+            by_person = as_responses(count_by_participant(data, bins))
+            inflation, each = design_effect(by_person), by_person.sum(axis=(1, 2, 3))
+            if np.median(each[each > 0]) >= _MANY_LINEUPS:
+                plan = replace(plan, laboratory=replace(plan.laboratory, is_remote=True))
         return cls(counts, Records.of(counts, scale_cuts(data, bins)), plan, inflation)
 
     @cached_property

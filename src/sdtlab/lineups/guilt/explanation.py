@@ -51,17 +51,6 @@ def obstacle(audit: Audit) -> str | None:
     return None
 
 
-def too_small(audit: Audit) -> str | None:
-    """Why the lineups are too small for the chosen method, if so. Showups have a reason of their own."""
-    if not 1 < audit.records.sizes.max() < audit.plan.least_size:
-        return None
-    return (
-        f"These lineups have fewer than {audit.plan.least_size} members, and the prior was learned from none "
-        "so small. In experiments with two or four, both methods missed the base rate by about 20 percentage "
-        "points. Check --size, or learn a prior from such lineups with lineups calibrate --least-size."
-    )
-
-
 def no_estimate(group: dict[str, str], audit: Audit, reason: str) -> GroupResult:
     """The findings for records that cannot identify a base rate."""
     said = ["No base rate can be estimated from these records.", reason]
@@ -111,7 +100,7 @@ def summary(audit: Audit) -> list[str]:
     said += [_frequencies(audit), bias_effect(audit), *allowances(audit)]
     if plan.method == "calibrated":
         said.append(_movement(audit))
-    return said + _accuracy(plan)
+    return said if plan.laboratory.is_remote else said + _accuracy(plan)
 
 
 def allowances(audit: Audit) -> list[str]:
@@ -127,6 +116,11 @@ def allowances(audit: Audit) -> list[str]:
         said.append(
             "Some people saw several lineups, so the intervals are those of "
             f"{audit.effective.lineups.sum():,.0f} independent ones."
+        )
+    if audit.plan.method == "calibrated" and audit.plan.laboratory.is_remote:
+        said.append(
+            "Most people saw many lineups, unlike the witnesses behind the prior, so its broad part was "
+            "given 99% of the weight, and σ was left far more open."
         )
     return said
 
@@ -235,10 +229,11 @@ def _calibrated_doubts(audit: Audit) -> list[str]:
             "Quote the interval, not the estimate. More records may help, but not if witnesses' memory was "
             "weak."
         )
-    if (
+    is_unlike = (
         diagnostics["agreement_with_laboratory_p"] < _POOR_AGREEMENT
         or diagnostics["weight_of_broad_prior"] > 0.5
-    ):
+    )
+    if is_unlike and not audit.plan.laboratory.is_remote:
         found.append(
             "These responses are unlike those of the experiments behind the prior, so the estimate leans on "
             "them less, and its measured accuracy may not hold here. Check --scale and --size, and whether "
@@ -301,7 +296,8 @@ def methods(plan: Plan) -> str:
         "that frees the variance of memory for the culprit and the mean of the innocent suspect. The prior "
         f"on the base rate was beta({plan.shapes[0]:g}, {plan.shapes[1]:g}). That on the other parameters "
         f"was a normal distribution learned from {len(plan.laboratory.conditions)} laboratory conditions in "
-        f"{plan.laboratory.papers} papers, mixed nine to one with a broad one. To allow for misfit, N "
+        f"{plan.laboratory.papers} papers, mixed with a broad one (nine to one, unless people saw many "
+        "lineups each). To allow for misfit, N "
         f"lineups counted as N/(1 + N/{MOST_LINEUPS:,}). The other parameters were integrated out by "
         "Laplace's method at each base rate. Estimates are posterior medians, with equal-tailed intervals. "
         f"{classic}"

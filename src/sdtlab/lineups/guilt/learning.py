@@ -53,7 +53,7 @@ def learn(data: LineupData, by: By, study: str | None, least_size: int) -> tuple
         sizes = whole.rows["size"].to_numpy()
         for size in np.unique(sizes[sizes >= least_size]).tolist():
             part = whole.take(sizes == size)
-            fitted = _fit(part)
+            fitted = fit_condition(part)
             if isinstance(fitted, str):
                 refusals.append(f"{label or 'The data'} (size {size}) was not used: {fitted}")
             else:
@@ -75,7 +75,7 @@ def _place_in_tenths(rows: pd.DataFrame) -> Integers:
 _TENTHS = Bins(tuple(f"{k / 10:g}" for k in range(len(KNOTS))), _place_in_tenths)
 
 
-def _fit(data: LineupData) -> dict[str, Any] | str:
+def fit_condition(data: LineupData) -> dict[str, Any] | str:
     """μ_g, σ_g, μ_i and the criteria along the whole confidence scale, or else why they cannot be had."""
     counts = count(data, _TENTHS)
     used = counts.picks_by_bin() > 0

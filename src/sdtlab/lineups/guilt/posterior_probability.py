@@ -9,26 +9,19 @@ from sdtlab.errors import InputError, check_level, check_range, flag, refuse_unu
 from sdtlab.inference.parallel import check_run
 from sdtlab.inference.rates import ratio
 from sdtlab.lineups.bins import choose_bins, paper_bins
-from sdtlab.lineups.counts import (
-    ABSENT,
-    FILLER,
-    PRESENT,
-    RATED_UNEVENLY,
-    SUSPECT,
-    Counts,
-    count,
-    innocent_shares,
-    is_repeated,
-)
+from sdtlab.lineups.counts import ABSENT, PRESENT, SUSPECT, is_repeated
 from sdtlab.lineups.data import LineupData
 from sdtlab.lineups.guilt.bayes_rule import base_rate_needed, probability_of_guilt
+from sdtlab.lineups.guilt.counted_rates import CountedRates, Rates
+from sdtlab.lineups.measures.conditions import refuse_unlike_sizes, seldom_rated
+from sdtlab.lineups.measures.wording import TO_GENERALISE
+from sdtlab.lineups.unrated import REACHES
 from sdtlab.numerics.compiler import Floats
 from sdtlab.results import DEFAULT_SEED, Estimate, GroupResult, Result, Table
 from sdtlab.results.references import COHEN
 from sdtlab.results.wording import interval, percent
 from sdtlab.tables.dataset import By
 
-_DRAWS = 8000
 _CURVE = np.arange(1, 200) / 200
 _LISTED = (0.05, 0.2, 0.35, 0.5, 0.65, 0.8, 0.95)
 _MEANINGS = {
@@ -101,7 +94,10 @@ def ppg(
         check_level(level)
         check_run(seed, 1, None)
         groups = _from_data(data, by, _Question(base_rate, threshold, level), seed)
-        methods += " Intervals carry each counted rate's Jeffreys posterior through the rule."
+        methods += (
+            " Intervals carry each counted rate's Jeffreys posterior through the rule. Where people saw "
+            "several lineups, the counts were divided by the rate's design effect."
+        )
     settings = {"hit_rate": hit_rate, "false_id_rate": false_id_rate, "base_rate": base_rate}
     return Result(
         "lineups ppg",
@@ -118,15 +114,7 @@ def ppg(
     )
 
 
-@dataclass(frozen=True)
-class _Rates:
-    """H and F. The first element of each is the estimate, and any others are posterior draws."""
-
-    hit: Floats
-    false_id: Floats
-
-
-def _stated(hit_rate: float | None, false_id_rate: float | None) -> _Rates:
+def _stated(hit_rate: float | None, false_id_rate: float | None) -> Rates:
     for option, rate in {"hit_rate": hit_rate, "false_id_rate": false_id_rate}.items():
         if rate is None:
             message = f"{flag(option)} is missing. Give --hit-rate and --false-id-rate, or laboratory data."
@@ -134,51 +122,41 @@ def _stated(hit_rate: float | None, false_id_rate: float | None) -> _Rates:
         check_range(option, rate, 0, 1)
     if hit_rate == false_id_rate == 0:
         raise InputError("Both rates are 0, so no suspect is ever identified. Check them.", "hit_rate")
-    return _Rates(np.array([hit_rate], dtype=float), np.array([false_id_rate], dtype=float))
-
-
-def _counted(counts: Counts, cells: Floats, rng: np.random.Generator) -> _Rates:
-    """The rates of the suspect IDs in ``cells``, which is indexed by stratum, target and response."""
-    trials, shares = counts.trials.sum(axis=0), innocent_shares(counts.strata)
-
-    def rate(target: int, picks: float, share: float = 1) -> Floats:
-        drawn = rng.beta(picks + 0.5, trials[target] - picks + 0.5, _DRAWS)
-        return share * np.append(picks / trials[target], drawn)
-
-    # With no designated innocent suspect, F is 1/n of a far better known rate: that of any pick.
-    named, fillers = cells[:, ABSENT, SUSPECT].sum(), cells[:, ABSENT, FILLER]
-    picks = named + fillers[shares > 0].sum()
-    share = (named + shares @ fillers) / picks if picks else shares.max() if shares.all() else 1
-    return _Rates(rate(PRESENT, cells[:, PRESENT, SUSPECT].sum()), rate(ABSENT, picks, share))
+    return Rates(np.array([hit_rate], dtype=float), np.array([false_id_rate], dtype=float))
 
 
 def _from_data(data: LineupData, by: By, question: "_Question", seed: int) -> list[GroupResult]:
     bins, groups = choose_bins(data, paper_bins), []
     for group, part in data.groups(by):
-        counts, rng = count(part, bins), np.random.default_rng(seed)
+        counted = CountedRates.of(part, bins, question.level, seed)
+        counts = counted.counts
         if not counts.trials.sum(axis=0)[[PRESENT, ABSENT]].all():
             raise InputError(
                 "Counting the two rates needs both target-present and target-absent lineups, in every group. "
                 "For police records, in which guilt is unknown, use lineups base-rate."
             )
-        found = question.answer(_counted(counts, counts.cells.sum(axis=-1), rng))
-        rows = [
-            {"confidence": label, **question.row(_counted(counts, counts.rated[..., k], rng))}
-            for k, label in enumerate(counts.labels)
-            if counts.picks_by_bin()[k]
-        ]
-        uneven = counts.is_rated_unevenly()
-        tables = (
-            {"confidence": Table("By confidence", pd.DataFrame(rows[::-1]))} if rows and not uneven else {}
-        )
-        warnings = [*found.warnings, *[RATED_UNEVENLY] * uneven]
-        if is_repeated(part):
-            warnings.append(
-                "Some people saw several lineups, but these intervals treat every lineup as independent, so "
-                "they may be too narrow. lineups describe gives intervals that resample people."
+        refuse_unlike_sizes(counts)
+        answer = question.answer(counted.overall())
+        tables, warnings = dict(answer.tables), list(answer.warnings)
+        if SUSPECT not in seldom_rated(counts):
+            rows = [
+                {"confidence": label, **question.row([counted.in_bin(k, reach) for reach in REACHES])}
+                for k, label in enumerate(counts.labels)
+                if counts.picks_by_bin()[k]
+            ]
+            tables = (
+                {"confidence": Table("By confidence", pd.DataFrame(rows[::-1]))} | tables if rows else tables
             )
-        tables = {**tables, **found.tables, "counts": counts.table()}
-        groups.append(replace(found, group=group, totals=counts.totals(), tables=tables, warnings=warnings))
+        elif counts.picks_by_bin().any():
+            warnings.append(
+                "Confidence is ignored, because too few of the correct IDs, or of the false ones, have one."
+            )
+        if is_repeated(part) and counted.by_person is None:
+            warnings.append(
+                f"A few people saw all these lineups, so the intervals describe them alone. {TO_GENERALISE}"
+            )
+        tables["counts"] = counts.table()
+        groups.append(replace(answer, group=group, totals=counts.totals(), tables=tables, warnings=warnings))
     return groups
 
 
@@ -188,7 +166,7 @@ class _Question:
     threshold: float
     level: float = 0.95
 
-    def answer(self, rates: _Rates) -> GroupResult:
+    def answer(self, rates: Rates) -> GroupResult:
         estimates = self._estimates(rates)
         tables = {
             "base_rates": Table("PPG at other base rates", self._curve(rates, np.array(_LISTED))),
@@ -198,20 +176,26 @@ class _Question:
             summary=self._summary(estimates), estimates=estimates, tables=tables, warnings=_warnings(rates)
         )
 
-    def row(self, rates: _Rates) -> dict[str, float]:
-        found = self._estimates(rates)
+    def row(self, versions: list[Rates]) -> dict[str, float]:
+        """The first version's estimates, with an interval that spans those of them all."""
+        each = [self._estimates(rates) for rates in versions]
         name, title = ("diagnosticity",) * 2 if self.base_rate is None else ("ppg", "PPG")
-        row = {"hit rate": rates.hit[0], "false-ID rate": rates.false_id[0]}
-        row["base rate needed"] = found["base_rate_needed"].estimate
-        return row | {title: found[name].estimate, "lower": found[name].lower, "upper": found[name].upper}
+        return {
+            "hit rate": versions[0].hit[0],
+            "false-ID rate": versions[0].false_id[0],
+            "base rate needed": each[0]["base_rate_needed"].estimate,
+            title: each[0][name].estimate,
+            "lower": min(estimates[name].lower for estimates in each),
+            "upper": max(estimates[name].upper for estimates in each),
+        }
 
-    def _estimates(self, rates: _Rates) -> dict[str, Estimate]:
-        values = {}
+    def _estimates(self, rates: Rates) -> dict[str, Estimate]:
+        values, usable = {}, rates.usable()
         if self.base_rate is not None:
-            values["ppg"] = probability_of_guilt(self.base_rate, rates.hit, rates.false_id)
+            values["ppg"] = probability_of_guilt(self.base_rate, *usable)
             values["information_gain"] = values["ppg"] - self.base_rate
-        values["diagnosticity"] = ratio(rates.hit, rates.false_id)
-        values["base_rate_needed"] = base_rate_needed(self.threshold, rates.hit, rates.false_id)
+        values["diagnosticity"] = ratio(*usable)
+        values["base_rate_needed"] = base_rate_needed(self.threshold, *usable)
         values |= {"hit_rate": rates.hit, "false_id_rate": rates.false_id}
         return {name: Estimate(*map(float, self._limits(value))) for name, value in values.items()}
 
@@ -222,9 +206,9 @@ class _Question:
         lower, upper = np.quantile(values[1:], [(1 - self.level) / 2, (1 + self.level) / 2], axis=0)
         return values[0], np.fmin(lower, values[0]), np.fmax(upper, values[0])
 
-    def _curve(self, rates: _Rates, base_rates: Floats) -> pd.DataFrame:
+    def _curve(self, rates: Rates, base_rates: Floats) -> pd.DataFrame:
         # PPG rises with H/F, so the limits of that ratio give the limits at every base rate.
-        shares = self._limits(probability_of_guilt(0.5, rates.hit, rates.false_id))
+        shares = self._limits(probability_of_guilt(0.5, *rates.usable()))
         curves = [probability_of_guilt(base_rates, share, 1 - share) for share in shares]
         return pd.DataFrame(
             {"base rate": base_rates} | dict(zip(("PPG", "lower", "upper"), curves, strict=False))
@@ -251,7 +235,12 @@ class _Question:
         return said
 
 
-def _warnings(rates: _Rates) -> list[str]:
+def _warnings(rates: Rates) -> list[str]:
+    if rates.corrected:
+        return [
+            "One of the rates is 0, which no study can show to be exact. The probability of guilt and the "
+            "diagnosticity therefore use the log-linear correction, (count + 0.5)/(total + 1)."
+        ]
     if rates.hit[0] > 0 and rates.false_id[0] == 0:
         return [
             "A false-ID rate of 0 makes every identification proof of guilt, which no study can show. "

@@ -17,6 +17,7 @@ from sdtlab.results import Result, load
 
 SHIPPED = Path(__file__).with_name("laboratory.json")
 LEAST_PAPERS = 3
+_LEAST_SIZE = 5
 # Each condition's criteria are kept at these shares of its confidence scale, so that any bins can be served.
 KNOTS = np.array([0, *np.arange(0.05, 1, 0.1)])
 CRITERION_COLUMNS = [f"criterion at {knot:.0%}" for knot in KNOTS]
@@ -31,6 +32,8 @@ _LEAST_GAP, _LEAST_SD = 0.02, 0.03
 LEARNED, BROAD = range(2)
 _WEIGHTS = np.array([0.9, 0.1])
 _BROAD_SDS = {"mu": 1.0, "log sigma": 0.2, "c1": 0.5, "log gap": 1.0}
+_REMOTE_WEIGHTS = np.array([0.01, 0.99])
+_REMOTE_SDS = _BROAD_SDS | {"log sigma": 0.5}
 
 
 class MixturePrior(NamedTuple):
@@ -43,10 +46,14 @@ class MixturePrior(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Laboratory:
-    """Fits of fair conditions with guilt known, one a row, and the accuracy that was measured with them."""
+    """Fits of fair conditions with guilt known, one a row, and the accuracy that was measured with them.
+
+    They are ``is_remote`` from records of another kind of task, for which the prior is almost wholly broad.
+    """
 
     conditions: pd.DataFrame
     accuracy: pd.DataFrame | None = None
+    is_remote: bool = False
 
     @classmethod
     def of(cls, result: Result) -> Self:
@@ -58,6 +65,16 @@ class Laboratory:
     def papers(self) -> int:
         """How many independent sources the conditions come from."""
         return self.conditions["paper"].nunique()
+
+    @property
+    def least_size(self) -> int:
+        """The fewest members of a lineup that this prior serves.
+
+        A showup has no fillers to show where its criteria lie, and borrowing them gives a precise and wrong
+        base rate. In lineups of four or fewer, witnesses are unlike those of a prior learned from larger
+        ones, and its intervals miss the truth half the time.
+        """
+        return min(int(self.conditions["size"].min()), _LEAST_SIZE)
 
     def without(self, papers: Collection[str]) -> Self:
         """What would have been learned had these papers never been seen."""
@@ -75,9 +92,10 @@ class Laboratory:
         mean[learned], covariance[np.ix_(learned, learned)] = self._moments(values)
         biases = np.append(self.conditions["innocent mu"].dropna().to_numpy(dtype=float), _USUAL_BIAS)
         mean[1], covariance[1, 1] = 0.0, np.mean(biases**2)
-        mu, log_sigma, c1, log_gap = _BROAD_SDS.values()
+        mu, log_sigma, c1, log_gap = (_REMOTE_SDS if self.is_remote else _BROAD_SDS).values()
         broad = np.maximum(np.square([mu, 0, log_sigma, c1, *[log_gap] * (bins - 1)]), np.diag(covariance))
-        return MixturePrior(mean, np.linalg.inv([covariance, np.diag(broad)]).astype(float), _WEIGHTS)
+        precisions = np.linalg.inv([covariance, np.diag(broad)]).astype(float)
+        return MixturePrior(mean, precisions, _REMOTE_WEIGHTS if self.is_remote else _WEIGHTS)
 
     @cached_property
     def _curves(self) -> Floats:

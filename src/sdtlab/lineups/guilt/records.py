@@ -111,6 +111,17 @@ class Records:
             )
         return self.omission
 
+    def too_small(self, least_size: int) -> str | None:
+        """Why these lineups are too small for an estimate, if so. Showups have a reason of their own."""
+        if not 1 < self.sizes.max() < least_size:
+            return None
+        return (
+            f"These lineups have fewer than {least_size} members, and the prior was learned from none so "
+            "small. In experiments with two or four, both methods missed the base rate by about 20 "
+            "percentage points. Check --size, or learn a prior from such lineups with lineups calibrate "
+            "--least-size."
+        )
+
     @property
     def omission(self) -> str | None:
         """Records often leave out a kind of response, and the model would take its absence at face value."""

@@ -41,7 +41,7 @@ def pool_base_rates(
     for group, read in groups:
         rows = usable_rows(read, plan.least_size)
         audit = Audit.of(rows, bins, plan)
-        if reason := explanation.too_small(audit) or explanation.obstacle(audit):
+        if reason := audit.records.too_small(plan.least_size) or explanation.obstacle(audit):
             results.append(explanation.no_estimate(group, audit, reason))
         else:
             models.append(DepartmentsModel(rows, bins, audit, column, formulas))

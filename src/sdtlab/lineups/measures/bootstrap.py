@@ -14,6 +14,7 @@ from sdtlab.lineups.measures.conditions import Condition, all_people, people_wei
 from sdtlab.lineups.measures.intervals import percentile
 from sdtlab.lineups.measures.sparse import sparse_limits
 from sdtlab.lineups.measures.values import CALIBRATED, Values, measure
+from sdtlab.lineups.unrated import AT_RANDOM, WEAKER
 from sdtlab.numerics.compiler import Floats
 from sdtlab.numerics.normal import critical_z
 from sdtlab.results import Estimate
@@ -26,6 +27,12 @@ INFLATED = {
     "eig_confidence": (2, 0, 1),
     **{f"calibration{suffix}": (2, 0, 1) for suffix in CALIBRATED.values()},
     **{f"andi{suffix}": (1, -np.inf, 1) for suffix in CALIBRATED.values()},
+}
+# Of the measures that depend on confidence, those that are not confined to 0 to 1.
+_RANGES = {
+    "dpp": (0, 2),
+    **dict.fromkeys(("zroc_slope", "zroc_intercept"), (-np.inf, np.inf)),
+    **{f"{name}{suffix}": (-1, 1) for name in ("over_under", "andi") for suffix in CALIBRATED.values()},
 }
 
 
@@ -74,12 +81,18 @@ class Settings:
 
 @dataclass(frozen=True)
 class Measured:
-    """One condition's measures, their resamples along a last axis, and the limits for sparse counts."""
+    """One condition's measures, their resamples along a last axis, and the limits for sparse counts.
+
+    ``slack`` is how much lower and how much higher each measure would be, along the first axis, if the
+    responses without a confidence were the weaker ones, or if noise has raised it by more than its
+    resamples show.
+    """
 
     condition: Condition
     values: Values
     draws: Values
     sparse: Values
+    slack: Values
     level: float
 
     @property
@@ -92,6 +105,10 @@ class Measured:
         lower, upper = percentile(self.draws[name], self.level, self.people)
         if name in self.sparse and self.draws[name].shape[-1]:
             lower, upper = np.fmin(lower, self.sparse[name][0]), np.fmax(upper, self.sparse[name][1])
+        below, above = self.slack[name]
+        least, most = _RANGES.get(name, (0, 1))
+        lower = np.where(below > 0, np.maximum(lower - below, least), lower)
+        upper = np.where(above > 0, np.minimum(upper + above, most), upper)
         return np.array([value, np.minimum(lower, value), np.maximum(upper, value)])
 
     def estimates(self, names: Sequence[str]) -> dict[str, Estimate]:
@@ -104,12 +121,11 @@ def bootstrap_measures(
     conditions: Sequence[Condition], settings: Settings, stream: int = 0
 ) -> list[Measured]:
     """Measure the conditions and resample them together. Each ``stream`` has its own random numbers."""
-    observed = [
-        measure(c, c.sample.observed(), c.timed.observed() if c.timed else None, settings.guilty_share)
-        for c in conditions
-    ]
+    observed = _observed(conditions, settings, AT_RANDOM)
     _check_limit(conditions, observed, settings.limit)
-    _add_partial_auc(observed, settings.limit)
+    samples = [sample for c in conditions for sample in (c.sample, c.timed) if sample]
+    is_incomplete = any(table[:, -1].any() for sample in samples for table in sample.recorded.values())
+    if_weaker = [_observed(conditions, settings, reach) for reach in WEAKER if is_incomplete]
     # Tasks are small enough to stay in the processor's cache, and never depend on the number of workers.
     largest = max(len(all_people(conditions)), *(c.counts.cells.size for c in conditions))
     chunks = run_tasks(
@@ -128,9 +144,39 @@ def bootstrap_measures(
             for name, value in values.items()
         }
         sparse = sparse_limits(condition, settings.guilty_share, critical_z(settings.level))
-        _remove_inflation(values, draws)
-        measured.append(Measured(condition, _single(values), draws, _single(sparse), settings.level))
+        biases = _remove_inflation(values, draws)
+        slack = _slack(values, [each[number] for each in if_weaker])
+        if "eig_confidence" in biases:
+            # Resamples lack the responses that nobody gave, so in a sparse table they show too little bias.
+            present, absent = condition.sample.observed().values()
+            chance = define.chance_information(present, absent, settings.guilty_share)
+            slack["eig_confidence"][0] += max(chance - biases["eig_confidence"], 0)
+        measured.append(
+            Measured(condition, _single(values), draws, _single(sparse), _single(slack), settings.level)
+        )
     return measured
+
+
+def _observed(conditions: Sequence[Condition], settings: Settings, reach: float) -> list[Values]:
+    observed = [
+        measure(
+            c, c.sample.observed(reach), c.timed.observed(reach) if c.timed else None, settings.guilty_share
+        )
+        for c in conditions
+    ]
+    _add_partial_auc(observed, settings.limit)
+    for values in observed:
+        if values.get("pauc_limit") == 0:
+            values["pauc"] = np.full(1, np.nan)
+    return observed
+
+
+def _slack(values: Values, others: Sequence[Values]) -> Values:
+    slack = {}
+    for name, value in values.items():
+        shifts = np.nan_to_num([value - value, *(other[name] - value for other in others)]).round(12)
+        slack[name] = np.array([-shifts.min(axis=0), shifts.max(axis=0)])
+    return slack
 
 
 def shared_limit(false_id_rates: Sequence[Floats], limit: float | None) -> Floats:
@@ -174,11 +220,14 @@ def _check_limit(conditions: Sequence[Condition], observed: Sequence[Values], li
             )
 
 
-def _remove_inflation(values: Values, draws: Values) -> None:
+def _remove_inflation(values: Values, draws: Values) -> dict[str, float]:
+    """Move the resamples back, and give the bootstrap's estimate of each bias."""
+    biases = {}
     for name, (times, least, most) in INFLATED.items():
         if name in draws and np.isfinite(values[name]) and np.isfinite(draws[name]).any():
-            bias = np.nanmean(draws[name]) - values[name]
-            draws[name] = np.clip(draws[name] - times * bias, least, most)
+            biases[name] = float(np.nanmean(draws[name]) - values[name].item())
+            draws[name] = np.clip(draws[name] - times * biases[name], least, most)
+    return biases
 
 
 def _single(values: Values) -> Values:

@@ -11,7 +11,7 @@ from sdtlab.lineups.counts import is_repeated
 from sdtlab.lineups.data import LineupData
 from sdtlab.lineups.measures import findings, wording
 from sdtlab.lineups.measures.bootstrap import Settings, bootstrap_measures
-from sdtlab.lineups.measures.conditions import Condition, prepare
+from sdtlab.lineups.measures.conditions import Condition, prepare, rated_alike
 from sdtlab.lineups.measures.values import has_both_targets
 from sdtlab.results import DEFAULT_SEED, Result
 from sdtlab.tables.dataset import By
@@ -34,7 +34,7 @@ def compare(
     seed: int = DEFAULT_SEED,
     jobs: int = 1,
 ) -> Result:
-    """Differences between conditions in partial AUC, full AUC, d′, c and every other measure.
+    """Differences between conditions in partial AUC, full AUC, d′, choosing and every other measure.
 
     Parameters
     ----------
@@ -71,7 +71,7 @@ def compare(
     results, everything = [], []
     for stream, (label, rows) in enumerate(data.groups(study or ())):
         groups = rows.groups(data.by if by is None else by)
-        conditions = prepare(groups, choose_bins(rows), None, resample)
+        conditions = rated_alike(prepare(groups, choose_bins(rows), None, resample))
         check_comparable(conditions, label)
         pairs = _pairs(conditions, reference, label)
         measured = bootstrap_measures(conditions, settings, stream)

@@ -2,40 +2,67 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from sdtlab.errors import InputError, check_choice
 from sdtlab.lineups import counts as counting
-from sdtlab.lineups.bins import Bins, one_bin, sureness
-from sdtlab.lineups.counts import ABSENT, FILLER, SUSPECT, Counts, innocent_shares
+from sdtlab.lineups.bins import Bins, sureness
+from sdtlab.lineups.counts import ABSENT, FILLER, PRESENT, REJECT, SUSPECT, Counts, innocent_shares
 from sdtlab.lineups.data import LineupData
+from sdtlab.lineups.unrated import AT_RANDOM, completed
 from sdtlab.numerics.compiler import Floats
 
 UNITS = ("participants", "lineups")
 FEWEST_PEOPLE = 5  # the whole range of resamples of fewer is still too narrow an interval
+FEW = 10  # responses, under which resamples of them show too little spread
 Tables = dict[int, Floats]  # for each target that has lineups: response by bin by resample
 
 
 @dataclass(frozen=True)
 class Sample:
-    """One count table, and each person's share of its occupied cells when people are resampled."""
+    """One count table, and each person's share of its occupied cells when people are resampled.
+
+    The confidence of the ``ignored`` responses is treated as if none had been recorded.
+    """
 
     counts: Counts
     by_person: Floats | None
+    ignored: frozenset[int] = frozenset()
 
     @classmethod
     def of(cls, data: LineupData, bins: Bins, people: np.ndarray | None) -> "Sample":
         counts = counting.count(data, bins)
         if people is None:
-            return cls(counts, None)
+            return cls(counts, None, seldom_rated(counts))
         by_person = counting.count_by_participant(data, bins)[people]
-        return cls(counts, by_person[:, counts.cells > 0])
+        return cls(counts, by_person[:, counts.cells > 0], seldom_rated(counts))
 
-    def observed(self) -> Tables:
-        """The data, as a single resample."""
+    @cached_property
+    def recorded(self) -> Tables:
+        """The data as a single resample, with the responses that lack a confidence still apart."""
         return self.pool(self.counts.cells[..., None])
+
+    @cached_property
+    def answers(self) -> Tables:
+        """The same in whole responses: an undesignated pick counts once wherever a part of it does."""
+        tables = {target: self.counts.cells[:, target].sum(axis=0)[..., None] for target in self.recorded}
+        return tables | {ABSENT: _absent_answers(self.counts)[..., None]} if ABSENT in tables else tables
+
+    def observed(self, reach: float = AT_RANDOM) -> Tables:
+        """The data as a single resample, with the responses that lack a confidence shared among the bins."""
+        return self._completed(self.recorded, reach)
+
+    def _completed(self, tables: Tables, reach: float = AT_RANDOM) -> Tables:
+        """Each target's responses are completed apart, so it does not matter which lacks confidence more."""
+        whole = dict(tables)
+        for target, table in tables.items():
+            if self.recorded[target][:, -1].any():
+                usual = self.recorded[target].swapaxes(1, 2)
+                whole[target] = completed(table.swapaxes(1, 2), reach, usual).swapaxes(1, 2)
+        return whole
 
     def resample(self, rng: np.random.Generator, resamples: int, weights: Floats | None) -> Tables:
         """Lineups redrawn within each size and target, or people taken ``weights`` times each."""
@@ -46,13 +73,13 @@ class Sample:
             seen = self.counts.cells[block]
             occupied, trials = seen > 0, seen.sum()
             cells[block][occupied] = rng.multinomial(round(trials), seen[occupied] / trials, resamples).T
-        return self.pool(cells)
+        return self._completed(self.pool(cells))
 
     def spread(self, occupied: Floats) -> Tables:
         """Tables from values for the occupied cells alone."""
         cells = np.zeros((*self.counts.cells.shape, occupied.shape[-1]))
         cells[self.counts.cells > 0] = occupied
-        return self.pool(cells)
+        return self._completed(self.pool(cells))
 
     def pool(self, cells: Floats) -> Tables:
         """Strata added up, each giving its own 1/n of undesignated picks to an innocent suspect."""
@@ -62,14 +89,37 @@ class Sample:
             if share and ABSENT in tables:
                 tables[ABSENT][SUSPECT] += share * stratum[ABSENT, FILLER]
                 tables[ABSENT][FILLER] -= share * stratum[ABSENT, FILLER]
+        for table in tables.values():
+            for response in self.ignored:
+                table[response, -1] = table[response].sum(axis=0)
+                table[response, :-1] = 0
         return tables
+
+
+def _absent_answers(counts: Counts) -> Floats:
+    table = counts.cells[:, ABSENT].sum(axis=0)
+    table[SUSPECT] += counts.cells[innocent_shares(counts.strata) > 0, ABSENT, FILLER].sum(axis=0)
+    return table
+
+
+def seldom_rated(counts: Counts) -> frozenset[int]:
+    """The responses of which some target has too few with a confidence to stand for those without.
+
+    With guilt unknown, suspect IDs are set against filler picks, so neither is of use without the other.
+    """
+    tables = counts.cells.sum(axis=0)
+    tables[ABSENT] = _absent_answers(counts)
+    too_few = tables[..., :-1].sum(axis=-1) < np.minimum(tables[..., -1], FEW)
+    responses = frozenset(np.flatnonzero(too_few.any(axis=0)).tolist())
+    return responses | {SUSPECT, FILLER} if not counts.guilt_known and responses - {REJECT} else responses
 
 
 @dataclass(frozen=True)
 class Condition:
     """One group. ``people`` indexes the file's participants, and is None when lineups are resampled.
 
-    ``confidence`` holds the sum of confidence, as a probability, over each cell's responses.
+    ``confidence`` holds the sum of confidence, as a probability, over each cell's responses. It is
+    empty if nobody gave a confidence, and NaN on a scale of words.
     """
 
     group: dict[str, str]
@@ -77,7 +127,6 @@ class Condition:
     timed: Sample | None
     confidence: Tables
     people: np.ndarray | None
-    confidence_ignored: bool = False
 
     @property
     def name(self) -> str:
@@ -92,25 +141,43 @@ def prepare(
     groups: Sequence[tuple[dict[str, str], LineupData]], bins: Bins, times: Bins | None, resample: str | None
 ) -> list[Condition]:
     """Count each group. People are resampled, unless told otherwise, when anybody saw several lineups."""
-    conditions = _conditions(groups, bins, times, resample)
-    if not any(condition.counts.is_rated_unevenly() for condition in conditions):
-        return conditions
-    unrated = [(g, replace(data, rows=data.rows.assign(confidence=np.nan))) for g, data in groups]
-    conditions = _conditions(unrated, one_bin(unrated[0][1]), times, resample)
-    return [replace(condition, confidence_ignored=True) for condition in conditions]
-
-
-def _conditions(
-    groups: Sequence[tuple[dict[str, str], LineupData]], bins: Bins, times: Bins | None, resample: str | None
-) -> list[Condition]:
     conditions = []
     for (group, data), people in zip(
         groups, resampled_people([data for _, data in groups], resample), strict=True
     ):
         sample = Sample.of(data, bins, people)
+        refuse_unlike_sizes(sample.counts)
         timed = Sample.of(data, times, people) if times else None
         conditions.append(Condition(group, sample, timed, _confidence_sums(data, bins, sample), people))
     return conditions
+
+
+def rated_alike(conditions: Sequence[Condition]) -> list[Condition]:
+    """The conditions with any confidence that one of them cannot use ignored in all.
+
+    A curve through more points has a larger area, whatever the witnesses remember.
+    """
+    ignored = frozenset().union(*(condition.sample.ignored for condition in conditions))
+    return [replace(c, sample=replace(c.sample, ignored=ignored)) for c in conditions]
+
+
+def refuse_unlike_sizes(counts: Counts) -> None:
+    """H and F are not of one procedure if the culprit was present far more often at one size than another."""
+    sizes = np.array([stratum.size for stratum in counts.strata])
+    present, absent = (np.bincount(sizes, counts.trials[:, target]) for target in (PRESENT, ABSENT))
+    if not (present.any() and absent.any()):
+        return
+    gap = np.abs(present / present.sum() - absent / absent.sum())
+    share = (present + absent) / (present + absent).sum()
+    error = np.sqrt(share * (1 - share) * (1 / present.sum() + 1 / absent.sum()))
+    if (gap > np.maximum(0.1, 3 * error)).any():
+        size = gap.argmax()
+        raise InputError(
+            f"Lineups of {size} are {present[size] / present.sum():.0%} of the target-present ones but "
+            f"{absent[size] / absent.sum():.0%} of the target-absent ones, so hits and false IDs would come "
+            "from different procedures. Choose one size with --keep, or give the column of sizes to --by.",
+            "by",
+        )
 
 
 def are_paired(conditions: Sequence[Condition]) -> bool:
@@ -160,6 +227,10 @@ def stated_probability(data: LineupData) -> Floats:
 
 
 def _confidence_sums(data: LineupData, bins: Bins, sample: Sample) -> Tables:
+    if data.rows["confidence"].isna().all():
+        return {}
+    if data.labels:
+        return {target: np.full_like(table, np.nan) for target, table in sample.recorded.items()}
     stated = stated_probability(data)
     probability = np.where(np.isnan(stated), sureness(data.rows), stated)
     weights = np.nan_to_num(probability) * data.rows["count"].to_numpy()

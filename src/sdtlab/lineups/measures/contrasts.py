@@ -7,29 +7,41 @@ from scipy.special import ndtr
 
 from sdtlab.inference.rates import ratio
 from sdtlab.lineups.measures.bootstrap import Measured
-from sdtlab.lineups.measures.intervals import p_value, percentile
+from sdtlab.lineups.measures.definitions import bowing_slack
+from sdtlab.lineups.measures.intervals import beyond_zero, p_value, percentile
 from sdtlab.numerics.compiler import Floats
 from sdtlab.numerics.normal import critical_z
 
 
 class Contrast(NamedTuple):
-    """A difference with its interval, its standard error and a two-sided p that agrees with the interval."""
+    """A difference with its interval, its standard error and a two-sided p that agrees with the interval.
+
+    Where no resample reached zero, p is the least that so many resamples can show, and is only a bound.
+    """
 
     difference: Floats
     lower: Floats
     upper: Floats
     se: Floats
     p: Floats
+    p_is_bound: np.ndarray
 
     @classmethod
-    def of(cls, value: Floats, draws: Floats, level: float, people: int | None) -> "Contrast":
+    def of(cls, value: Floats, draws: Floats, level: float, people: int | None, slack: Floats) -> "Contrast":
+        """``slack`` is how much lower and higher the difference may be, for reasons other than sampling."""
         lower, upper = percentile(draws, level, people)
         defined = ~np.isnan(draws)
         offsets = np.where(defined, draws, 0) - defined * np.nan_to_num(value)[..., None]
         count = defined.sum(axis=-1)
         variance = ratio((offsets**2).sum(axis=-1), count) - ratio(offsets.sum(axis=-1), count) ** 2
-        se = np.sqrt(np.maximum(variance, 0))
-        return cls(value, np.minimum(lower, value), np.maximum(upper, value), se, p_value(draws, people))
+        return cls(
+            value,
+            np.minimum(lower - slack[0], value),
+            np.maximum(upper + slack[1], value),
+            np.sqrt(np.maximum(variance, 0)),
+            p_value(draws, people, slack),
+            beyond_zero(draws, slack) == 0,
+        )
 
     def widened(self, wanted: np.ndarray, below: Floats, above: Floats, level: float) -> "Contrast":
         """Where wanted, the interval reaches at least this far below and above, and se and p match it."""
@@ -44,6 +56,7 @@ class Contrast(NamedTuple):
             np.fmax(self.upper, upper),
             np.fmax(self.se, se),
             np.fmax(self.p, p),
+            self.p_is_bound & ~(p > self.p),
         )
 
 
@@ -54,13 +67,22 @@ def between(first: Measured, second: Measured, name: str) -> Contrast:
     """
     people = min((m.people for m in (first, second) if m.people), default=None)
     value, draws = first.values[name] - second.values[name], first.draws[name] - second.draws[name]
-    contrast = Contrast.of(value, draws, first.level, people)
+    contrast = Contrast.of(value, draws, first.level, people, slack_between(first, second, name))
     sparse = np.asarray(_is_sparse(first, name) | _is_sparse(second, name))
     if not sparse.any():
         return contrast
     (a, a_lower, a_upper), (b, b_lower, b_upper) = first.interval(name), second.interval(name)
     below, above = np.hypot(a - a_lower, b_upper - b), np.hypot(a_upper - a, b - b_lower)
     return contrast.widened(sparse, below, above, first.level)
+
+
+def slack_between(first: Measured, second: Measured, name: str) -> Floats:
+    """How much lower and higher ``first`` minus ``second`` may be, for reasons other than sampling."""
+    slack = first.slack[name] + second.slack[name][::-1]
+    if name != "pauc":
+        return slack
+    one, other = ((m.values["roc_hit"], m.values["roc_false_id"]) for m in (first, second))
+    return slack + bowing_slack(one, other, float(first.values["pauc_limit"]))
 
 
 def against_chance(measured: Measured) -> dict[str, tuple[float, Contrast]]:
@@ -73,8 +95,14 @@ def against_chance(measured: Measured) -> dict[str, tuple[float, Contrast]]:
     }
     found = {}
     for name, (expected, resampled) in chance.items():
+        if np.isnan(values[name]):
+            continue
         contrast = Contrast.of(
-            values[name] - expected, draws[name] - resampled, measured.level, measured.people
+            values[name] - expected,
+            draws[name] - resampled,
+            measured.level,
+            measured.people,
+            measured.slack[name],
         )
         value, lower, upper = measured.interval(name)
         wide = contrast.widened(_is_sparse(measured, name), value - lower, upper - value, measured.level)

@@ -36,9 +36,7 @@ def curve_tables(measured: Measured, base_rate: float) -> dict[str, Table]:
     if condition.timed:
         timed = _cells(measured.interval("rac"), condition.timed, "response time", base_rate)
         tables["rac"] = Table("Accuracy by response time (RAC)", _accuracy(timed, "response time"))
-    if np.isfinite(measured.values["calibration"]):
-        tables |= _calibration(measured)
-    return tables
+    return tables | _calibration(measured) if condition.confidence else tables
 
 
 def roc_table(measured: Measured) -> Table:
@@ -82,7 +80,7 @@ def _frame(columns: dict[str, np.ndarray], wanted: np.ndarray) -> pd.DataFrame:
 
 def _cells(guilt: Floats, sample: Sample, binned: str, base_rate: float) -> pd.DataFrame:
     """The probability of guilt after each response that anybody gave, from the least sure or slowest."""
-    tables = sample.observed()
+    tables = sample.recorded
     response, label = _cell_labels(sample)
     columns = {"response": response, binned: label, "bin": np.indices(label.shape)[1] + 1}
     columns |= {"present": tables[PRESENT][..., 0], "absent": tables[ABSENT][..., 0]}
@@ -121,24 +119,22 @@ def _calibration(measured: Measured) -> dict[str, Table]:
         (kind, name, *measured.interval(name + suffix))
         for kind, suffix in CALIBRATED.items()
         for name in CALIBRATIONS
-        if np.isfinite(measured.values[name + suffix])
+        if np.isfinite(measured.values.get(name + suffix, np.nan))
     ]
-    sample = measured.condition.sample
-    confidence = mean_confidence(measured.condition, sample.observed())[0][:, 0]
-    curve = {"confidence": bin_labels(sample)[:-1], "mean_confidence": confidence}
+    confidence = mean_confidence(measured.condition)[0][:, 0]
+    curve = {"confidence": bin_labels(measured.condition.sample)[:-1], "mean_confidence": confidence}
     curve |= zip(["accuracy", "lower", "upper"], measured.interval("cac")[:, SUSPECT, :-1], strict=True)
-    headers = ["responses", "name", "estimate", "lower", "upper"]
-    return {
-        "calibration": Table("Calibration", pd.DataFrame(statistics, columns=headers), shown=False),
-        "calibration_curve": Table(
-            "Calibration of suspect IDs", _frame(curve, np.isfinite(confidence)), shown=False
-        ),
+    frames = {
+        "calibration": pd.DataFrame(statistics, columns=["responses", "name", "estimate", "lower", "upper"]),
+        "calibration_curve": _frame(curve, np.isfinite(confidence)),
     }
+    titles = {"calibration": "Calibration", "calibration_curve": "Calibration of suspect IDs"}
+    return {name: Table(titles[name], frame, shown=False) for name, frame in frames.items() if len(frame)}
 
 
 def _suspect_share(measured: Measured) -> Table:
     sample = measured.condition.sample
-    labels, picks = bin_labels(sample), sample.observed()[UNKNOWN][:REJECT, :, 0].sum(axis=0)
+    labels, picks = bin_labels(sample), sample.recorded[UNKNOWN][:REJECT, :, 0].sum(axis=0)
     columns = {"confidence": labels, "bin": np.arange(len(labels)) + 1, "picks": picks}
     columns |= zip(["suspect_share", "lower", "upper"], measured.interval("suspect_share"), strict=True)
-    return Table("The suspect's share of picks", _frame(columns, picks > 0))
+    return Table("The suspect's share of picks", _frame(columns, np.isfinite(columns["suspect_share"])))

@@ -140,9 +140,12 @@ def _summary(estimates: dict[str, Estimate], settings: Settings) -> Iterator[str
             f"{said('false_id_rate', True)} of innocent ones."
         )
         limit = estimates["pauc_limit"].estimate
-        area = f" The partial AUC is {said('pauc')}, up to a false-ID rate of {number(limit)}."
-        yield f"d′ is {said('dprime')}.{area if limit else ''}"
+        area = ""
+        if "pauc" in estimates:
+            area = f" The partial AUC is {said('pauc')}, up to a false-ID rate of {number(limit)}."
+        yield f"They picked somebody in {said('choosing_rate_absent', True)} of lineups without the culprit."
+        yield f"d′ is {said('dprime')}.{area}"
         yield (
-            f"If {percent(settings.guilty_share)} of suspects are guilty, then {said('ppg', True)} of "
+            f"If {100 * settings.guilty_share:g}% of suspects are guilty, then {said('ppg', True)} of "
             "identified suspects are."
         )

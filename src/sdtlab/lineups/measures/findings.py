@@ -6,22 +6,29 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from sdtlab.inference.wording import p_or_bound
 from sdtlab.lineups.counts import SUSPECT, summed_totals
 from sdtlab.lineups.measures import wording
 from sdtlab.lineups.measures.bootstrap import Measured, Settings
 from sdtlab.lineups.measures.conditions import all_people, are_paired
-from sdtlab.lineups.measures.contrasts import Contrast, against_chance, between
+from sdtlab.lineups.measures.contrasts import Contrast, against_chance, between, slack_between
 from sdtlab.lineups.measures.curves import bin_labels, curve_tables
 from sdtlab.lineups.measures.intervals import holm
 from sdtlab.lineups.measures.meta_analysis import Pooled, random_effects
+from sdtlab.lineups.measures.values import roc_points
 from sdtlab.results import Estimate, GroupResult, Table
-from sdtlab.results.wording import interval, number, p_words
+from sdtlab.results.wording import interval, number, percent
 
 HEADLINES = {
     "pauc": "partial AUC",
     "dprime": "d′",
     "full_auc": "full AUC",
     "suspect_rate": "rate of suspect IDs",
+    "choosing_rate": "rate of choosing",
+}
+NAMED = HEADLINES | {
+    "choosing_rate_absent": "rate of choosing without the culprit",
+    "criterion": "c of suspect IDs",
 }
 COMPARED = [name for name in HEADLINES | wording.MEANINGS if name not in ("pauc_limit", "pauc_own")]
 NOT_POOLED = "No two studies have the same pair of conditions, so nothing is pooled. Label them alike."
@@ -29,8 +36,8 @@ CHANCE = "chance"
 MOST_SENTENCES = 6
 METHODS = (
     "A two-sided p is twice the share of resampled differences at or beyond zero, with the false-ID limit "
-    "found afresh in each resample; with more than two conditions, Holm's adjustment over pairs is also "
-    "given.",
+    "found afresh in each resample, and is given as a bound when none is; with more than two conditions, "
+    "Holm's adjustment over pairs is also given.",
     "Differences were pooled over studies with DerSimonian-Laird random effects and Knapp-Hartung intervals.",
 )
 POOLING_ASSUMES = (
@@ -56,6 +63,11 @@ def one_study(
         tables["cac_differences"] = Table(
             "Differences in CAC", _cac_differences(measured, pairs), shown=False
         )
+    tables["slack"] = Table(
+        "How much lower or higher each difference may be, apart from sampling error",
+        _slack(differences, measured),
+        shown=False,
+    )
     estimates = _estimates(differences)
     if "pauc_limit" in measured[0].values:
         estimates["pauc_limit"] = Estimate(float(measured[0].values["pauc_limit"]))
@@ -81,10 +93,10 @@ def one_study(
 
 def all_studies(studies: Sequence[GroupResult], level: float) -> list[GroupResult]:
     """The mean of each headline difference that two or more studies have; nothing if there is none."""
-    frame = pd.concat([study.tables["differences"].frame for study in studies])
-    usable = frame[frame["measure"].isin([*HEADLINES, "criterion"]) & (frame["se"] > 0)]
+    frame = pd.concat([s.tables["differences"].frame.merge(s.tables["slack"].frame) for s in studies])
+    usable = frame[frame["measure"].isin(list(NAMED)) & (frame["se"] > 0)]
     rows = [
-        (*names, len(same), *random_effects(same["difference"].to_numpy(), same["se"].to_numpy(), level))
+        (*names, len(same), *_pooled(same, level))
         for names, same in usable.groupby(["first", "second", "measure"], sort=False)
         if len(same) > 1
     ]
@@ -101,18 +113,34 @@ def all_studies(studies: Sequence[GroupResult], level: float) -> list[GroupResul
     ]
 
 
+def _pooled(studies: pd.DataFrame, level: float) -> Pooled:
+    differences, errors = studies[["difference", "se"]].to_numpy().T
+    return random_effects(differences, errors, level, studies[["below", "above"]].to_numpy())
+
+
+def _slack(differences: pd.DataFrame, measured: Sequence[Measured]) -> pd.DataFrame:
+    by_name, rows = {m.condition.name: m for m in measured}, []
+    for first, second, name in differences[["first", "second", "measure"]].to_numpy():
+        own = by_name[first]
+        slack = slack_between(own, by_name[second], name) if len(measured) > 1 else own.slack[name]
+        rows.append((first, second, name, *slack))
+    return pd.DataFrame(rows, columns=["first", "second", "measure", "below", "above"])
+
+
 def meanings(results: Sequence[GroupResult]) -> dict[str, str]:
     """Each estimate in plain words."""
     found = {"pauc_limit": wording.MEANINGS["pauc_limit"]}
     for group in results:
         for name, row in _named_rows(group.tables["differences"].frame):
-            found[name] = f"{HEADLINES.get(row.measure, 'c')}: {row.first} minus {row.second}"
+            found[name] = f"{NAMED[row.measure]}: {row.first} minus {row.second}"
     return found
 
 
 def _row(first: str, second: str, name: str, values: Sequence[Any], contrast: Contrast) -> dict[str, Any]:
     numbers = dict(zip(["first_value", "second_value", *Contrast._fields], [*values, *contrast], strict=True))
-    return {"first": first, "second": second, "measure": name} | {k: float(v) for k, v in numbers.items()}
+    return {"first": first, "second": second, "measure": name} | {
+        k: np.asarray(v).item() for k, v in numbers.items()
+    }
 
 
 def _differences(measured: Sequence[Measured], pairs: Sequence[tuple[int, int]]) -> pd.DataFrame:
@@ -120,9 +148,15 @@ def _differences(measured: Sequence[Measured], pairs: Sequence[tuple[int, int]])
     for name in COMPARED:
         for a, b in ((measured[first], measured[second]) for first, second in pairs):
             values = [m.values.get(name, np.nan) for m in (a, b)]
-            if np.isfinite(values[0] - values[1]):
+            if np.isfinite(values[0] - values[1]) and (name != "dpp" or _same_points(a, b)):
                 rows.append(_row(a.condition.name, b.condition.name, name, values, between(a, b, name)))
     return _adjusted(pd.DataFrame(rows))
+
+
+def _same_points(first: Measured, second: Measured) -> bool:
+    """A mean over an ROC's points moves with which levels of confidence were used."""
+    one, other = (roc_points(m.condition.sample.observed()) for m in (first, second))
+    return np.array_equal(one, other)
 
 
 def _adjusted(frame: pd.DataFrame) -> pd.DataFrame:
@@ -175,7 +209,7 @@ def _measures(measured: Measured) -> Table:
 
 def _named_rows(differences: pd.DataFrame) -> Iterator[tuple[str, Any]]:
     one_pair = differences["measure"].is_unique
-    for row in differences[differences["measure"].isin([*HEADLINES, "criterion"])].itertuples():
+    for row in differences[differences["measure"].isin(list(NAMED))].itertuples():
         yield f"{row.measure}_difference" + ("" if one_pair else f"[{row.first} - {row.second}]"), row
 
 
@@ -187,29 +221,60 @@ def _sentences(differences: pd.DataFrame, level: float) -> Iterator[str]:
     rows = [row for name in HEADLINES for row in differences[differences["measure"] == name].itertuples()]
     for row in rows[:MOST_SENTENCES]:
         yield _sentence(row, level)
+        if row.measure == "choosing_rate":
+            yield from _caution(row, differences, level)
     if len(rows) > MOST_SENTENCES:
         yield 'The table "differences" has the rest.'
 
 
+def _p(row: Any) -> float:
+    return float(getattr(row, "p_holm", row.p))
+
+
 def _sentence(row: Any, level: float) -> str:
-    measure, p = HEADLINES[row.measure], getattr(row, "p_holm", row.p)
-    measure = measure if row.measure == "dprime" else f"The {measure}"
+    measure = HEADLINES[row.measure] if row.measure == "dprime" else f"The {HEADLINES[row.measure]}"
+    is_adjusted, is_bound = hasattr(row, "p_holm"), getattr(row, "p_is_bound", False)
     size = interval(Estimate(row.difference, row.lower, row.upper), level)
-    evidence = f"{size}, {'adjusted ' * hasattr(row, 'p_holm')}{p_words(p)}"
-    clear, direction = p <= 1 - level, "higher" if row.difference > 0 else "lower"
+    evidence = f"{size}, {'adjusted ' if is_adjusted else ''}{p_or_bound(_p(row), is_bound)}"
+    direction = "higher" if row.difference > 0 else "lower"
+    if is_bound and _p(row) > 1 - level:
+        return (
+            f"{measure} is {direction} for {row.first} than for {row.second} in every resample: the "
+            f"difference is {evidence}. Raise --bootstrap for a closer bound."
+        )
+    clear = _p(row) <= 1 - level
     if row.second == CHANCE and row.first == "all":
         verdict = f"{direction} than" if clear else "not clearly different from"
-        return f"{measure} is {verdict} chance: {evidence}."
+        own = f" is {number(row.first_value)}, which" if hasattr(row, "first_value") else ""
+        return f"{measure}{own} is {verdict} chance: the difference is {evidence}."
     if clear:
         return (
             f"{measure} is {direction} for {row.first} than for {row.second}: the difference is {evidence}."
         )
-    adjusted = ", allowing for the number of pairs" * hasattr(row, "p_holm")
+    adjusted = ", allowing for the number of pairs" if is_adjusted else ""
     return f"{measure} does not clearly differ{adjusted}: {row.first} minus {row.second} is {evidence}."
 
 
+def _caution(choosing: Any, differences: pd.DataFrame, level: float) -> Iterator[str]:
+    """Better memory alone adds picks of the culprit, so caution must also show where there is none."""
+    same_pair = (differences["first"] == choosing.first) & (differences["second"] == choosing.second)
+    for absent in differences[same_pair & (differences["measure"] == "choosing_rate_absent")].itertuples():
+        if max(_p(choosing), _p(absent)) <= 1 - level and choosing.difference * absent.difference > 0:
+            yield _caution_sentence(absent)
+
+
+def _caution_sentence(absent: Any) -> str:
+    rates = ""
+    if hasattr(absent, "first_value"):
+        rates = f" ({percent(absent.first_value)} against {percent(absent.second_value)})"
+    return (
+        f"That holds without the culprit too{rates}, so witnesses were "
+        f"{'less' if absent.difference > 0 else 'more'} cautious for {absent.first} than for {absent.second}."
+    )
+
+
 def _basis(estimates: dict[str, Estimate], people: int, paired: bool) -> Iterator[str]:
-    if "pauc_limit" in estimates:
+    if "pauc_limit" in estimates and estimates["pauc_limit"].estimate:
         yield f"Partial areas run up to a false-ID rate of {number(estimates['pauc_limit'].estimate)}."
     if people:
-        yield f"The {people:,} participants were resampled{', paired across conditions' * paired}."
+        yield f"The {people:,} participants were resampled{', paired across conditions' if paired else ''}."

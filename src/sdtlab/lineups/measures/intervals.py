@@ -1,6 +1,7 @@
 """Percentile intervals and the tests that agree with them."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.special import ndtr, ndtri, stdtr, stdtrit
 
 from sdtlab.numerics.compiler import Floats
@@ -30,11 +31,16 @@ def _quantile(ordered: Floats, defined: np.ndarray, share: float) -> Floats:
     return (below + (place % 1) * (above - below))[..., 0]
 
 
-def p_value(draws: Floats, people: int | None = None) -> Floats:
+def beyond_zero(draws: Floats, slack: ArrayLike = (0, 0)) -> np.ndarray:
+    """How many resamples lie at or beyond zero, if each may be as much lower or higher as ``slack`` says."""
+    below, above = np.asarray(slack)[..., None]
+    return np.minimum((draws <= below).sum(axis=-1), (draws >= -above).sum(axis=-1))
+
+
+def p_value(draws: Floats, people: int | None = None, slack: ArrayLike = (0, 0)) -> Floats:
     """Two-sided, against zero: twice the share of resamples at or beyond it, the data counting as one."""
-    below, above = (draws <= 0).sum(axis=-1), (draws >= 0).sum(axis=-1)
     defined = draws.shape[-1] - np.isnan(draws).sum(axis=-1)
-    tail = np.minimum((np.minimum(below, above) + 1) / (defined + 1), 0.5)
+    tail = np.minimum((beyond_zero(draws, slack) + 1) / (defined + 1), 0.5)
     if people:
         tail = stdtr(people - 1, ndtri(tail) * np.sqrt((people - 1) / people))
     return 2 * tail

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.special import stdtr, stdtrit
 
 from sdtlab.numerics.compiler import Floats
@@ -19,8 +20,12 @@ class Pooled(NamedTuple):
     tau: float
 
 
-def random_effects(differences: Floats, errors: Floats, level: float) -> Pooled:
-    """DerSimonian and Laird's mean, with Knapp and Hartung's interval, never narrower than the plain one."""
+def random_effects(differences: Floats, errors: Floats, level: float, slack: ArrayLike = (0, 0)) -> Pooled:
+    """DerSimonian and Laird's mean, with Knapp and Hartung's interval, never narrower than the plain one.
+
+    ``slack`` is how much lower and higher each study's difference may be, for reasons other than sampling.
+    The same reason may hold in every study, so its mean is added to the interval in full.
+    """
     df, weights = len(differences) - 1, 1 / errors**2
     q = (weights * (differences - np.average(differences, weights=weights)) ** 2).sum()
     tau_squared = max(0, (q - df) / (weights.sum() - (weights**2).sum() / weights.sum()))
@@ -28,4 +33,6 @@ def random_effects(differences: Floats, errors: Floats, level: float) -> Pooled:
     mean = np.average(differences, weights=weights)
     se = np.sqrt(max(1, (weights * (differences - mean) ** 2).sum() / df) / weights.sum())
     half = stdtrit(df, (1 + level) / 2) * se
-    return Pooled(mean, mean - half, mean + half, se, 2 * stdtr(df, -abs(mean) / se), np.sqrt(tau_squared))
+    below, above = np.average(np.broadcast_to(slack, (len(weights), 2)), axis=0, weights=weights)
+    p = 2 * stdtr(df, -max(mean - below, -mean - above, 0) / se)
+    return Pooled(mean, mean - half - below, mean + half + above, se, p, np.sqrt(tau_squared))

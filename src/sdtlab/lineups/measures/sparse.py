@@ -13,11 +13,10 @@ from sdtlab.inference.rates import dprime_and_criterion, log_linear, wilson, z_s
 from sdtlab.lineups.counts import ABSENT, PRESENT, REJECT, SUSPECT, UNKNOWN, innocent_shares
 from sdtlab.lineups.guilt.bayes_rule import probability_of_guilt
 from sdtlab.lineups.measures import definitions as define
-from sdtlab.lineups.measures.conditions import Condition, Sample
+from sdtlab.lineups.measures.conditions import FEW, Condition, Sample
 from sdtlab.lineups.measures.values import PPGS, RATES, Values, has_both_targets, roc_points, total
+from sdtlab.lineups.unrated import rated_share
 from sdtlab.numerics.compiler import Floats
-
-FEW = 10
 
 
 class Rate(NamedTuple):
@@ -30,6 +29,10 @@ class Rate(NamedTuple):
     @classmethod
     def of(cls, weighted: Floats, total: Floats, worth: Floats) -> "Rate":
         return cls(np.minimum(weighted / worth, total), total, worth)
+
+    def thinned(self, share: Floats) -> "Rate":
+        """The same rate, resting on only this share of the lineups."""
+        return self._replace(responses=self.responses * share, total=self.total * share)
 
     @property
     def is_sparse(self) -> np.ndarray:
@@ -49,14 +52,19 @@ def sparse_limits(condition: Condition, base_rate: float, z: float) -> Values:
     tables, worth = condition.sample.observed(), _worths(condition.sample)
     overall = {t: Rate.of(table.sum(axis=1), total(table), worth[t][:, 0]) for t, table in tables.items()}
     limits = {name: overall[t].limits(z)[:, r] for t in tables for r, name in enumerate(RATES[t])}
+    lineups = sum(map(total, tables.values()))
+    choosing = np.mean([table[:REJECT].sum() / total(table) for table in tables.values()], axis=0)
+    limits["choosing_rate"] = Rate(choosing * lineups, np.asarray(lineups), np.ones(1)).limits(z)
     if UNKNOWN in tables:
         picks = tables[UNKNOWN][:REJECT].sum(axis=0)
         limits["suspect_share"] = Rate(tables[UNKNOWN][SUSPECT], picks, np.ones(1)).limits(z)
     if not has_both_targets(tables):
         return limits
+    limits["choosing_rate_absent"] = 1 - limits["reject_rate_absent"][::-1]
     for name, t in ("roc_hit", PRESENT), ("roc_false_id", ABSENT):
         counts = define.roc_counts(tables[t])[roc_points(tables)]
-        limits[name] = Rate.of(counts, total(tables[t]), worth[t][SUSPECT]).limits(z)
+        rate = Rate.of(counts, total(tables[t]), worth[t][SUSPECT])
+        limits[name] = rate.thinned(_rated(condition.sample, t)[SUSPECT]).limits(z)
     ratios = _ratio_limits(overall[PRESENT], overall[ABSENT], z)
     limits |= {name: probability_of_guilt(base_rate, ratios[:, r], 1) for r, name in enumerate(PPGS)}
     limits |= {"diagnosticity": ratios[:, SUSPECT], "information_gain": limits["ppg"] - base_rate}
@@ -66,7 +74,8 @@ def sparse_limits(condition: Condition, base_rate: float, z: float) -> Values:
     for name, sample in ("cac", condition.sample), ("rac", condition.timed):
         if sample:
             guilty, innocent = (
-                Rate.of(table, total(table), worth[t]) for t, table in sample.observed().items()
+                Rate.of(table, total(table), worth[t]).thinned(_rated(sample, t))
+                for t, table in sample.observed().items()
             )
             limits[name] = probability_of_guilt(base_rate, _ratio_limits(guilty, innocent, z), 1)
     return limits
@@ -76,6 +85,12 @@ def false_ids_seen(condition: Condition) -> float:
     """The number of target-absent responses on which the false-ID rate rests."""
     false_ids = condition.sample.observed()[ABSENT][SUSPECT].sum()
     return float(false_ids / _worths(condition.sample)[ABSENT][SUSPECT].item())
+
+
+def _rated(sample: Sample, target: int) -> Floats:
+    """The share of each response on which its bins rest. One that was never rated rests on them all."""
+    shares = rated_share(sample.recorded[target][..., 0])
+    return np.where(shares > 0, shares, 1)[:, None, None]
 
 
 def _worths(sample: Sample) -> dict[int, Floats]:

@@ -39,7 +39,8 @@ def roc_points(observed: Tables) -> np.ndarray:
 
 def roc_rates(tables: Tables, points: np.ndarray) -> list[Floats]:
     """H and F at these points of the ROC."""
-    return [ratio(define.roc_counts(tables[t])[points], total(tables[t])) for t in (PRESENT, ABSENT)]
+    to_the_end = np.append(points[:-1], -1)  # a response may be placed in a bin that nobody used
+    return [ratio(define.roc_counts(tables[t])[to_the_end], total(tables[t])) for t in (PRESENT, ABSENT)]
 
 
 def measure(condition: Condition, tables: Tables, timed: Tables | None, base_rate: float) -> Values:
@@ -47,12 +48,14 @@ def measure(condition: Condition, tables: Tables, timed: Tables | None, base_rat
     rates = {target: ratio(table, total(table)) for target, table in tables.items()}
     overall = {target: ratio(table.sum(axis=1), total(table)) for target, table in tables.items()}
     values = {name: rate for t in tables for name, rate in zip(RATES[t], overall[t], strict=True)}
+    values["choosing_rate"] = np.mean([rates[:REJECT].sum(axis=0) for rates in overall.values()], axis=0)
     if UNKNOWN in tables:
         values["suspect_share"] = ratio(tables[UNKNOWN][SUSPECT], tables[UNKNOWN][:REJECT].sum(axis=0))
     if not has_both_targets(tables):
         return values
     observed = condition.sample.observed()
     guilty, innocent = rates[PRESENT], rates[ABSENT]
+    values["choosing_rate_absent"] = overall[ABSENT][:REJECT].sum(axis=0)
     values |= zip(PPGS, probability_of_guilt(base_rate, overall[PRESENT], overall[ABSENT]), strict=True)
     values |= _single_point(tables, base_rate) | _roc(tables, roc_points(observed))
     values["cac"] = probability_of_guilt(base_rate, guilty, innocent)
@@ -63,8 +66,10 @@ def measure(condition: Condition, tables: Tables, timed: Tables | None, base_rat
     values["full_auc"] = define.full_auc(*steps)
     values["information_gain"] = values["ppg"] - base_rate
     values["eig"] = define.expected_information_gain(overall[PRESENT], overall[ABSENT], base_rate)
+    if not condition.confidence:
+        return values
     values["eig_confidence"] = define.expected_information_gain(*steps, base_rate)
-    return values | _calibration(condition, observed, tables, rates, base_rate)
+    return values | _calibration(condition, rates, base_rate)
 
 
 def _single_point(tables: Tables, base_rate: float) -> Values:
@@ -102,24 +107,38 @@ def right_and_wrong(tables: Tables, present: Floats | float = 1, absent: Floats 
     ]
 
 
-def mean_confidence(condition: Condition, observed: Tables) -> list[Floats]:
+def mean_confidence(condition: Condition) -> list[Floats]:
     """For each of CALIBRATED, each bin's mean confidence as a probability."""
-    pairs = zip(right_and_wrong(condition.confidence), right_and_wrong(observed), strict=True)
-    return [ratio(sums.sum(axis=0), responses.sum(axis=0)) for sums, responses in pairs]
+    pairs = zip(
+        right_and_wrong(condition.confidence), right_and_wrong(condition.sample.recorded), strict=True
+    )
+    means = [ratio(sums.sum(axis=0), responses.sum(axis=0)) for sums, responses in pairs]
+    return [np.where(np.isfinite(mean), mean, np.nan) for mean in means]
 
 
-def _calibration(
-    condition: Condition, observed: Tables, tables: Tables, rates: Tables, base_rate: float
-) -> Values:
+def _calibration(condition: Condition, rates: Tables, base_rate: float) -> Values:
+    sample, weights = condition.sample, (base_rate, 1 - base_rate)
+    observed = {target: table / total(table) for target, table in sample.observed().items()}
+    answers = right_and_wrong(sample.answers)
+    answers[1][1] = sample.counts.rated[:, ABSENT, :REJECT].sum(axis=(0, 1))[:, None]  # each pick once
     kinds = zip(
         CALIBRATED.values(),
-        right_and_wrong(rates, base_rate, 1 - base_rate),
-        right_and_wrong(tables),
-        mean_confidence(condition, observed),
+        right_and_wrong(rates, *weights),
+        right_and_wrong(observed, *weights),
+        answers,
+        mean_confidence(condition),
         strict=True,
     )
     values: Values = {}
-    for suffix, (right, wrong), responses, confidence in kinds:
-        found = define.calibration(right, wrong, np.nan_to_num(confidence), responses.sum(axis=(0, 1)))
-        values |= {name + suffix: value for name, value in zip(CALIBRATIONS, found, strict=True)}
+    for suffix, (right, wrong), weighted, counted, confidence in kinds:
+        if suffix == CALIBRATED["choosers"] and sample.ignored & {SUSPECT, FILLER}:
+            continue
+        accuracy = ratio(weighted[0].sum(), weighted.sum()).item()
+        chance = define.chance_nri(counted[0, :, 0], counted[1, :, 0], accuracy)
+        stated = confidence if np.isnan(confidence).all() else np.nan_to_num(confidence)
+        values |= zip(
+            (name + suffix for name in CALIBRATIONS),
+            define.calibration(right, wrong, stated, chance),
+            strict=True,
+        )
     return values

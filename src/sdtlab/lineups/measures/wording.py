@@ -4,14 +4,19 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from sdtlab.lineups.counts import ABSENT, PRESENT, RATED_UNEVENLY, REJECT, SUSPECT
+from sdtlab.lineups.counts import FILLER, REJECT, SUSPECT
 from sdtlab.lineups.data import LineupData
 from sdtlab.lineups.measures.bootstrap import Measured, Settings
-from sdtlab.lineups.measures.conditions import FEWEST_PEOPLE, Condition, are_paired, stated_probability
-from sdtlab.lineups.measures.sparse import FEW, false_ids_seen
+from sdtlab.lineups.measures.conditions import FEW, FEWEST_PEOPLE, Condition, are_paired, stated_probability
+from sdtlab.lineups.measures.sparse import false_ids_seen
 from sdtlab.lineups.measures.values import has_both_targets
+from sdtlab.lineups.unrated import is_partly_rated
 from sdtlab.results.references import BREWER, HESTERBERG, MICKES, SMITH
 
+TO_GENERALISE = (
+    f"To generalise to others, each group needs {FEWEST_PEOPLE} or more participants, who are then resampled "
+    "by default."
+)
 MEANINGS = {
     "hit_rate": "guilty suspects identified (H)",
     "false_id_rate": "innocent suspects identified (F)",
@@ -22,8 +27,10 @@ MEANINGS = {
     "suspect_rate": "lineups that ended in a suspect ID",
     "filler_rate": "lineups that ended in a filler pick",
     "reject_rate": "lineups that ended in a rejection",
+    "choosing_rate": "lineups that ended in a pick; the targets weigh equally",
+    "choosing_rate_absent": "picks, culprit absent; lower is more cautious",
     "dprime": "d′, z(H) - z(F)",
-    "criterion": "c; higher is more reluctant",
+    "criterion": "c, -(z(H) + z(F))/2; more fillers raise it too",
     "diagnosticity": "H / F",
     "pauc": "area under the ROC, up to pauc_limit",
     "pauc_limit": "false-ID rate at which the area stops",
@@ -42,6 +49,7 @@ MEANINGS = {
     "zroc_slope": "least-squares slope of the zROC",
     "zroc_intercept": "its intercept",
 }
+_RESPONSES = {SUSPECT: "suspect IDs", FILLER: "filler picks", REJECT: "rejections"}
 
 
 def warnings(measured: Measured, repeated: bool) -> Iterator[str]:
@@ -50,10 +58,11 @@ def warnings(measured: Measured, repeated: bool) -> Iterator[str]:
     if repeated and measured.people is None:
         yield (
             "Lineups were resampled although some people saw several, so the intervals describe these people "
-            f"alone. To generalise to others, resample {FEWEST_PEOPLE} or more participants."
+            f"alone. {TO_GENERALISE}"
         )
     if measured.people and measured.people < FEW:
         yield f"With only {measured.people} participants the intervals may be too narrow. Test more people."
+    yield from _lost_confidence(condition)
     if not counts.guilt_known:
         return
     if not has_both_targets(condition.sample.observed()):
@@ -66,27 +75,30 @@ def warnings(measured: Measured, repeated: bool) -> Iterator[str]:
     if 0 < measured.values["pauc_limit"] < measured.values["roc_false_id"][0] - 1e-12:
         yield (
             "Even the surest IDs have a false-ID rate beyond the partial AUC's limit, so the area is that "
-            "under a straight line from the origin, and is probably too small. Use finer --bins, or lineups "
-            "fit."
+            "under a straight line from the origin, and is probably too small. A comparison allows for that. "
+            "Prefer d′, or lineups fit."
         )
-    if counts.rated.any() and (unrated := counts.unrated[:, :, SUSPECT:REJECT].sum()):
-        yield (
-            f"Picks without a confidence ({unrated:,.0f}) count in the rates and in the ROC's last point, "
-            "but not in calibration. lineups fit allows for them at every confidence."
-        )
-    if condition.confidence_ignored:
-        yield RATED_UNEVENLY
     if measured.values["pauc_limit"] == 0 < measured.values["false_id_rate"]:
         yield (
-            "The partial AUC is 0 only because it shares its limit with a group in which no innocent suspect "
+            "There is no partial AUC, because it shares its limit with a group in which no innocent suspect "
             "was identified. Leave that group out with --drop, or use d′ or the full AUC."
         )
-    shares = counts.trials[:, [PRESENT, ABSENT]] / counts.trials[:, [PRESENT, ABSENT]].sum(axis=0)
-    by_size = np.bincount([stratum.size for stratum in counts.strata], shares[:, 0] - shares[:, 1])
-    if np.abs(by_size).max() > 0.1:
+
+
+def _lost_confidence(condition: Condition) -> Iterator[str]:
+    sample = condition.sample
+    cells = sample.counts.cells.sum(axis=(0, 1))
+    if ignored := [name for r, name in _RESPONSES.items() if r in sample.ignored and cells[r, :-1].any()]:
         yield (
-            "Target-present and target-absent lineups have different mixes of sizes, so H and F are not "
-            "from the same procedure. Give the column of sizes to --by."
+            f"Confidence is ignored for {' and '.join(ignored)}, because too few of those that they are set "
+            "against have one. Every rated response would otherwise seem right, or wrong."
+        )
+    partly_rated = [r for r in np.flatnonzero(is_partly_rated(cells)) if r not in sample.ignored]
+    if partly_rated:
+        yield (
+            f"Responses without a confidence ({cells[partly_rated, -1].sum():,.0f}) were shared among the "
+            "levels as the rated ones of their kind are. Intervals and tests also allow that they were the "
+            "weaker ones."
         )
 
 
@@ -98,8 +110,8 @@ def _few_responses(measured: Measured) -> Iterator[str]:
         )
     if (seen := false_ids_seen(measured.condition)) == 0:
         yield (
-            "No innocent suspect was identified, so the ROC has no width, and every partial AUC that shares "
-            "its limit is 0. Use d′ or the full AUC."
+            "No innocent suspect was identified, so the ROC has no width, and there is no partial AUC. "
+            "Use d′ or the full AUC."
         )
     elif seen < FEW:
         yield (
@@ -150,7 +162,8 @@ def assumptions(conditions: Sequence[Condition], settings: Settings, data: Lineu
         "only the probability of guilt, CAC, RAC, information and calibration. Where fewer are guilty, IDs "
         "are less often right."
     )
-    if (np.isnan(stated_probability(data)) & ~np.isnan(data.rows["confidence"].to_numpy())).any():
+    is_rated = data.rows["confidence"].notna().to_numpy()
+    if not data.labels and np.isnan(stated_probability(data))[is_rated].any():
         found.append(
             "For calibration the confidence scale is read as running evenly from 0% to 100%. If its lowest "
             "point meant more than 0%, overconfidence is greater than shown. ANDI does not depend on this."
@@ -171,6 +184,12 @@ def methods(conditions: Sequence[Condition], settings: Settings) -> str:
     if any(not s.designated for c in conditions for s in c.counts.strata):
         sentences.append(
             "Without a designated innocent suspect, target-absent picks were divided by the lineup's size."
+        )
+    if any(is_partly_rated(c.counts.cells).any() for c in conditions):
+        sentences.append(
+            "Responses without a confidence were distributed as the rated ones of the same target and "
+            "response, and intervals were extended by the change from placing them in the lowest two thirds "
+            "or the lowest third of the levels."
         )
     if settings.bootstrap:
         sentences.append(

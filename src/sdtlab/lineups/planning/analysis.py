@@ -11,9 +11,10 @@ from sdtlab.lineups.bins import choose_bins, paper_bins
 from sdtlab.lineups.counts import count
 from sdtlab.lineups.data import LineupData
 from sdtlab.lineups.guilt.batches import METHODS
-from sdtlab.lineups.guilt.records import Records, scale_cuts
+from sdtlab.lineups.guilt.prior import shipped
+from sdtlab.lineups.guilt.records import Records, scale_cuts, usable_rows
 from sdtlab.lineups.measures.comparison import check_comparable
-from sdtlab.lineups.measures.conditions import Condition, prepare
+from sdtlab.lineups.measures.conditions import Condition, prepare, rated_alike
 from sdtlab.lineups.planning import wording
 from sdtlab.lineups.planning.curve import Studies, power_table, simulate_all
 from sdtlab.lineups.planning.models import BaseRateStudies, ParameterStudies
@@ -167,7 +168,7 @@ def _pilot(data: LineupData, by: By, resample: str | None) -> list[Condition]:
         raise InputError(
             "Guilt is unknown in this pilot. Give --present, or use --measure base-rate.", "measure"
         )
-    conditions = prepare(groups, choose_bins(data), None, resample)
+    conditions = rated_alike(prepare(groups, choose_bins(data), None, resample))
     check_comparable(conditions, {})
     if (conditions[0].people is None) != (conditions[1].people is None):
         raise InputError(
@@ -197,12 +198,15 @@ def _audits(
     check_choice("method", method, METHODS)
     if not 0 < width < 1:
         raise InputError(f"--width is {width}, but it must lie between 0 and 1, such as 0.3.", "width")
+    least = shipped().least_size if method == "calibrated" else 1
     if data is None:
         counts, cuts = witnesses.conditions(str(rule), 1)[0].counts, None
     else:
-        bins = choose_bins(data, paper_bins)
+        bins, data = choose_bins(data, paper_bins), usable_rows(data, least)
         counts, cuts = count(data, bins), scale_cuts(data, bins)
     records = Records.of(counts if base_rate is None else at_base_rate(counts, base_rate), cuts)
+    if reason := records.too_small(least):
+        raise InputError(f"No base rate can be estimated from such records. {reason}", "size")
     return BaseRateStudies(records, method, width, level)
 
 

@@ -12,8 +12,10 @@ from sdtlab.lineups.fitting.building import LineupModel, build
 from sdtlab.lineups.fitting.estimation import fit_counts, fit_tables
 from sdtlab.lineups.fitting.parameters import Structure
 from sdtlab.lineups.fitting.slots import has_innocent_suspect
-from sdtlab.lineups.guilt.batches import estimate_many
-from sdtlab.lineups.guilt.records import Records, as_tables
+from sdtlab.lineups.guilt.calibrated import Calibrated
+from sdtlab.lineups.guilt.classic import Classic
+from sdtlab.lineups.guilt.prior import shipped
+from sdtlab.lineups.guilt.records import Records
 from sdtlab.lineups.measures.conditions import Condition
 from sdtlab.lineups.planning.partial_area import recruit, with_absentee
 from sdtlab.lineups.planning.population import draw_cells
@@ -133,10 +135,10 @@ class BaseRateStudies:
         return 250
 
     def simulate(self, size: int, studies: int, rng: np.random.Generator) -> Floats:
-        tables = as_tables(draw_cells(self.records.counts, size, studies, rng).sum(axis=2))
-        found = estimate_many(
-            tables, self.records.sizes, method=self.estimator, level=self.level, cuts=self.records.cuts
+        estimator = (
+            Classic(self.records) if self.estimator == "classic" else Calibrated(self.records, shipped())
         )
+        found = estimator.estimate(draw_cells(self.records.counts, size, studies, rng), self.level)
         return found.upper - found.lower
 
     def successes(self, size: int, found: Floats) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -15,6 +16,7 @@ from sdtlab.lineups.measures.conditions import Condition, all_people, are_paired
 from sdtlab.lineups.measures.intervals import p_value
 from sdtlab.lineups.measures.values import roc_points, total
 from sdtlab.lineups.planning.population import allot
+from sdtlab.lineups.unrated import completed
 from sdtlab.numerics.compiler import Floats, Integers
 
 Curve = Sequence[Floats]  # hit rates and false-ID rates, each by point, study and resample
@@ -34,16 +36,21 @@ class PartialAreaStudies:
 
     def effect(self) -> float:
         """The difference in the population."""
-        curves = []
-        for condition in self.conditions:
-            tables = condition.sample.observed()
-            curves.append([define.roc_counts(tables[t]) / tables[t].sum() for t in (PRESENT, ABSENT)])
-            if not curves[-1][1].any():
+        for condition, (_, false_ids) in zip(self.conditions, self._curves, strict=True):
+            if not false_ids.any():
                 raise InputError(
                     f"No innocent suspect is identified in the condition {condition.name!r}, so its ROC has "
                     "no area. Use a larger pilot, or lower criteria."
                 )
-        return area_difference(curves).item()
+        return area_difference(self._curves).item()
+
+    @cached_property
+    def _curves(self) -> list[Curve]:
+        populations = [condition.sample.observed() for condition in self.conditions]
+        return [
+            [define.roc_counts(tables[t])[roc_points(tables)] / tables[t].sum() for t in (PRESENT, ABSENT)]
+            for tables in populations
+        ]
 
     def studies_at_once(self, size: int) -> int:
         points = len(self.conditions[0].counts.labels) + 1
@@ -51,10 +58,13 @@ class PartialAreaStudies:
         return int(np.clip(600_000 / (points * self.bootstrap * max(people, 1)), 1, 100))
 
     def simulate(self, size: int, studies: int, rng: np.random.Generator) -> Floats:
+        first, second = self._curves
+        slack = define.bowing_slack(first, second, shared_limit([first[1], second[1]], None).item())
         if self.conditions[0].people is None:
             curves = [_by_lineup(c, size, studies, self.bootstrap, rng) for c in self.conditions]
-            return p_value(area_difference(curves))
-        return p_value(area_difference(_by_person(self.conditions, size, studies, self.bootstrap, rng)), size)
+            return p_value(area_difference(curves), None, slack)
+        curves = _by_person(self.conditions, size, studies, self.bootstrap, rng)
+        return p_value(area_difference(curves), size, slack)
 
     def successes(self, size: int, found: Floats) -> np.ndarray:
         return found <= 1 - self.level
@@ -76,7 +86,8 @@ def _by_lineup(
     for stratum, target in zip(*np.nonzero(trials), strict=True):
         table, lineups = counts.cells[stratum, target], trials[stratum, target]
         undesignated = target == ABSENT and shares[stratum] > 0
-        chances = define.surest_first(table[FILLER if undesignated else SUSPECT])[points] / table.sum()
+        picks = define.surest_first(completed(table[FILLER if undesignated else SUSPECT])).cumsum()
+        chances = np.diff([0, *picks[points[:-1]], picks[-1]]) / table.sum()
         drawn = rng.multinomial(lineups, [*chances, max(1 - chances.sum(), 0)], studies)[:, :-1]
         worth = (shares[stratum] if undesignated else 1) / trials[:, target].sum()
         curve[target] += resample_cumulated(drawn.cumsum(axis=1).T, lineups, resamples, rng, worth)

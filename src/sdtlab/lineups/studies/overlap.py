@@ -4,10 +4,16 @@ import re
 from pathlib import PurePath
 from typing import NamedTuple
 
-from sdtlab.lineups.data import LineupData
-from sdtlab.lineups.guilt.prior import LEAST_PAPERS, Laboratory
+import numpy as np
+import pandas as pd
 
-_ROUND = 50  # a planned number of lineups, such as 1,000, is no fingerprint
+from sdtlab.lineups.data import LineupData
+from sdtlab.lineups.guilt.learning import fit_condition
+from sdtlab.lineups.guilt.prior import CRITERION_COLUMNS, LEAST_PAPERS, Laboratory
+
+_MOST_CONDITIONS = 12  # in a column that may divide an experiment
+_FITTED = ["mu", "sigma", *CRITERION_COLUMNS]
+_SAME_FIT = 0.1  # the fit to a paper's pooled conditions is only near the mean of their own
 
 
 class Overlap(NamedTuple):
@@ -20,9 +26,9 @@ class Overlap(NamedTuple):
 
 def without_own_papers(laboratory: Laboratory, part: LineupData, whole: LineupData) -> Overlap:
     """Learn the prior again without the papers in this part of the data, if most papers would remain."""
-    papers = _named(laboratory, part) | _counted(laboratory, part)
+    papers = _named(laboratory, part) | _fitted_alike(laboratory, part)
     if not _has_study_names(part):
-        papers |= _counted(laboratory, whole)
+        papers |= _fitted_alike(laboratory, whole)
     if not papers:
         return Overlap(laboratory, [], [])
     rest, listed = laboratory.without(papers), ", ".join(sorted(papers))
@@ -53,9 +59,24 @@ def _named(laboratory: Laboratory, data: LineupData) -> set[str]:
     return {p for p in papers if stems & {p.casefold(), re.sub(r"\d{4}$", "", p.casefold())}}
 
 
-def _counted(laboratory: Laboratory, data: LineupData) -> set[str]:
-    """Papers that have exactly as many lineups of some size, in one condition or in all."""
-    own = {(size, n) for size, n in data.rows.groupby("size")["count"].sum().items() if n % _ROUND}
-    learned = laboratory.conditions[["paper", "size", "lineups"]]
-    totals = learned.groupby(["paper", "size"], as_index=False).sum()
-    return {paper for rows in (learned, totals) for paper, *key in rows.to_numpy() if tuple(key) in own}
+def _fitted_alike(laboratory: Laboratory, data: LineupData) -> set[str]:
+    """Papers with as many lineups as some of these, in one condition or in all, and with the same fit."""
+    whole = laboratory.conditions.groupby(["paper", "size"], as_index=False).agg(
+        {"lineups": "sum"} | dict.fromkeys(_FITTED, "mean")
+    )
+    learned = pd.concat([laboratory.conditions, whole], ignore_index=True)
+    papers = set()
+    columns = [header for header in data.columns if 1 < data.columns[header].nunique() <= _MOST_CONDITIONS]
+    sizes, counts = data.rows["size"].to_numpy(), data.rows["count"].to_numpy()
+    parts = [np.ones(len(sizes), dtype=bool)]
+    for header in columns:
+        codes, labels = data.columns[header].factorize()
+        parts += [codes == code for code in range(len(labels))]
+    for size in np.intersect1d(sizes, learned["size"]):
+        candidates = learned[learned["size"] == size]
+        for rows in (part & (sizes == size) for part in parts):
+            as_many = candidates[candidates["lineups"].to_numpy() == counts[rows].sum()]
+            if len(as_many) and isinstance(own := fit_condition(data.take(rows)), dict):
+                gaps = (as_many[_FITTED] - [own[name] for name in _FITTED]).abs().max(axis=1)
+                papers |= set(as_many["paper"][gaps < _SAME_FIT])
+    return papers

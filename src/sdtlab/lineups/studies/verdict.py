@@ -159,8 +159,8 @@ def assumptions(plan: Plan) -> list[str]:
     if plan.method == "calibrated":
         said.append(
             f"The prior was learned from {', '.join(plan.laboratory.conditions['paper'].unique())}. These "
-            "are recognised by the name of a study or file, or by their numbers of lineups. On data from "
-            "them that go unrecognised, the errors are too small."
+            "are recognised by the name of a study or file, or by as many lineups with the same fit. On data "
+            "from them that go unrecognised, the errors are too small."
         )
     return said
 

@@ -39,6 +39,8 @@ def _suspect_rates(rows: pd.DataFrame, levels: list[str], column: str) -> np.nda
     share = (rows["response"] == "suspect") + (rows["response"] == "pick") / rows["size"]
     by_level = (share * rows[column]).groupby(rows["confidence"]).sum()
     rated = by_level.reindex(levels[::-1], fill_value=0).cumsum()
+    if rated.any():
+        rated *= by_level.sum() / rated.iloc[-1]  # picks without a confidence are like those with one
     return np.array([0, *rated, by_level.sum()]) / rows[column].sum()
 
 
