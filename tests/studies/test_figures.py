@@ -43,7 +43,9 @@ def test_the_model_picture_shows_densities_with_the_studys_sigma():
 
 def test_one_command_draws_all_fifteen_figures(data_dir, tmp_path, monkeypatch, capsys):
     # Rendering at print resolution would take most of the time, so each figure is only built in memory.
-    monkeypatch.setattr("matplotlib.figure.Figure.savefig", lambda *_, **__: None)
+    monkeypatch.setattr(
+        "matplotlib.figure.Figure.savefig", lambda _, file, **__: isinstance(file, Path) and file.touch()
+    )
     monkeypatch.setattr(
         sys, "argv", [SCRIPT.name, str(data_dir / "lab-corpus"), str(tmp_path), "--sets", "5"]
     )
