@@ -94,6 +94,15 @@ def check_count(option: str, value: object, least: int, most: float = float("inf
     check_range(option, int(value), least, most)
 
 
+def check_room(option: str, value: int, most: int, beside: str) -> None:
+    """Refuse a size that is allowed by itself, but would fill the memory ``beside`` the rest of the job."""
+    if value > most:
+        raise InputError(
+            f"{flag(option)} is {value:,}, but with {beside} the memory holds at most {most:,}. Lower it.",
+            option,
+        )
+
+
 def check_level(level: float) -> None:
     """Refuse an interval level that is not a probability."""
     if not 0 < level < 1:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from sdtlab.errors import check_choice, check_level, check_range, refuse_unused
+from sdtlab.errors import check_choice, check_count, check_level, refuse_unused
 from sdtlab.inference.bayes import summaries
 from sdtlab.inference.bayes.parameters import PriorBook, StatedPriors
 from sdtlab.inference.bayes.sampling import sample
@@ -79,7 +79,7 @@ def fit(
     if bayes:
         refuse_unused("to a Bayesian fit", bootstrap=bootstrap)
     sets = DEFAULT_BOOTSTRAP if bootstrap is None else bootstrap
-    check_range("bootstrap", sets, 20, 100_000)
+    check_count("bootstrap", sets, 20, 100_000)
     models = [(group, model_of_group(group, rows, specification)) for group, rows in data.groups(by)]
     results, meanings = [], dict(wording.MEANINGS)
     for group, own in models:

@@ -86,7 +86,7 @@ def recover(
     specification = Specification.of(None, thresholds, model, prior, prior_set)
     given = {"mu": mu, "sigma": sigma, "a": a, "b": b, "recollection": recollection, "attention": attention}
     if data is None:
-        check_count("participants", people := 1 if participants is None else participants, 1, 10_000)
+        check_count("participants", people := 1 if participants is None else participants, 1, 2_000)
         population = _population(model, points, criteria, sd, given)
         labels, each = [str(number + 1) for number in range(people)], np.full((people, 2), _TRIALS)
     else:

@@ -11,7 +11,7 @@ from sdtlab.numerics.compiler import Integers
 from sdtlab.ratings.process import Population, Spreads, Values, moved, spreads
 from sdtlab.results import DEFAULT_SEED
 
-MOST_TRIALS = 20_000_000
+MOST_TRIALS = 10_000_000
 
 
 def simulate(

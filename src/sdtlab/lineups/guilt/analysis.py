@@ -95,7 +95,7 @@ def base_rate(
     if pool is None:
         refuse_unused("without --pool", formula=formula or None, chains=chains, draws=draws)
     if bootstrap is not None:
-        check_count("bootstrap", bootstrap, 20)
+        check_count("bootstrap", bootstrap, 20, 1_000_000)
     biases = {"bias": bias, "mock_share": mock_share, "absent_share": absent_share}
     plan = Plan(
         method=method, level=level, bias=Bias.stated(**biases), laboratory=read_prior(calibration),

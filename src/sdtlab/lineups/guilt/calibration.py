@@ -70,8 +70,9 @@ def calibrate(
     [1.7, 1.2, 2.4]
     """
     check_run(seed, jobs, scheduler)
-    for option, value, least in (("least_size", least_size, 2), ("sets", sets, 0), ("lineups", lineups, 30)):
-        check_count(option, value, least)
+    check_count("least_size", least_size, 2, 100)
+    check_count("sets", sets, 0, 10_000)
+    check_count("lineups", lineups, 30, 10**9)
     settings = {"study": study, "by": by, "least_size": least_size, "sets": sets, "lineups": lineups}
     usual = {name for name in ("study", "condition") if name in map(str.casefold, data.columns)}
     by = by or data.by or sorted(usual - {"study"})

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from sdtlab.errors import InputError, check_count, check_level, refuse_unused
+from sdtlab.errors import InputError, check_count, check_level, check_room, refuse_unused
 from sdtlab.inference.parallel import check_run, chunk_sizes, run_tasks
 from sdtlab.lineups.data import LineupData
 from sdtlab.lineups.measures import definitions as define
@@ -21,6 +21,7 @@ from sdtlab.results import Estimate
 
 EVEN_ODDS = 0.5
 MOST_RESAMPLES = 1_000_000
+MOST_KEPT = 100_000_000  # resampled numbers, over all measures and conditions
 # Noise in many cells raises these, once in the data and once more in each resample; ANDI already allows
 # for the first. Each has the number of times that the bias is taken off its resamples, and its range.
 INFLATED = {
@@ -126,6 +127,8 @@ def bootstrap_measures(
     samples = [sample for c in conditions for sample in (c.sample, c.timed) if sample]
     is_incomplete = any(table[:, -1].any() for sample in samples for table in sample.recorded.values())
     if_weaker = [_observed(conditions, settings, reach) for reach in WEAKER if is_incomplete]
+    kept = sum(value.size for values in observed for value in values.values())
+    check_room("bootstrap", settings.bootstrap, max(10_000, MOST_KEPT // kept), f"{kept:,} measures")
     # Tasks are small enough to stay in the processor's cache, and never depend on the number of workers.
     largest = max(len(all_people(conditions)), *(c.counts.cells.size for c in conditions))
     chunks = run_tasks(

@@ -44,6 +44,10 @@ def typed_picks(counts: Sequence[float], suspect: str | int) -> Picks:
             "--counts needs a whole number of picks, 0 or more, for every member, as in 31,14,9,22,0,24.",
             "counts",
         )
+    if len(values) > LARGEST_LINEUP:
+        raise InputError(
+            f"--counts takes at most {LARGEST_LINEUP:,} members. Give one count for each.", "counts"
+        )
     members = [str(place + 1) for place in range(len(values))]
     if cell_text(suspect) not in members:
         raise InputError(

@@ -5,7 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from sdtlab.errors import InputError, check_choice, check_count, check_level, check_range, refuse_unused
+from sdtlab.errors import (
+    InputError,
+    check_choice,
+    check_count,
+    check_level,
+    check_range,
+    check_room,
+    refuse_unused,
+)
 from sdtlab.inference.parallel import check_run
 from sdtlab.lineups.bins import choose_bins, paper_bins
 from sdtlab.lineups.counts import count
@@ -112,6 +120,9 @@ def power(
         else:
             studies = ParameterStudies(conditions, measure, str(rule), str(variance), level)
     sizes, effect = _sizes(n, conditions), studies.effect()
+    check_room("sets", sets, 20_000_000 // len(sizes), f"{len(sizes)} sample sizes")
+    if bootstrap and conditions[0].people is not None:
+        check_room("bootstrap", bootstrap, 20_000_000 // sizes[-1], f"{sizes[-1]:,} participants")
     found = simulate_all(studies, sizes, sets, seed=seed, jobs=jobs, scheduler=scheduler)
     settings = {
         "measure": measure, "by": list(conditions[0].group) if data and conditions else None, "n": sizes,
@@ -213,8 +224,8 @@ def _audits(
 def _sizes(given: Sequence[int] | None, conditions: Sequence[Condition]) -> list[int]:
     by_person = any(condition.people is not None for condition in conditions)
     sizes = list(PARTICIPANTS if by_person else LINEUPS) if given is None else np.ravel(given).tolist()
-    if not sizes:
-        raise InputError("--n is empty. Give sample sizes, as in 200,400,800.", "n")
+    if not 0 < len(sizes) <= 200:
+        raise InputError("--n takes from 1 to 200 sample sizes, as in 200,400,800.", "n")
     for size in sizes:
         check_count("n", size, *((8, 10_000) if by_person else (20, 10_000_000)))
     if not by_person and any(

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from sdtlab.errors import refuse_unused
+from sdtlab.errors import check_room, refuse_unused
 from sdtlab.inference.parallel import chunk_sizes, run_tasks
 from sdtlab.inference.rates import ratio
 from sdtlab.lineups.counts import REJECT, UNKNOWN
@@ -18,6 +18,7 @@ from sdtlab.lineups.guilt.records import ANY_SUSPECT, Estimates, by_response
 from sdtlab.numerics.compiler import Floats
 
 MOST_SETS, MOST_LINEUPS = 100_000, 10**9
+_MOST_IN_ALL = 500_000
 Estimator = Calibrated | Classic
 
 
@@ -92,6 +93,7 @@ def run_sets(
 
     Only the first estimator finds intervals, and only if there is a ``level``.
     """
+    check_room("sets", sets, _MOST_IN_ALL // len(cases), f"{len(cases):,} base rates or sample sizes")
     # The split is the same for every method, so that one seed gives all of them the same sets.
     tasks = [(draw, case, n, estimators, level) for case in cases for n in chunk_sizes(sets, 500)]
     parts = run_tasks(_run_chunk, tasks, label=label, **run)
