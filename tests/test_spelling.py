@@ -49,6 +49,12 @@ def test_a_file_name_that_looks_like_a_flag_is_left_alone(tmp_path):
         lineups.base_rate(tmp_path / "a --by b.csv")
 
 
+def test_a_row_test_with_spaces_stays_whole():
+    frame = lineups.simulate().assign(site=["North East, upper", "South"] * 500)
+    shown = " ".join(repr(lineups.ppg(frame, drop="site=North East, upper")).split())
+    assert 'drop="site=North East, upper"' in shown
+
+
 def test_a_result_shows_keywords_and_saves_flags():
     group = GroupResult({"site": "--size"}, warnings=["Few rows at --size. Merge levels with --bins."])
     result = Result("lineups fit", "A fit", [group])

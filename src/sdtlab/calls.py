@@ -119,7 +119,7 @@ def _finished(outcome: Any, given: Mapping[str, Any]) -> Any:
 
 
 def _own_text(values: Sequence[Any], error: SdtlabError) -> Iterator[str]:
-    """The user's file names, headers and labels that an error quotes and that look like flags."""
+    """The user's file names, headers, labels and row tests that an error quotes."""
     import pandas as pd
 
     message = str(error.args[0])
@@ -133,4 +133,5 @@ def _own_text(values: Sequence[Any], error: SdtlabError) -> Iterator[str]:
         else:
             texts = list(value) if isinstance(value, list | tuple) else [value]
         names = {os.fspath(text) for text in texts if isinstance(text, str | os.PathLike)}
-        yield from (name for text in names if "--" in text for name in (text, os.path.basename(text)))
+        marked = [text for text in names if "--" in text or "=" in text]
+        yield from (name for text in marked for name in (text, os.path.basename(text)) if name in message)

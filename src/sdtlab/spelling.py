@@ -24,7 +24,6 @@ _VALUE = (
     rf"{_QUOTED}|(?<=scale )(?:{_NUMBER} {_NUMBER}|LEAST MOST)|{_NUMBERS}|\w+=[\w|@-]*(?:\.\d+)?"
     rf"|[A-Z]+(?:\.\.[A-Z]+)?|[a-z]+\d+|{_CHOICES}"
 )
-_OPTION = rf"(?<![^\s(])--(?P<flag>[a-z]+(?:-[a-z]+)*)(?:[ =](?P<value>{_VALUE})(?![\w-]))?(?![\w-]|\.\w)"
 _COMMAND = (
     rf"sdtlab (?P<family>lineups|ratings) (?P<call>[a-z-]+) (?P<data>{_QUOTED}|[A-Z]+)"
     rf"(?P<options>(?: --[a-z-]+(?: (?:{_VALUE})(?![\w-]))?)+)"
@@ -56,10 +55,17 @@ def as_keywords(message: str, own_text: Iterable[object] = ()) -> str:
     """
     if "--" not in message:
         return message
-    own = {text for text in own_text if isinstance(text, str) and re.search("--[a-z]", text)}
-    kept = [rf"{re.escape(text)}(?![\w-])" for text in sorted(own, key=len, reverse=True) if text in message]
-    pattern = "|".join([*kept, rf"(?<!\w)(?:{_QUOTED})(?!\w)", _COMMAND, _OPTION])
-    return re.sub(pattern, _respelt, message)
+    mentioned = {text for text in own_text if isinstance(text, str) and text in message}
+    own = sorted(mentioned, key=len, reverse=True)
+    kept = [rf"{re.escape(text)}(?![\w-])" for text in own if re.search("--[a-z]", text)]
+    row_tests = [re.escape(text) for text in own if "=" in text]  # such a value may hold spaces
+    option = _option("|".join([*row_tests, _VALUE]))
+    return re.sub("|".join([*kept, rf"(?<!\w)(?:{_QUOTED})(?!\w)", _COMMAND, option]), _respelt, message)
+
+
+def _option(value: str) -> str:
+    """The pattern of a flag, with its value if one follows."""
+    return rf"(?<![^\s(])--(?P<flag>[a-z]+(?:-[a-z]+)*)(?:[ =](?P<value>{value})(?![\w-]))?(?![\w-]|\.\w)"
 
 
 def _respelt(match: re.Match[str]) -> str:
@@ -67,7 +73,7 @@ def _respelt(match: re.Match[str]) -> str:
         return _keyword(match)
     if not match["call"]:
         return match[0]
-    options = list(re.finditer(_OPTION, match["options"]))
+    options = list(re.finditer(_option(_VALUE), match["options"]))
     if any(option["flag"] in _NO_KEYWORD for option in options):
         return match[0]
     arguments = [_literal(match["data"]), *map(_keyword, options)]

@@ -161,6 +161,8 @@ class ResultData(ComparedByValue):
         """The text that came from the user's data."""
         for source in self.sources:
             yield source.name
+            for value in source.options.values():
+                yield from value if isinstance(value, list) else [value]
             yield from (entry.get(part) for entry in source.classes for part in ("column", "value"))
         for group in self.results:
             yield from (*group.group, *group.group.values(), *group.participants)
