@@ -172,6 +172,16 @@ for name, option in {outputs}.items():
     assert (tmp_path / "old.pdf").read_text() == "old"
 
 
+@posix_only
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+def test_standard_output_that_is_cut_short_is_an_error(tmp_path, unbuffered):
+    shell = ["sh", "-c", f'ulimit -f 1; "$@" > {tmp_path}/out.csv', "sh"]
+    process = start("-B", "-m", "sdtlab", "ratings", "simulate", before=shell, PYTHONUNBUFFERED=unbuffered)
+    _, err = process.communicate()
+    assert (process.returncode, err.count("\n")) == (2, 1), err
+    assert "Cannot write standard output" in err
+
+
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
 @pytest.mark.parametrize("words", ["lineups fairness --counts 9,5,4 --suspect 1", "--help"])
 def test_full_standard_output_gives_one_true_message(words):

@@ -1,5 +1,6 @@
 """The terminal: the result on standard output; notices, warnings and progress on standard error."""
 
+import io
 import os
 import re
 import sys
@@ -26,7 +27,13 @@ def tell(message: str) -> None:
 def show(text: str) -> None:
     """Write to standard output. A reader that has stopped listening, such as ``head``, is no error."""
     try:
-        print(text, end="", flush=True)
+        if isinstance(getattr(sys.stdout, "buffer", None), io.FileIO):
+            # Unbuffered, as under PYTHONUNBUFFERED, Python silently drops the rest of a short write.
+            encoding = sys.stdout.encoding
+            with open(sys.stdout.fileno(), "w", encoding=encoding, errors="replace", closefd=False) as stream:
+                stream.write(text)
+        else:
+            print(text, end="", flush=True)
     except OSError as error:
         abandon(sys.stdout)
         if not isinstance(error, BrokenPipeError):
