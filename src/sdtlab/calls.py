@@ -59,6 +59,7 @@ def public(call: Any, package: str) -> Any:
                 elif "data" in keywords:
                     keywords = _with_read_data(package, signature, keywords.pop("data"), keywords)
             outcome = call(*positional, **keywords)
+            outcome = _with_record(outcome, positional[0] if positional else keywords.get("data"), given)
         except SdtlabError as error:
             error.own_text += tuple(_own_text([*given.values(), *positional, *keywords.values()], error))
             raise
@@ -95,6 +96,19 @@ def _with_read_data(
                 name,
             )
     return keywords | {"data": data}
+
+
+def _with_record(outcome: Any, data: Any, given: Mapping[str, Any]) -> Any:
+    """A result whose record of the reading holds the warnings that its groups raise."""
+    from sdtlab.results import Result
+    from sdtlab.tables.dataset import Dataset
+
+    if not (isinstance(outcome, Result) and isinstance(data, Dataset)):
+        return outcome
+    sources = [
+        data.record(given.get("by")) if source is data.source else source for source in outcome.sources
+    ]
+    return replace(outcome, sources=sources)
 
 
 def _finished(outcome: Any, given: Mapping[str, Any]) -> Any:

@@ -32,7 +32,7 @@ def test_a_command_has_every_option_of_its_library_call(run, family, name):
 @pytest.mark.parametrize("family", FAMILIES)
 def test_every_analysis_and_reading_option_is_on_the_command_line(family):
     library = importlib.import_module(f"sdtlab.{family}")
-    calls = {name.replace("_", "-") for name in library.__all__ if name.islower()} - {"read", "example"}
+    calls = {name.replace("_", "-") for name in library.__all__ if name.islower()} - {"example"}
     assert set(commands(family)) == calls
     _, *options = inspect.signature(library.read).parameters
     assert {"by", *Analysis.find(family, "fit", commands(family)["fit"]).reading} == set(options)

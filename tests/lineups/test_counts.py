@@ -79,13 +79,14 @@ def test_stated_bins_cut_the_stored_numbers(scale, bins, labels, expected):
     assert (counts.labels, counts.rated[0, PRESENT, SUSPECT].tolist()) == (labels, expected)
 
 
-def test_designation_is_decided_by_group_and_size():
+def test_designation_holds_for_a_whole_file_unless_a_test_divides_it():
     rows = [("absent", "filler", 1, size, 12, group) for size in (3, 6) for group in "ab"]
-    rows += [("absent", "suspect", 1, 6, 1, "a"), ("absent", "reject", 1, 1, 1, "b")]
+    rows += [("absent", "suspect", 1, 6, 6, "a"), ("absent", "reject", 1, 1, 1, "b")]
     (_, a), (_, b) = read(rows, "group").groups("group")
-    assert count(a).strata == (Stratum(3, False), Stratum(6, True))
+    assert count(a).strata == count(b).strata[1:] == (Stratum(3, True), Stratum(6, True))
+    (_, a), (_, b) = read(rows, "group", designated="group=a").groups("group")
     assert count(b).strata == (Stratum(1, True), Stratum(3, False), Stratum(6, False))
-    assert count(a).hide_guilt().totals() == {"unknown": {"suspect": 5, "filler": 20, "reject": 0}}
+    assert count(b).hide_guilt().totals() == {"unknown": {"suspect": 6, "filler": 18, "reject": 1}}
 
 
 def test_a_designated_suspect_whom_nobody_picked_is_still_designated():
@@ -130,7 +131,7 @@ decision = st.tuples(
 @given(st.lists(decision, max_size=12))
 def test_the_table_is_the_rows_added_up(rows):
     rows = [*rows, ("present", "suspect", 5, 6, 1), ("absent", "reject", 1, 6, 1)]
-    data, expected = read(rows), {}
+    data, expected = read(rows, designated=True), {}
     for target, response, confidence, size, n in rows:
         cell = size, target, str(confidence or "not given"), response
         expected[cell] = expected.get(cell, 0) + n

@@ -49,7 +49,7 @@ import sdtlab.tables.examples
 assert "numpy" not in sys.modules
 from sdtlab import lineups
 lineups.example("police")
-assert not {"scipy", "numba", "python_calamine", "pyreadstat", "matplotlib"} & set(sys.modules)
+assert not {"scipy", "numba", "python_calamine", "pyreadstat", "openpyxl", "matplotlib"} & set(sys.modules)
 """
     path = str(Path(sdtlab.__file__).parents[1])
     subprocess.run([sys.executable, "-c", program], check=True, env=os.environ | {"PYTHONPATH": path})

@@ -65,7 +65,9 @@ def test_a_pick_is_not_classed_without_the_suspects_place():
 def test_innocent_suspects_count_only_when_named_or_shown_alone():
     rows = frame("tp,pick,n faces;1,S,6;0,S,6;0,F,6;0,none,6;0,F,1")
     options = OWN | {"present": "tp=1", "size": "n faces"}
-    assert totals(lineups.read(rows, **options))["absent"] == [1, 2, 1]
+    with pytest.raises(InputError, match=r'--innocent "pick=S".*--designated no'):
+        lineups.read(rows, **options)
+    assert totals(lineups.read(rows, **options, designated=False))["absent"] == [1, 2, 1]
     data = lineups.read(rows, **options, innocent="pick=S")
     assert totals(data)["absent"] == [2, 1, 1]
     assert data.rows["designated"].all()
@@ -160,7 +162,7 @@ def test_ways_of_writing_confidence(written, values, labels):
         ([1, 2], [4, 6], {"scale": (1, 6)}, [6, 5], [4, 6]),
         ([-100, -20], [0, 100], {}, [100, 20], [0, 100]),
         ([-100, -20], [0, 90], {"scale": (0, 100)}, [100, 20], [0, 100]),
-        ([10, 90], [20, 80], {}, [10, 90], [10, 90]),
+        ([10, 90], [20, 80], {}, [10, 90], [0, 100]),
     ],
 )
 def test_pywitness_showup_rejections_become_confidence_in_the_rejection(no, yes, options, unfolded, ends):
@@ -234,20 +236,23 @@ def test_a_stray_confidence_does_not_stretch_the_scale(levels, stray):
 
 
 @pytest.mark.parametrize(
-    "levels",
+    ("levels", "ends"),
     [
-        range(1, 10),
-        range(100),
-        range(-3, 4),
-        [0, 10, 20, 100],
-        [50, 75, 99],
-        [100, 200, 300],
-        [0, 0.5, 1, 1.5],
+        (range(1, 10), (1, 9)),
+        (range(100), (0, 100)),
+        (range(-3, 4), (-3, 3)),
+        ([0, 10, 20, 100], (0, 100)),
+        ([50, 75, 99], (0, 100)),
+        ([2, 3, 5, 7], (1, 7)),
+        ([3, 4, 5, 8, 9], (1, 9)),
+        ([0.3, 0.5, 0.9], (0, 1)),
+        ([100, 200, 300], (100, 300)),
     ],
 )
-def test_ordinary_scales_have_no_strays(levels):
-    rows = lineups.read(pd.DataFrame({"response": "suspect", "confidence": levels}), size=6).rows
-    assert (rows["scale_least"][0], rows["scale_most"][0]) == (levels[0], levels[-1])
+def test_a_scale_is_the_narrowest_customary_range_that_holds_its_values(levels, ends):
+    data = lineups.read(pd.DataFrame({"response": "suspect", "confidence": levels}), size=6)
+    assert (data.rows["scale_least"][0], data.rows["scale_most"][0]) == ends
+    assert bool(data.source.assumed) == (ends != (levels[0], levels[-1]) or ends == (100, 300))
 
 
 REFUSED = [
@@ -268,7 +273,7 @@ REFUSED = [
     ("response;suspect", {"size": 6, "innocent": "response=suspect"}, "does not apply"),
     ("response;suspect", {"size": 6, "by": "site"}, "no column 'site'"),
     ("response;suspect", {"size": 6, "keep": "response"}, "is not a test"),
-    ("response;suspect", {"size": 6, "keep": "response!=filler"}, "only = compares"),
+    ("response;suspect", {"size": 6, "keep": "response>filler"}, "Give a number, or a date"),
     ("response;suspect", {"size": 6, "drop": "response=suspect"}, "No rows"),
     ("response,count;suspect,0", {"size": 6}, "every count is zero"),
     ("target,response;1,suspect;0,filler", {"size": 6}, '--present "target=VALUE"'),
@@ -282,7 +287,7 @@ REFUSED = [
     ("site,response,count;All,suspect,5;A,suspect,2;B,suspect,3", {"size": 6}, '--drop "site=All"'),
     ("response,low,high,total;suspect,6,49,55;reject,,,71", {"size": 6}, "not the sum"),
     ("response,low,high,other;suspect,6,49,3", {"size": 6}, "--count-columns"),
-    ("pick,sure;S,90;none,10", {"size": 6}, "(?s)pick: 'none', 'S'.*sdtlab lineups describe"),
+    ("pick,sure;S,90;none,10", {"size": 6}, "(?s)pick: 'none', 'S'.*lineups.read"),
     ("pick;S;None of them", OWN, "matches no row.*'None of them'"),
     ("pick;S;none;Don't know", OWN, "would count as a pick"),
     ("pick;S;none;F;-99", OWN, "code for no answer"),

@@ -62,4 +62,5 @@ def test_rescaling_and_reversing(seed, trials, cells, column, ends):
     factor, shift = [(0.01, 0), (0.1, 1), (20, 0), (3, 50)][seed]
     rescaled = table.assign(**{column: table[column] * factor + shift})
     flipped = table.assign(**{column: sum(ends) - table[column]})
-    assert cells(table) == cells(rescaled) == cells(flipped, scale=ends[::-1])
+    stated = {"scale": [end * factor + shift for end in ends]} if shift else {}
+    assert cells(table) == cells(rescaled, **stated) == cells(flipped, scale=ends[::-1])

@@ -105,7 +105,7 @@ def test_columns_may_state_the_scale():
 def test_one_person_below_chance_is_read_as_recorded():
     data = ratings.read(trials(), signal="old=0", rating="point")
     assert rating_counts(data) == COUNTS[::-1]
-    assert "below chance" in data.source.notes[-1]
+    assert "below chance" in data.source.warnings[-1]
 
 
 def test_reversed_confidence_stops_but_answers_below_chance_do_not():
@@ -137,7 +137,7 @@ REFUSED = [
     ("stimulus,key;old,j;new,f;new,f;old,timeout", {"yes": "key=j"}, "'timeout', a third answer"),
     ("stimulus,rating;old,2;new,1", {"yes": "rating=2", "rating": "rating"}, "does not apply"),
     ("stimulus,rating;old,2;new,1", {"yes": "rating=2", "correct": "rating=2"}, "does not apply"),
-    ("kind,score;old,2;new,1", {}, "(?s)kind: 'new', 'old'.*sdtlab ratings describe"),
+    ("kind,score;old,2;new,1", {}, "(?s)kind: 'new', 'old'.*ratings.read"),
     ("stimulus,rating;old,3 old;new,3 new", {}, "--words"),
     ("stimulus,rating,scale_min,scale_max;old,3,1,6;new,2,1,8", {}, "row 2 .*same scale"),
     ("a,b,c,d;1,2,3,4", {"signal_counts": "a..b"}, "go together"),

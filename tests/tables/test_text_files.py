@@ -8,7 +8,8 @@ from tables.helpers import cells, totals, write
 
 from sdtlab import InputError, lineups
 from sdtlab.tables import limits
-from sdtlab.tables.sources import load_table, preview
+from sdtlab.tables.preparation import preview
+from sdtlab.tables.sources import load_table
 
 TEXT = """city,response,confidence,count
 Montréal,suspect,0.9,1200
@@ -30,7 +31,7 @@ SAME_TABLE = {
     "tabs": TEXT.replace(",", "\t"),
     "bars": TEXT.replace(",", "|"),
     "single spaces": TEXT.replace(",", " "),
-    "aligned": TEXT.replace(",,", ",NA,").replace(",0", "  \t0").replace(",", "   "),
+    "aligned": TEXT.replace(",,", ",NA,").replace(",0", "     0").replace(",", "   "),
     "row names from R": HEADER.replace(",", " ")
     + "\n"
     + "".join(
@@ -89,7 +90,7 @@ REFUSED = {
     "a comma among semicolons": (SEMICOLONS.replace("1200", "1,200"), "'1,200'.*--decimal"),
     "negative count": (TEXT.replace("24", "-24"), "row 3 .* whole number"),
     "fractional count": (TEXT.replace("24", "2.4"), "row 3 .* whole number"),
-    "blank count": (TEXT.replace("24", ""), "row 3 .* needs a count"),
+    "blank count": (TEXT.replace("24", ""), "row 3 .* must be known"),
     "counts under another name": (TEXT.replace("count", "Freq"), '--count "Freq"'),
     "misspelt count": (TEXT.replace("count", "cuont"), '--count "cuont"'),
 }
@@ -125,18 +126,17 @@ def test_labels_stay_as_written(tmp_path):
 
 def test_a_long_repetitive_file_keeps_its_codes_and_line_breaks(tmp_path):
     path = write(tmp_path, "code,note\n" + "007,\n7,\n" * 500 + '7,"two\nlines"\n')
-    assert preview(path) == {"code": {"007": 500, "7": 501}, "note": {"two lines": 1}}
+    assert preview(path, (), {}) == {"code": {"007": 500, "7": 501}, "note": {"two lines": 1}}
 
 
 def test_an_accent_far_down_a_file_is_decoded(tmp_path):
     path = write(tmp_path, "response,city\n" + "filler,Leeds\n" * 20_000 + "suspect,Malmö\n")
-    assert preview(path)["city"] == {"Leeds": 20_000, "Malmö": 1}
+    assert preview(path, (), {})["city"] == {"Leeds": 20_000, "Malmö": 1}
 
 
-def test_left_off_cells_are_blank_and_noted(tmp_path):
+def test_left_off_cells_are_blank(tmp_path):
     data = lineups.read(write(tmp_path, "response,confidence\nreject\nsuspect,90\nfiller,40\n"), size=6)
     assert totals(data) == {"unknown": [1, 1, 1]}
-    assert any("fewer cells" in note for note in data.source.notes)
 
 
 def test_a_numbered_case_in_the_last_row_is_not_a_footnote(tmp_path):

@@ -9,19 +9,21 @@ from sdtlab.app import jobs
 from sdtlab.app.background import Background
 from sdtlab.app.fields import Columns, Text, error_place, given, named, offer
 from sdtlab.app.jobs import SEVEN_COUNTS, TYPED_SIZE, Job
-from sdtlab.app.requests import Reading
+from sdtlab.app.requests import Reading, usual_columns
 from sdtlab.errors import InputError
 from sdtlab.reports import page
 from sdtlab.tables.examples import EXAMPLES
 from sdtlab.tables.labels import listing
-from sdtlab.tables.sources import preview, sheet_names
+from sdtlab.tables.preparation import preview
+from sdtlab.tables.sources import sheet_names
 
 SHEET = jobs.Column("sheet", "Sheet")
 _ROW_TITLES = {"suspect": "Suspect picked", "filler": "Filler picked", "reject": "Nobody picked"}
 
 
 def _rarer(job: Job) -> tuple[Text, ...]:
-    return (*((jobs.BINS,) if job.family == "lineups" else jobs.WIDE_COUNTS), *jobs.SELECTION)
+    own = jobs.MORE_FOR_LINEUPS if job.family == "lineups" else jobs.MORE_FOR_RATINGS
+    return (*own, *jobs.SELECTION, *jobs.NEW_COLUMNS)
 
 
 def layout(job: Job) -> Any:
@@ -36,7 +38,7 @@ def layout(job: Job) -> Any:
 def _file_controls(job: Job) -> Any:
     rarer = [field.layout() for field in (*_rarer(job), *jobs.FILE_FORMAT)]
     return (
-        ui.input_file("file", "CSV, Excel, ODS or SPSS file"),
+        ui.input_file("file", "CSV, Excel, ODS, SPSS, Stata or R file"),
         error_place("file"),
         ui.panel_conditional("output.has_sheets", SHEET.layout()),
         ui.panel_conditional(
@@ -134,7 +136,7 @@ class DataForm:
     def classes(self) -> Any:
         """How the rows are classed, or why they cannot be yet."""
         if data := self.classed.value():
-            return ui.h2("How the rows are read"), ui.HTML(page.render("reading.html", source=data.source))
+            return ui.h2("How the rows are read"), ui.HTML(page.render("reading.html", source=data.preview()))
         if not (error := self.classed.error()):
             return None
         columns = self._contents.value() if self._inputs.source() == "file" else None
@@ -168,7 +170,8 @@ class DataForm:
     def _list_contents(self) -> None:
         if path := self._upload():
             options = given((SHEET, *jobs.FILE_FORMAT), self._inputs)
-            self._contents.start(lambda: preview(path, **options))
+            options |= given(jobs.NEW_COLUMNS, self._inputs)
+            self._contents.start(lambda: preview(path, usual_columns(self._job.family), options))
 
     def _class_rows(self) -> None:
         try:

@@ -59,8 +59,20 @@ SELECTION = (
     Lines("missing", "Codes that mean missing", hint="One to a line."),
     Text("words", "Words of the confidence scale", hint="From least to most sure: guess|maybe|sure"),
 )
-BINS = Text("bins", "Confidence bins", hint="Their upper edges, such as 60,80.")
-WIDE_COUNTS = (
+NEW_COLUMNS = (
+    Lines("stack", "Columns that each hold one item", hint="Such as rating=FIRST..LAST."),
+    Lines("split", "Split a compound code", hint="Such as cell={delay}_{target}."),
+    Lines("define", "Rules for new columns", hint="One to a line: size=6 if arm=large"),
+)
+MORE_FOR_LINEUPS = (
+    Text("bins", "Confidence bins", hint="Their upper edges, such as 60,80."),
+    RowTest("filler", "A filler was picked when"),
+    Text("designated", "An innocent suspect was designated", hint="yes, no, or a test such as arm=biased."),
+    Text("count_columns", "Columns of counts", hint="Such as FIRST..LAST."),
+)
+MORE_FOR_RATINGS = (
+    RowTest("no", "The answer was “new” when", hint="Tick (blank) for a go/no-go task."),
+    Column("item", "Item"),
     Text("signal_counts", "Columns of counts for old items", hint="Such as FIRST..LAST."),
     Text("noise_counts", "Columns of counts for new items"),
 )
@@ -68,7 +80,8 @@ FILE_FORMAT = (
     Text("encoding", "Text encoding", hint="Only if a message asks for it."),
     Text("delimiter", "Column separator"),
     Text("decimal", "Decimal mark"),
-    Number("header_row", "Row of the column names"),
+    Number("header_row", "Row of the column names", hint="0 if there is none."),
+    Text("dates", "Order of dates", hint="dmy or mdy."),
 )
 
 SEVEN_COUNTS = {

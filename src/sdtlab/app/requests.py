@@ -12,6 +12,11 @@ from sdtlab.results import Result
 COUNTS_FILE = "counts.csv"
 
 
+def usual_columns(family: str) -> tuple[str, ...]:
+    """The names by which the family's reader finds the sheet and the header."""
+    return importlib.import_module(f"sdtlab.{family}.reading.reader").USUAL_COLUMNS
+
+
 @dataclass(frozen=True)
 class Reading:
     """An uploaded file, an example or the text of typed counts, with the options to read it by."""

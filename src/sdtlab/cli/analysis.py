@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from sdtlab.cli import outputs
-from sdtlab.cli.console import watched
+from sdtlab.cli.console import show, watched
 from sdtlab.cli.interrupts import interruptible
 from sdtlab.cli.options import FILE, OUTPUTS, READING, SHARED, SWITCH, Command, Kind, Options
 from sdtlab.errors import InputError, flag, refuse_unused
@@ -73,6 +73,11 @@ def converted(options: Options, given: Mapping[str, Any]) -> dict[str, Any]:
     return values
 
 
+def _as_read(data: Any, *, by: Any = None) -> Any:
+    """The call of a command that only reads. ``by`` has been given to the reader."""
+    return data
+
+
 @dataclass(frozen=True)
 class Analysis:
     """A command, joined to its library call."""
@@ -84,7 +89,7 @@ class Analysis:
     @classmethod
     def find(cls, family: str, name: str, command: Command) -> "Analysis":
         library = importlib.import_module(f"sdtlab.{family}")
-        return cls(command, library, getattr(library, name))
+        return cls(command, library, _as_read if command.returns == "reading" else getattr(library, name))
 
     @property
     def data(self) -> inspect.Parameter | None:
@@ -111,7 +116,7 @@ class Analysis:
             listed.insert(0, _parameter("files", Annotated[list[str] | None, argument]))
             reading = {name: option for name, option in self.reading.items() if name not in self.own}
             listed += parameters({**EXAMPLE, **reading}, "Reading")
-        listed += parameters(OUTPUTS if self.command.returns == "result" else DATA_OUTPUT, "Output")
+        listed += parameters({"result": OUTPUTS, "data": DATA_OUTPUT}.get(self.command.returns, {}), "Output")
         return with_parameters(self.run, listed)
 
     def run(self, files: list[str] | None = None, example: str | None = None, **given: Any) -> None:
@@ -125,7 +130,7 @@ class Analysis:
         with interruptible(), watched():
             if files or example is not None:
                 options = {name: value for name, value in options.items() if name not in reading}
-                # Reading needs the groups too: each has its own scale and its own innocent suspect.
+                # Reading needs the groups too, since they may be columns that it has to make.
                 grouping = {"by": options["by"]} if "by" in options else {}
                 options["data"] = self._read(files, example, reading | grouping)
             elif self.data and self.data.default is inspect.Parameter.empty:
@@ -133,7 +138,12 @@ class Analysis:
             else:
                 refuse_unused("without a data file", **{n: v for n, v in reading.items() if n not in options})
             outcome = self.call(**options)
-        (outputs.deliver if self.command.returns == "result" else outputs.deliver_data)(outcome, wanted)
+        if self.command.returns == "reading":
+            show(f"{outcome}\n")
+        elif self.command.returns == "data":
+            outputs.deliver_data(outcome, wanted)
+        else:
+            outputs.deliver(outcome, wanted)
 
     def _read(self, files: list[str], example: str | None, reading: dict[str, Any]) -> Any:
         if not files:

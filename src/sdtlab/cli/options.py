@@ -56,12 +56,13 @@ class Command:
 
     A call whose first parameter is ``data`` takes files or an example, and the reading options;
     one whose first parameter is ``file`` reads that for itself.
-    ``returns="data"`` marks a call that gives a DataFrame to write.
+    ``returns="data"`` marks a call that gives a DataFrame to write, and ``"reading"`` the family's
+    ``read``, whose data are printed.
     """
 
     help: str
     options: Options = field(default_factory=dict)
-    returns: Literal["result", "data"] = "result"
+    returns: Literal["result", "data", "reading"] = "result"
 
 
 SHARED: Options = {
@@ -82,15 +83,28 @@ SHARED: Options = {
 }
 
 READING: Options = {
-    "options": (FILE, "A TOML file of these reading options. Those on the command line win."),
+    "options": (FILE, "A TOML file of these reading options. The command line replaces or adds to them."),
     "sheet": (TEXT, "The workbook's sheet, when more than one could hold the data."),
     "encoding": (TEXT, "The text encoding, when the file leaves it open."),
     "delimiter": (TEXT, "What separates the columns, when the file leaves it open."),
     "decimal": (TEXT, "The decimal mark, when the file leaves it open."),
-    "header_row": (INTEGER, "The row that holds the column names, when the file leaves it open."),
+    "header_row": (INTEGER, "The row that holds the column names, or 0 if none does."),
+    "dates": (Kind(str, "ORDER"), "dmy or mdy, when dates such as 03/04/2024 read both ways."),
+    "stack": (
+        Kind(list[str], "NAME=COLS"),
+        "Columns that each hold one item's answer, as rating=FIRST..LAST. Repeatable.",
+    ),
+    "split": (
+        Kind(list[str], "COL=PATTERN"),
+        "New columns from the parts of a code, as cell={delay}_{target}. Repeatable.",
+    ),
+    "define": (
+        Kind(list[str], "RULE"),
+        'A new column, as "size=6 if arm=large" or "cell={site}-{year(Date)}". Repeatable.',
+    ),
     "keep": (
         TESTS,
-        "Analyse only rows that pass COL=value, COL=a|b, COL= (blank) or COL=@OTHER. Repeatable.",
+        "Analyse only rows that pass COL=value, COL=a|b, COL= (blank), COL=@OTHER or COL>=3. Repeatable.",
     ),
     "drop": (TESTS, "Leave out rows that pass this test. Repeatable."),
     "missing": (TEXTS, "A code that means missing. Repeatable."),
@@ -108,6 +122,8 @@ READING: Options = {
     "present": (TEST, "Rows in which the culprit was present. Field data have none."),
     "reject": (TEST, "Rows in which nobody was picked."),
     "suspect": (TEST, "Rows in which the suspect was picked. Any other pick is a filler."),
+    "filler": (TEST, "Rows in which a filler was picked. Every row must then pass one of the tests."),
+    "designated": (Kind(str, "yes|no|TEST"), "Whether, or where, an innocent suspect was designated."),
     "innocent": (TEST, "Picks of a designated innocent suspect in target-absent lineups."),
     "size": (Kind(str, "N|COL", _number_or_text), "The lineup size, or its column."),
     "position": (COLUMN, "The suspect's position."),
@@ -115,6 +131,7 @@ READING: Options = {
     "signal": (TEST, "Rows in which the item was old, or the signal present."),
     "rating": (COLUMN, "One scale from surely noise to surely signal."),
     "yes": (TEST, 'Rows answered "old" or "signal"; goes with --confidence.'),
+    "no": (TEST, "Rows with the other answer. COL= counts a blank as one, as in go/no-go tasks."),
     "correct": (TEST, "Rows answered correctly; goes with --confidence."),
     "signal_counts": (Kind(str, "COLS"), "A wide table's signal counts, from surely noise to surely signal."),
     "noise_counts": (Kind(str, "COLS"), "A wide table's noise counts, as A|B|C or FIRST..LAST."),

@@ -6,10 +6,14 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from sdtlab.errors import InputError
 from sdtlab.lineups.data import LineupData
-from sdtlab.numerics.compiler import Floats, Integers
+
+# As in numerics.compiler, which reading does without because it imports numba.
+Floats = NDArray[np.float64]
+Integers = NDArray[np.int64]
 
 PAPER_EDGES = (0.65, 0.85)
 NOT_GIVEN = "not given"
@@ -74,6 +78,15 @@ def paper_bins(data: LineupData) -> Bins:
 
     That would leave a three-point scale without a medium, so its points are kept as they are.
     """
+    if data.ends_are_open:
+        values = data.rows["confidence"]
+        least, most = data.rows["scale_least"].min(), data.rows["scale_most"].max()
+        raise InputError(
+            f"Confidence in {data.source.name} runs only from {values.min():g} to {values.max():g}, and "
+            "which values count as low, medium and high depends on the ends of the scale. State them, as in "
+            f"--scale {least:g} {most:g}, or choose the bins with --bins.",
+            "scale",
+        )
     return Bins(("low", "medium", "high"), partial(_place_as_paper, _three_point_scales(data.rows)))
 
 

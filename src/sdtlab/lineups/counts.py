@@ -202,7 +202,7 @@ class _Rows(NamedTuple):
         position = np.zeros_like(size)
         if "position" in rows:
             position = np.nan_to_num(rows["position"].to_numpy(dtype=float)).astype(np.int64)
-        keys = (size, _designated(rows, size, target, response), position * by_position)
+        keys = (size, _designated(rows, size, target), position * by_position)
         ranges = (size.max() + 1, 2, size.max() + 1)
         found, stratum = np.unique(np.ravel_multi_index(keys, ranges), return_inverse=True)
         strata = tuple(
@@ -224,18 +224,14 @@ def _codes(column: pd.Series, names: tuple[str, ...]) -> Integers:
     return np.array([names.index(name) for name in values.categories.tolist()])[values.codes]
 
 
-def _designated(rows: pd.DataFrame, size: Integers, target: Integers, response: Integers) -> np.ndarray:
-    """Whether each row is in a stratum with a designated innocent suspect, decided size by size.
+def _designated(rows: pd.DataFrame, size: Integers, target: Integers) -> np.ndarray:
+    """Whether each row is in a stratum with a designated innocent suspect.
 
-    Target-absent rows that the file marks keep their mark. The rest of a size are designated if any of
-    them has a suspect ID. Target-present rows join the designated stratum of their size, if it has one.
+    Target-absent rows are as the reader marked them. Target-present rows join the designated stratum of
+    their size, if it has one.
     """
     absent = target == ABSENT
-    marked = np.zeros_like(absent)
-    if "designated" in rows:
-        marked = rows["designated"].to_numpy(dtype=bool, na_value=False)
-    named = absent & (response == SUSPECT) & (rows["count"].to_numpy() > 0)
-    designated = absent & (marked | (np.bincount(size, named & ~marked) > 0)[size])
+    designated = absent & np.asarray(rows.get("designated", False), dtype=bool)
     designated |= ~absent & (np.bincount(size, designated) > 0)[size]
     return designated | (size == 1) | (target == UNKNOWN)
 

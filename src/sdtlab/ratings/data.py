@@ -1,8 +1,12 @@
 """Confidence ratings, as read."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from sdtlab.tables.dataset import Dataset
+import pandas as pd
+
+from sdtlab.ratings.reading.conflicts import conflicts
+from sdtlab.tables.dataset import Conflict, Dataset
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -14,8 +18,15 @@ class RatingData(Dataset):
     every point of the scale, used or not. ``item`` (categorical) is there when a column names the items.
 
     ``symmetric`` is true when nothing states which stimulus is the signal. The larger code then stands in
-    that place, and no result may depend on the choice.
+    that place, and no result may depend on the choice. ``folded`` is true when each rating is an answer and
+    confidence in it, and ``ends`` holds the ends of the file's own scale of ratings or of confidence.
     """
 
     labels: tuple[str, ...]
     symmetric: bool = False
+    folded: bool = False
+    ends: tuple[float, float] = (0, 1)
+
+    def conflicts(self, parts: Mapping[str, pd.DataFrame]) -> Iterable[Conflict]:
+        """A scale that is reversed or shorter."""
+        return conflicts(parts, self.labels, self.folded, self.ends)

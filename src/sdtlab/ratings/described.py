@@ -6,18 +6,25 @@ import numpy as np
 
 from sdtlab.inference.rates import is_extreme
 from sdtlab.numerics.compiler import Floats
+from sdtlab.ratings.data import RatingData
 from sdtlab.results import Estimate
 from sdtlab.results.wording import interval, percent
 
 MEANINGS = {
     "hit_rate": "share of signal trials called signal",
     "false_alarm_rate": "share of noise trials called signal",
+    "accuracy": "share of trials answered correctly",
     "dprime": "d′, sensitivity if the variances are equal",
     "criterion": "c; above 0 leans towards noise",
     "d_a": "sensitivity that allows for unequal variances",
     "zroc_slope": "slope of the zROC, which estimates 1/σ",
     "auc": "area under the observed ROC; chance is 0.5",
 }
+SYMMETRIC = (
+    "Hit and false-alarm rates, the criterion and the ROC's shape need to know which stimulus is the signal: "
+    'add --signal for them. In the counts, "noise" stands only for the lower code and "signal" for the '
+    "higher."
+)
 ASSUMPTIONS = (
     "d′ and c assume equal variances. Where the zROC's slope is not 1, d′ changes with response bias alone: "
     "with a slope under 1, a more cautious person gets a higher d′. d_a allows for that.",
@@ -62,9 +69,12 @@ def summary(estimates: dict[str, Estimate], people: int, flagged: int, level: fl
     lead = f"On average over {people:,} people, the" if people > 1 else "The"
     said = {name: interval(value, level) for name, value in estimates.items()}
     yield f"{lead} area under the observed ROC is {said['auc']}, against 0.5 for guessing."
-    hits, false_alarms = (percent(estimates[name].estimate) for name in ("hit_rate", "false_alarm_rate"))
-    d_a = f" and d_a is {said['d_a']}" if "d_a" in said else ""
-    yield f"The hit rate is {hits} and the false-alarm rate {false_alarms}; d′ is {said['dprime']}{d_a}."
+    if "accuracy" in estimates:
+        yield f"Accuracy is {percent(estimates['accuracy'].estimate)}, and d′ is {said['dprime']}."
+    else:
+        hits, false_alarms = (percent(estimates[name].estimate) for name in ("hit_rate", "false_alarm_rate"))
+        d_a = f" and d_a is {said['d_a']}" if "d_a" in said else ""
+        yield f"The hit rate is {hits} and the false-alarm rate {false_alarms}; d′ is {said['dprime']}{d_a}."
     if people > 1:
         yield (
             f"At chance, or with keys apparently reversed: {flagged:,} of {people:,} people."
@@ -82,14 +92,14 @@ def cut_in_words(labels: Sequence[str], yes: Floats) -> str:
     return f'{which} as "signal"{middle}.'
 
 
-def methods(labels: Sequence[str], yes: Floats, several: bool) -> str:
+def methods(data: RatingData, yes: Floats, several: bool) -> str:
     sentences = [
         "Ratings were described with sdtlab (Macmillan & Creelman, 2005).",
-        cut_in_words(labels, yes),
+        "The task was a symmetric choice." if data.symmetric else cut_in_words(data.labels, yes),
         "Where a rate was 0 or 1, d′ and c used the log-linear correction. The area under the ROC was "
         "found by trapezoids.",
     ]
-    if len(labels) > 2:
+    if len(data.labels) > 2 and not data.symmetric:
         sentences.append(
             "d_a came from the least-squares line of z(H) on z(F) through the distinct points with rates "
             "strictly between 0 and 1."

@@ -5,20 +5,20 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from sdtlab.errors import InputError, check_level
+from sdtlab.errors import InputError, check_level, refuse_unused
 from sdtlab.inference.rates import ratio, z_score
 from sdtlab.numerics.compiler import Floats
 from sdtlab.numerics.normal import critical_z
 from sdtlab.ratings import described, screening
 from sdtlab.ratings.counts import count_above, count_by_person
 from sdtlab.ratings.data import RatingData
-from sdtlab.ratings.measures import mean_over_people, measure, rate
+from sdtlab.ratings.measures import mean_over_people, measure, rate, symmetric_measures
 from sdtlab.results import Estimate, GroupResult, Result, Table
 from sdtlab.results.references import DELONG, MACMILLAN
 from sdtlab.tables.dataset import By
 from sdtlab.tables.labels import listing
 
-_SHARES = ("hit_rate", "false_alarm_rate", "auc")
+_SHARES = ("hit_rate", "false_alarm_rate", "auc", "accuracy")
 
 
 def describe(
@@ -27,6 +27,7 @@ def describe(
     """Hit and false-alarm rates, d′, c, d_a, the ROC and its area, for each person and on average.
 
     The table ``"flagged"`` lists people at chance, or whose keys seem to have been reversed.
+    If nothing says which stimulus is the signal, only accuracy, d′ and the area are given.
 
     Parameters
     ----------
@@ -46,7 +47,10 @@ def describe(
     [0.81, 0.73]
     """
     check_level(level)
-    yes, groups = _yes(data.labels, cut), data.groups(by)
+    if data.symmetric:
+        refuse_unused("until --signal says which stimulus is the signal", cut=cut)
+    yes = _yes(data.labels, cut)
+    groups = data.groups(by)
     results = [_describe(group, rows, yes, level) for group, rows in groups]
     return Result(
         "ratings describe",
@@ -55,7 +59,7 @@ def describe(
         settings={"cut": cut, "by": list(groups[0][0]) or None, "level": level},
         sources=[data.source],
         assumptions=described.ASSUMPTIONS,
-        methods=described.methods(data.labels, yes, any(group.participants for group in results)),
+        methods=described.methods(data, yes, any(group.participants for group in results)),
         references=[MACMILLAN, DELONG],
         meanings=described.MEANINGS,
     )
@@ -83,20 +87,27 @@ def _describe(group: dict[str, str], data: RatingData, yes: Floats, level: float
             "Nobody has both signal and noise trials, so all were pooled as one observer. If people gave "
             "several ratings each, the intervals are too narrow; ratings fit allows for that."
         )
-    measured, several = measure(counts, yes, critical_z(level)), len(people) > 1
+    measured = (symmetric_measures if data.symmetric else measure)(counts, yes, critical_z(level))
+    several = len(people) > 1
     means = {name: _mean(name, own, level) for name, own in measured.items()}
     estimates = {name: Estimate(*own.tolist()) for name, own in means.items() if np.isfinite(own[0])}
     flagged = screening.screen(people, counts, measured["auc"], yes)
     warnings += [*screening.warnings(flagged, data, len(people)), *described.gaps(counts, yes, measured)]
+    summary = list(described.summary(estimates, len(people), len(flagged), level))
+    tables = _tables(people, data.labels, counts, level)
+    if data.symmetric:
+        summary.append(described.SYMMETRIC)
+        tables = {"counts": tables["counts"]}
+    elif len(yes) > 2:
+        summary.append(described.cut_in_words(data.labels, yes))
     return GroupResult(
         group,
-        summary=list(described.summary(estimates, len(people), len(flagged), level))
-        + [described.cut_in_words(data.labels, yes)] * (len(yes) > 2),
+        summary=summary,
         estimates=estimates,
         totals=dict(zip(("noise", "signal"), pooled.astype(int).tolist(), strict=True)),
         participants=_participants(people, measured) if several else {},
         tables=({"flagged": Table("People to look at", flagged, shown=len(flagged) > 0)} if several else {})
-        | _tables(people, data.labels, counts, level),
+        | tables,
         warnings=warnings,
     )
 

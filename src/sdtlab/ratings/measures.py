@@ -28,6 +28,17 @@ def measure(counts: Floats, yes: Floats, z: float) -> dict[str, Floats]:
     return found | {"auc": _area(counts, z)}
 
 
+def symmetric_measures(counts: Floats, yes: Floats, z: float) -> dict[str, Floats]:
+    """The measures that stay the same whichever stimulus is called the signal."""
+    trials = counts.sum(axis=-1)
+    right = counts[:, 1] @ yes + counts[:, 0] @ (1 - yes)
+    return {
+        "accuracy": rate(right, trials.sum(axis=1), z),
+        "dprime": _yes_and_no(counts @ yes, trials, z)["dprime"],
+        "auc": _area(counts, z),
+    }
+
+
 def rate(count: Floats, trials: Floats, z: float) -> Floats:
     """A proportion, with Wilson's interval."""
     return np.where(trials > 0, [ratio(count, trials), *wilson(count, trials, z)], np.nan)

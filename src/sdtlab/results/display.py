@@ -2,13 +2,14 @@
 
 import html
 import textwrap
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
 
 from sdtlab.results.records import GroupResult, ResultData, Source, Table
 from sdtlab.results.wording import cell, cells, one_line
+from sdtlab.spelling import spelt
 
 MOST_ROWS = 30
 MOST_LISTED = 12
@@ -19,13 +20,34 @@ Block = tuple[str, Any]  # a heading, some text or a table
 
 def as_text(result: ResultData, *, warnings: bool = True) -> str:
     """The result as plain text."""
+    return _plain(_blocks(result, warnings))
+
+
+def reading_as_text(title: str, source: Source) -> str:
+    """The record of a reading as plain text, with every value in a table."""
+    blocks: list[Block] = [
+        ("heading", title),
+        ("text", rows_used(source)),
+        *_beside_the_answer([source], True, spelt),
+    ]
+    blocks += [("text", spelt(note)) for note in source.notes]
+    if source.classes:
+        classes = pd.DataFrame(list(source.classes))[["column", "value", "meaning", "responses"]]
+        blocks += [
+            ("caption", "How each value is counted"),
+            ("table", classes.rename(columns={"meaning": "read as"})),
+        ]
+    return _plain(blocks)
+
+
+def _plain(blocks: Iterable[Block]) -> str:
     styles = {
         "heading": lambda text: f"\n{one_line(text)}\n{'-' * min(len(text), WIDTH)}",
         "caption": lambda text: f"\n{one_line(text)}",
         "text": lambda text: textwrap.fill(one_line(text), WIDTH, break_on_hyphens=False),
         "table": _aligned,
     }
-    return "\n".join(styles[kind](content) for kind, content in _blocks(result, warnings)).lstrip()
+    return "\n".join(styles[kind](content) for kind, content in blocks).lstrip()
 
 
 def as_html(result: ResultData) -> str:
@@ -70,6 +92,8 @@ def _blocks(result: ResultData, warnings: bool) -> Iterator[Block]:
         yield from (("text", result.spelt(sentence)) for sentence in group.summary[: 1 if brief else None])
         if result.caution and group is result.results[0]:
             yield "text", result.caution
+        if group is result.results[0]:
+            yield from _beside_the_answer(result.sources, warnings, result.spelt)
         yield from (("text", f"Warning: {result.spelt(warning)}") for warning in group.warnings if warnings)
         if group.estimates:
             yield from _table("estimates", estimates_table(result, group))
@@ -84,6 +108,14 @@ def _blocks(result: ResultData, warnings: bool) -> Iterator[Block]:
             yield kind, result.spelt(content) if kind == "text" else content
     if len(result.sources) > MOST_LISTED:
         yield "text", f"... and {len(result.sources) - MOST_LISTED:,} more files, which the report lists."
+
+
+def _beside_the_answer(
+    sources: Sequence[Source], warnings: bool, spell: Callable[[str], str]
+) -> Iterator[Block]:
+    for source in sources[:MOST_LISTED]:
+        yield from (("text", f"Assumed: {spell(assumption)}") for assumption in source.assumed)
+        yield from (("text", f"Warning: {spell(warning)}") for warning in source.warnings if warnings)
 
 
 def _details(group: GroupResult) -> Iterator[Block]:

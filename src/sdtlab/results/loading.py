@@ -175,6 +175,8 @@ _source = _record(
     classes=_list(_named(_setting)),
     notes=_texts,
     files=_texts,
+    assumed=_texts,
+    warnings=_texts,
 )
 _group = _record(
     GroupResult,

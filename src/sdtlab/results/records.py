@@ -63,6 +63,8 @@ class Source(ComparedByValue):
     classes: Sequence[Mapping[str, Any]] = ()  # each has column, value, meaning, rows and responses
     notes: Sequence[str] = ()
     files: Sequence[str] = ()  # the paths of pooled files
+    assumed: Sequence[str] = ()  # what was taken for granted and could change the answer
+    warnings: Sequence[str] = ()  # what the data seem to contradict
 
 
 @dataclass(frozen=True, eq=False)
@@ -146,8 +148,8 @@ class ResultData(ComparedByValue):
 
     @property
     def warnings(self) -> list[str]:
-        """Every group's warnings, each under the group's label."""
-        return [
+        """The warnings about what was read, and then every group's, each under the group's label."""
+        return [self.spelt(warning) for source in self.sources for warning in source.warnings] + [
             f"{group.label}: {self.spelt(warning)}" if group.group else self.spelt(warning)
             for group in self.results
             for warning in group.warnings

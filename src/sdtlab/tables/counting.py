@@ -1,89 +1,158 @@
-"""Columns that say how many responses a row stands for, and rows that only total the others."""
+"""How many responses a row stands for. The file's layout or --count says so; it is never inferred."""
 
 import difflib
 import re
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 
 from sdtlab.errors import InputError
-from sdtlab.tables.labels import listing, word
+from sdtlab.tables.labels import word
 from sdtlab.tables.limits import MAX_COUNT
 from sdtlab.tables.numerals import TWO_READINGS, number
-from sdtlab.tables.options import Options, named_columns
-from sdtlab.tables.row_tests import rows_holding, split_test
+from sdtlab.tables.options import ROLES, Options, named_columns
+from sdtlab.tables.people import LIKE_PARTICIPANT, PARTICIPANT
 from sdtlab.tables.table import DECIMAL_REMEDY, Table
 
 COUNT = ("count", "counts")
+CONFIDENCE = ("confidence", "conf_level", "confidence_level")
 _LIKE_COUNT = re.compile(
     r"(?i)(n|#|num|number|freq|frequency|cases|total|weight|tally|counts?|cnt)([ _.].*)?|.*[ _.](count|n)"
 )
-_TOTAL = re.compile(r"(?i)(grand |sub-?)?totals?:?|sum")
-_MAYBE_TOTAL = re.compile(r"(?i)all( \w+)?|overall|combined|both|pooled")
+_NEVER_COUNT = re.compile(r"(?i)(.*[ _.])?(item|trial|case|age|year|rt|time|size|position|scale)([ _.].*)?")
 
 
 def row_counts(table: Table, options: Options) -> tuple[np.ndarray, bool]:
     """How many responses each row of a long table stands for, and whether a column says so."""
     header = count_column(table, options)
     if header is not None:
-        table.counts = read_counts(table, [header], options).ravel()
+        table.counts = read_counts(table, header, options)
+        table.notes.append(f"Each row stands for the number of responses in {header!r}.")
+        if (merges := table[header].merges) is not None:
+            count_merged_cells_once(table, merges, options)
     return table.counts, header is not None
 
 
-def read_counts(table: Table, headers: Sequence[str], options: Options) -> np.ndarray:
-    """The counts in these columns, side by side. Rows that total the others are left out."""
-    counts = np.column_stack([_whole_counts(table, header, "decimal" in options) for header in headers])
-    _leave_out_totals(table, counts.sum(axis=1), options)
-    if not counts[table.used].any():
-        raise InputError(f"{table.name} is empty: every count is zero. Check {listing(headers)}.", "count")
-    return counts
-
-
 def count_column(table: Table, options: Options) -> str | None:
-    """The column of counts, if there is one. ``--count 1`` says that each row is one response."""
-    if options.get("count") == "1" and not table.find("1"):
+    """The column of counts, if there is one. A column that an option gives another role is not."""
+    if options.get("count") == "1" and "1" not in table.contents:
         return None
     header = table.role(options.get("count"), "count", *COUNT)
-    if header is None:
-        _refuse_unnamed_counts(table, options)
-    return header
+    other_roles = [table.find(options[role]) for role in ROLES if isinstance(options.get(role), str)]
+    return None if "count" not in options and header in other_roles else header
 
 
-def _refuse_unnamed_counts(table: Table, options: Options) -> None:
-    """Read as trials, a table of counts would give a confident answer from one response in each cell."""
-    for header in (header for header in table.frame if _LIKE_COUNT.fullmatch(header) or _near_count(header)):
-        if word(header) in map(word, named_columns(options)):
-            continue
-        others = table.frame.drop(columns=header)
-        whole = all(label.replace(",", "").isdigit() for label in table.labels(header))
-        categories = all(len(table.labels(other)) <= max(len(others) / 2, 12) for other in others)
-        if whole and categories and others.shape[1] and not others.duplicated().any():
-            raise InputError(
-                f"Column {header!r} of {table.name} looks like a column of counts. If it is, "
-                f'add --count "{header}". '
-                "If each row is one response, add --count 1.",
-                "count",
-            )
-
-
-def _near_count(header: str) -> bool:
-    return bool(difflib.get_close_matches(word(header), COUNT, cutoff=0.8))
-
-
-def _whole_counts(table: Table, header: str, decimal_stated: bool) -> np.ndarray:
-    if not decimal_stated:
-        either = table.spread(header, lambda label: bool(TWO_READINGS.fullmatch(label)), False)
+def read_counts(table: Table, header: str, options: Options, *, empty_is_zero: bool = False) -> np.ndarray:
+    """The counts in one column. --missing never applies: a count is known, or the reading stops."""
+    table[header] = column = table.as_saved.pop(header, table[header])
+    if "decimal" not in options:
+        either = column.spread(lambda label: bool(TWO_READINGS.fullmatch(label)), False)
         if _commas_group_thousands(table, header):
-            either &= table.spread(header, lambda label: "," not in label, False)
+            either &= column.spread(lambda label: "," not in label, False)
         problem = f"which is either a fraction or thousands; a count must be a whole number. {DECIMAL_REMEDY}"
         table.refuse(either, header, problem, "decimal")
     counts = table.numbers(header, "count", _grouped_number)
-    problem = "but every row needs a count. Write 0 where there were none."
-    table.refuse(np.isnan(counts), header, problem, "count")
+    unknown = column.spread(lambda label: label.startswith("#"), False) if empty_is_zero else np.isnan(counts)
+    table.refuse(unknown, header, "but every count must be known. Write 0 where there were none.", "count")
+    counts = np.nan_to_num(counts)
     wrong = (counts < 0) | (counts != np.round(counts)) | (counts > MAX_COUNT)
     problem = f"but a count must be a whole number from 0 to {MAX_COUNT:,}. Give counts, not rates."
     table.refuse(wrong, header, problem, "count")
-    return np.where(table.used, counts, 0).astype(np.int64)
+    return np.where(wrong, 0, counts).astype(np.int64)
+
+
+def count_merged_cells_once(table: Table, merges: np.ndarray, options: Options) -> None:
+    """A count that is merged over several levels of confidence counts once, and has no confidence."""
+    if not merges.any():
+        return
+    _, first, place = np.unique(merges, return_index=True, return_inverse=True)
+    anchor = np.where(merges > 0, first[place], np.arange(len(table)))
+    is_echo = anchor != np.arange(len(table))
+    confidence = table.role(options.get("confidence"), "confidence", *CONFIDENCE)
+    for header, column in table.contents.items():
+        differs = (column.codes != column.codes[anchor]) & (table.counts[anchor] > 0)
+        if header == confidence:
+            table[header] = column.blanked(np.isin(anchor, anchor[differs]))
+        else:
+            problem = "but its count is merged with that of another kind of row. Give each its own count."
+            table.refuse(differs, header, problem, "count")
+    table.counts = np.where(is_echo, 0, table.counts)
+
+
+def refuse_unstated_counts(
+    table: Table, options: Options, answers: Sequence[str], roles: Sequence[str]
+) -> None:
+    """Read as trials, a table of counts would give a confident answer from one response in each cell.
+
+    Its sign is that no answer is ever repeated, though trials would repeat, beside an unused column of whole
+    numbers. ``answers`` holds the headers of the response and confidence, and ``roles`` others in use.
+    """
+    if "count" in options:
+        return
+    if table.weighted:
+        raise InputError(
+            f"{table.name} was saved with WEIGHT BY on. Name the column of weights with --count COL, or add "
+            "--count 1 to count each row once.",
+            "count",
+        )
+    named = set(map(word, (*answers, *roles, *PARTICIPANT, *named_columns(options))))
+    numeric = [
+        header
+        for header in table.contents
+        if word(header) not in named and not np.isnan(table[header].numbers).any()
+        if not (LIKE_PARTICIPANT.fullmatch(header) or _NEVER_COUNT.fullmatch(header))
+    ]
+    for header in sorted(
+        filter(lambda own: _could_count(table, own), numeric), key=_is_like_count, reverse=True
+    ):
+        others = [other for other in table.contents if other not in (header, *answers)]
+        categories = [other for other in others if other not in numeric or _repeats(table, other)]
+        for design in ([other for other in categories if other not in numeric], categories):
+            expected = _repeats_expected(table, design, answers)
+            if expected is not None and (expected >= 1 or (expected > 0 and _is_like_count(header))):
+                raise InputError(
+                    f"No answer is repeated in {table.name}, so column {header!r} looks like a column of "
+                    "counts. "
+                    f'If it is, add --count "{header}". If each row is one response, add --count 1.',
+                    "count",
+                )
+
+
+def _is_like_count(header: str) -> bool:
+    return bool(_LIKE_COUNT.fullmatch(header) or difflib.get_close_matches(word(header), COUNT, cutoff=0.8))
+
+
+def _could_count(table: Table, header: str) -> bool:
+    """Whole numbers that are neither one value throughout, nor flags, nor the numbers of the rows."""
+    values = table[header].values[table.used]
+    values = values[~np.isnan(values)]
+    if len(values) < 0.8 * table.used.sum() or (values < 0).any() or (values % 1).any():
+        return False
+    return _is_like_count(header) or (values.max() > 2 and not np.isin(np.diff(values), (0, 1)).all())
+
+
+def _repeats(table: Table, header: str) -> bool:
+    return 2 * len(table.labels(header)) <= table.used.sum()
+
+
+def _repeats_expected(table: Table, design: Sequence[str], answers: Sequence[str]) -> float | None:
+    """How many pairs of trials would share both design and answer by chance; None if some rows do."""
+    group = joint_codes(table, design)[table.used]
+    answer = joint_codes(table, answers)[table.used]
+    if not pd.Index(group * (answer.max() + 1) + answer).is_unique:
+        return None
+    sizes = np.bincount(group)
+    possible = np.prod([float(len(np.unique(table[header].codes[table.used]))) for header in answers])
+    return float((sizes * (sizes - 1)).sum() / 2 / possible)
+
+
+def joint_codes(table: Table, headers: Sequence[str]) -> np.ndarray:
+    """One number for each combination of labels in these columns."""
+    joint = np.zeros(len(table), dtype=np.int64)
+    for header in headers:
+        joint, _ = pd.factorize(joint * (len(table[header].labels) + 1) + table[header].codes + 1)
+    return joint
 
 
 def _commas_group_thousands(table: Table, header: str) -> bool:
@@ -94,26 +163,3 @@ def _commas_group_thousands(table: Table, header: str) -> bool:
 
 def _grouped_number(label: str) -> float | None:
     return number(label.replace(",", "") if TWO_READINGS.fullmatch(label) else label)
-
-
-def _leave_out_totals(table: Table, counts: np.ndarray, options: Options) -> None:
-    """A label such as Total or All marks a margin when its counts are the sum of the rest."""
-    settled = {split_test(table, test, "keep")[0] for test in options.get("keep", ())}
-    marked = {
-        (header, label): rows_holding(table, header, label)
-        for header in table.frame
-        if header not in settled and len(table.frame[header].cat.categories) < 10_000
-        for label in table.labels(header)
-        if (_TOTAL.fullmatch(label) or _MAYBE_TOTAL.fullmatch(label)) and len(table.labels(header)) > 1
-    }
-    for (header, label), rows in marked.items():
-        adds_up = counts[rows & table.used].sum() == counts[~rows & table.used].sum()
-        if adds_up and _TOTAL.fullmatch(label):
-            table.leave_out(rows, "a total of other rows")
-        elif adds_up or _TOTAL.fullmatch(label):
-            problem = (
-                f'which may be a total of other rows. If so, add --drop "{header}={label}". '
-                "If not, list the values to analyse, "
-                f'as in --keep "{header}={"|".join(table.labels(header)[:8])}".'
-            )
-            table.refuse(rows, header, problem, "drop")

@@ -1,151 +1,189 @@
-"""A grid of cells to a table: finding the header, and clearing away what is not data."""
+"""A grid of cells to a table: finding the header, and clearing away the rows that are not data."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from sdtlab.errors import InputError
-from sdtlab.tables.labels import distinct_texts, from_distinct, word
+from sdtlab.tables.column import Cells, Column
+from sdtlab.tables.labels import word
 from sdtlab.tables.limits import check_shape
+from sdtlab.tables.numerals import number
 from sdtlab.tables.table import Table
 
 TOP_ROWS = 100  # searched for the header
 Rows = Sequence[Sequence[str]]
-Column = tuple[np.ndarray, list[str]]  # each row's index into the distinct texts, and those texts
+_FOOTNOTE = re.compile(r"(?i)(notes?|source) ?[:.]|[*#†]+ |totals? ")
 _TOTAL = re.compile(r"(?i)(grand |sub)?totals?:?( \(.*\))?|sum")
-_NOTE = re.compile(r"(?i)(notes?|source) ?[:.]|[*#†]+ |totals? ")
 _UNIT_OR_RULE = re.compile(r"\(.*\)|\[.*\]|[-=_:`%*]*")
 
 
-def matches(row: Sequence[str], expected: Iterable[str]) -> int:
+def known_names(row: Sequence[str], expected: Iterable[str]) -> int:
     """How many of the expected column names a row holds."""
-    return len({word(cell) for cell in row if cell} & {word(name) for name in expected})
+    return len({word(cell) for cell in row if cell} & set(map(word, expected)))
 
 
-def find_header(top: Rows, expected: Sequence[str], header_row: int | None) -> int:
-    """The index of the header: the row with most expected names, or else the first that is well filled."""
-    if header_row is not None:
-        return header_row - 1
+def header_row(top: Rows, expected: Sequence[str]) -> int:
+    """The number of the first row that names known columns, or else of the first that is well filled."""
     filled = [sum(map(bool, row)) for row in top]
-    enough = 0.6 * max(filled, default=0)
-    first_filled = next((i for i, n in enumerate(filled) if n > enough), 0)
-    names = {word(name) for name in expected}
-    found = [len({word(cell) for cell in row if cell} & names) for row in top]
-    # A lone name is as likely to be a title, or a value such as "suspect", as a header.
-    return found.index(max(found)) if max(found, default=0) > 1 else first_filled
+    widest = max(filled, default=0)
+    names = set(map(word, expected))
+    for line, row in enumerate(top[:TOP_ROWS], 1):
+        known = len({word(cell) for cell in row if cell} & names)
+        # A lone name in a short row is as likely to be part of a title.
+        if known > 1 or (known and filled[line - 1] == widest and not any(map(number, row))):
+            return line
+    return next((line for line, cells in enumerate(filled, 1) if cells > 0.6 * widest), 1)
 
 
-def header_names(top: Rows, index: int) -> list[str]:
-    """The header's cells. A pivot table, such as pyWitness's counts, names its later columns a row higher."""
-    names = list(top[index])
-    if index and any(names):
-        named = max(i for i, name in enumerate(names) if name) + 1
-        above = [cell for cell in top[index - 1][named:] if cell]
-        if len(set(above)) == len(above) > 1:
-            return [*names[:named], *top[index - 1][named:]]
-    return names
+def header_names(name: str, top: Rows, line: int, stated: bool) -> tuple[list[str], list[str]]:
+    """The names in row ``line``, and the heading that the row above gives each. Row 0 names nothing."""
+    names = list(top[line - 1]) if 0 < line <= len(top) else []
+    if not stated and len(names) > 1 and all(number(cell) is not None for cell in names):
+        raise InputError(
+            f"The first row of {name} holds only numbers. If the file has no header, add --header-row 0 and "
+            "name the columns by their numbers, as in --confidence 3. If it is the header, add "
+            f"--header-row {line}.",
+            "header_row",
+        )
+    if line < 2 or not any(names):
+        return names, []
+    above = list(top[line - 2])
+    named = max(place for place, cell in enumerate(names) if cell) + 1
+    further = [cell for cell in above[named:] if cell]
+    if len(set(further)) == len(further) > 1:  # a pivot table names its later columns a row higher
+        return [*names[:named], *above[named:]], []
+    return names, _carried_right(above, len(names)) if sum(map(bool, above)) > 1 else []
 
 
 def to_table(
-    name: str, headers: Sequence[str], cells: Iterable[Any], first_line: int, decimal: str | None
-) -> Table:
-    """The table under a header. ``cells`` gives each column's values, from the row ``first_line`` on."""
-    columns = [_distinct(values, decimal) for values in cells]
-    n_rows = len(columns[0][0]) if columns else 0
-    check_shape(name, n_rows, len(columns))
-    headers = [*headers, *[""] * (len(columns) - len(headers))]
-    filled = sum((_filled(column) for column in columns), np.zeros(n_rows, dtype=np.int32))
-    data, left_out = filled > 0, {}
-    if n_rows and (joined := _two_row_header(headers, _row(columns, 0))):
-        headers, data[0] = joined, False
+    name: str,
+    names: Sequence[str],
+    values: Iterable[Any],
+    first_line: int,
+    decimal: str | None = None,
+    headings: Sequence[str] = (),
+    merges: Mapping[int, np.ndarray] = {},
+) -> tuple[Table, list[str | None]]:
+    """The table under a header, and the header that each column has in it, or None if it was dropped.
+
+    ``values`` gives each column's cells from the row ``first_line`` on, and ``merges`` its merged ranges.
+    """
+    cells = [Cells.of(column) for column in values]
+    n_rows = len(cells[0].codes) if cells else 0
+    check_shape(name, n_rows, len(cells))
+    names = [*names, *[""] * (len(cells) - len(names))]
+    filled = sum((column.filled for column in cells), np.zeros(n_rows, dtype=np.int32))
+    data = filled > 0
+    if n_rows and _completes_header(names, lower := _row(cells, 0)):
+        headings = _carried_right(names, len(lower))
+        names = [below or above for above, below in zip(names, lower, strict=False)]
+        data[0] = False
+    left_out = {}
     for reason, rows in (
-        ("a further header row", _further_headers(headers, columns, filled)),
-        ("a total or a note under the table", _footer(columns, filled)),
+        ("a further header row", _further_headers(names, cells, filled)),
+        ("a total or a note under the table", _footer(cells, filled)),
     ):
         if len(rows):
-            data[rows], left_out[reason] = False, len(rows)
+            data[rows] = False
+            left_out[reason] = len(rows)
     if not data.any():
         raise InputError(f"{name} is empty: it has no rows of data. It needs a header row and rows under it.")
-    labelled = [from_distinct(codes[data], texts, decimal) for codes, texts in columns]
-    frame = pd.DataFrame(_under_unique_headers(headers, labelled))
-    return Table(name=name, frame=frame, lines=np.flatnonzero(data) + first_line, left_out=left_out)
+    table = Table(name=name, contents={}, lines=np.flatnonzero(data) + first_line, left_out=left_out)
+    headings = [*headings, *[""] * len(cells)]
+    placed = []
+    for place, header in enumerate(_under_headings(names[: len(cells)], headings)):
+        own = cells.pop(0)
+        column = Column.from_cells(own._replace(codes=own.codes[data]), decimal)
+        if place in merges:
+            column = replace(column, merges=merges[place][data])
+        placed.append(
+            _add(table, header or f"column {place + 1}", column) if header or len(column.labels) else None
+        )
+        if placed[-1] and header == names[place] != headings[place] != "":
+            table.headings[placed[-1]] = headings[place]
+    return table, placed
 
 
-def _distinct(values: Any, decimal: str | None) -> Column:
-    codes, distinct = pd.factorize(values)
-    texts = [*distinct_texts(distinct, decimal), ""]
-    return np.where(codes < 0, np.int32(len(texts) - 1), codes).astype(np.int32, copy=False), texts
+def _row(cells: Sequence[Cells], index: int) -> list[str]:
+    return [column.texts[column.codes[index]] for column in cells]
 
 
-def _filled(column: Column) -> np.ndarray:
-    codes, texts = column
-    return np.fromiter(map(bool, texts), bool, len(texts))[codes]
+def _carried_right(row: Sequence[str], width: int) -> list[str]:
+    """A heading spans the blank cells to its right."""
+    carried = [""]
+    for cell in [*row, *[""] * width][:width]:
+        carried.append(cell or carried[-1])
+    return carried[1:]
 
 
-def _row(columns: Sequence[Column], index: int) -> list[str]:
-    return [texts[codes[index]] for codes, texts in columns]
+def _under_headings(names: Sequence[str], headings: Sequence[str]) -> list[str]:
+    """The names, each joined to its heading if two are alike and their headings are not."""
+    named = [(heading, name) for heading, name in zip(headings, names, strict=False) if name]
+    if len({name for _, name in named}) == len(named) or len(set(named)) < len(named):
+        return list(names)
+    return [
+        f"{heading} {name}" if name and heading not in ("", name) else name
+        for heading, name in zip(headings, names, strict=False)
+    ]
 
 
-def _two_row_header(upper: Sequence[str], lower: Sequence[str]) -> list[str] | None:
-    """The names, if a heading spans columns that the next row names, as Confidence does low and high."""
-    spanned = [i for i in range(1, len(lower)) if lower[i] and not upper[i]]
-    if not spanned or not upper[0] or lower[0] not in ("", upper[0]) or not lower[spanned[0] - 1]:
-        return None
-    if any(lower[i] not in ("", upper[i]) for i in range(spanned[0] - 1)):
-        return None
-    names = [below or above for above, below in zip(upper, lower, strict=False)]
-    if len(set(filter(None, names))) == sum(map(bool, names)):
-        return names
-    headings = pd.Series([cell or None for cell in upper], dtype=object).ffill()
-    return [f"{h} {name}" if name and name != h else name for h, name in zip(headings, names, strict=False)]
+def _completes_header(upper: Sequence[str], lower: Sequence[str]) -> bool:
+    """Whether a heading spans columns that the next row names, as Confidence does low and high."""
+    spanned = [place for place in range(1, len(lower)) if lower[place] and not upper[place]]
+    if not spanned or not upper[0] or not lower[spanned[0] - 1]:
+        return False
+    return all(lower[place] in ("", upper[place]) for place in range(max(spanned[0] - 1, 1)))
 
 
-def _further_headers(headers: Sequence[str], columns: Sequence[Column], filled: np.ndarray) -> np.ndarray:
+def _further_headers(names: Sequence[str], cells: Sequence[Cells], filled: np.ndarray) -> np.ndarray:
     """Units, Qualtrics's question text and import IDs, and the header again where files were joined."""
     first = np.flatnonzero(filled)[:2]
     again = np.zeros(len(filled), dtype=bool)
-    for n, index in enumerate(first):
-        row = _row(columns, index)
+    for place, index in enumerate(first):
+        row = _row(cells, index)
         imports = any(re.match(r'\{\s*["\']?ImportId', cell) for cell in row)
         questions = {"startdate", "responseid"} & set(map(word, row))
-        if imports or (n == 0 and (questions or all(map(_UNIT_OR_RULE.fullmatch, row)))):
-            again[first[: n + 1]] = True
-    named = [(header, column) for header, column in zip(headers, columns, strict=False) if header]
-    if len(named) > 1 and all(header in texts for header, (_, texts) in named):
-        same = [(np.array(texts, dtype=object) == header)[codes] for header, (codes, texts) in named]
-        again |= np.logical_and.reduce(same)
+        if imports or (place == 0 and (questions or all(map(_UNIT_OR_RULE.fullmatch, row)))):
+            again[first[: place + 1]] = True
+    named = sorted(
+        ((c, name) for name, c in zip(names, cells, strict=False) if name), key=lambda c: len(c[0].texts)
+    )
+    if len(named) > 1 and all(name in column.texts for column, name in named):
+        again |= np.logical_and.reduce([(column.texts == name)[column.codes] for column, name in named])
     return np.flatnonzero(again)
 
 
-def _footer(columns: Sequence[Column], filled: np.ndarray) -> list[int]:
+def _footer(cells: Sequence[Cells], filled: np.ndarray) -> list[int]:
     """The last rows, if each opens with a total or a note that no other row has."""
     footer: list[int] = []
     for index in np.flatnonzero(filled)[:0:-1][:20]:
-        codes, texts = next((codes, texts) for codes, texts in columns if texts[codes[index]])
+        codes, texts, _ = next(column for column in cells if column.texts[column.codes[index]])
         text = texts[codes[index]]
-        sentence = filled[index] == 1 and len(columns) > 2 and text.count(" ") > 1
-        marked = _TOTAL.fullmatch(text) or (_NOTE.match(text) and filled[index] <= 0.67 * filled.max())
-        marked = marked or (filled[index] == 1 and _UNIT_OR_RULE.fullmatch(text))
-        if not (sentence or marked) or np.count_nonzero(codes == codes[index]) > 1:
+        is_sentence = len(cells) > 2 and text.count(" ") > 1
+        stands_alone = filled[index] == 1 and (is_sentence or _UNIT_OR_RULE.fullmatch(text))
+        is_note = _FOOTNOTE.match(text) and filled[index] <= 0.67 * filled.max()
+        if (
+            not (stands_alone or is_note or _TOTAL.fullmatch(text))
+            or np.count_nonzero(codes == codes[index]) > 1
+        ):
             break
         footer.append(index)
     return footer
 
 
-def _under_unique_headers(headers: Sequence[str], columns: Sequence[pd.Categorical]) -> dict[str, Any]:
-    """Unnamed empty columns and exact copies go. A namesake is numbered, which ``Table.find`` notices."""
-    named: dict[str, pd.Categorical] = {}
-    spelt: dict[str, str] = {}
-    for place, (header, column) in enumerate(zip(headers, columns, strict=False), 1):
-        if not header and not len(column.categories):
-            continue
-        unique = base = spelt.setdefault(header.casefold(), header) or f"column {place}"
-        copy = 1
-        while unique in named and not named[unique].equals(column):
-            copy += 1
-            unique = f"{base} ({copy})"
-        named[unique] = column
-    return named
+def _add(table: Table, header: str, column: Column) -> str:
+    """An exact copy of a column is dropped. A namesake is numbered, which ``Table.find`` notices."""
+    header = next((other for other in table.contents if other.casefold() == header.casefold()), header)
+    unique, copy = header, 1
+    while unique in table.contents and not (
+        np.array_equal(table[unique].labels, column.labels)
+        and np.array_equal(table[unique].codes, column.codes)
+    ):
+        copy += 1
+        unique = f"{header} ({copy})"
+    table[unique] = column
+    return unique

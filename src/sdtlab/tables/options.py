@@ -16,8 +16,10 @@ from sdtlab.tables.numerals import number
 
 Options = Mapping[str, Any]
 
-_TESTS = ("keep", "drop", "present", "reject", "suspect", "innocent", "signal", "yes", "correct")
-_COLUMNS = ("by", "participant", "count", "confidence", "size", "position", "response_time", "rating")
+_LINEUP_TESTS = ("present", "reject", "suspect", "filler", "innocent", "designated")
+_TESTS = ("keep", "drop", "split", *_LINEUP_TESTS, "signal", "yes", "no", "correct")
+ROLES = ("participant", "item", "count", "confidence", "size", "position", "response_time", "rating")
+_ADDED_UP = ("keep", "drop", "missing", "define", "split", "stack")  # from the TOML file and the keywords
 _COLUMN_LISTS = ("count_columns", "signal_counts", "noise_counts")
 
 
@@ -30,6 +32,7 @@ class FileOptions:
     delimiter: str | None = None
     decimal: str | None = None
     header_row: int | None = None
+    dates: str | None = None
 
     @classmethod
     def checked(cls, given: Mapping[str, Any]) -> Self:
@@ -41,9 +44,14 @@ FILE_OPTIONS = tuple(field.name for field in fields(FileOptions))
 
 
 def resolve(given: Mapping[str, Any], known: Iterable[str], path: PathLike | None = None) -> dict[str, Any]:
-    """The options that were given, over those in the TOML file at ``path``, as plain JSON values."""
+    """The options that were given and those in the TOML file at ``path``, as plain JSON values.
+
+    A repeatable option takes the values of both. Any other that was given replaces the file's.
+    """
     kept = _from_toml(path) if path is not None else {}
     merged = kept | {name: value for name, value in given.items() if _is_given(value)}
+    for name in (name for name in _ADDED_UP if name in kept and _is_given(given.get(name))):
+        merged[name] = list(dict.fromkeys([*_texts(name, kept[name]), *_texts(name, given[name])]))
     names = list(known)
     for name in merged:
         if name not in names:
@@ -62,12 +70,19 @@ def named_columns(options: Mapping[str, Any]) -> list[str]:
     for option, value in options.items():
         for text in map(str, value if isinstance(value, list) else [value]):
             if option in _TESTS:
-                names += [text[: sign.start()] for sign in re.finditer("=", text)] + text.split("=@")[1:]
-            elif option in _COLUMN_LISTS:
-                names += re.split(r"\.\.|[|,]", text)
-            elif option in _COLUMNS and not text.isdigit():
+                names += _tested(text)
+            elif option == "define":
+                names += re.findall(r"\{([^{}]*)\}", text)
+                names += [name for test in re.split(r" if | and ", text)[1:] for name in _tested(test)]
+            elif option in (*_COLUMN_LISTS, "stack"):
+                names += re.split(r"\.\.|[|,]", text.partition("=")[2] if option == "stack" else text)
+            elif option in ("by", *ROLES) and not (text.isdigit() and option in ("size", "count")):
                 names.append(text)
-    return names
+    return [re.sub(r"(?i)^year\((.+)\)$", r"\1", name.strip()) for name in names]
+
+
+def _tested(test: str) -> list[str]:
+    return [test[: sign.start()] for sign in re.finditer("[=<>]|!=", test)] + test.split("@")[1:]
 
 
 def _is_given(value: Any) -> bool:
@@ -143,8 +158,10 @@ def _number_or_column(option: str, value: Any) -> int | str:
 
 def _header_row(option: str, value: Any) -> int:
     row = _number_or_column(option, value)
-    if isinstance(row, str) or not 1 <= row <= 100_000:
-        raise _wrong(option, value, "the number of the row that names the columns, counting from 1")
+    if isinstance(row, str) or not 0 <= row <= 100_000:
+        raise _wrong(
+            option, value, "the number of the row that names the columns, counting from 1, or 0 if none does"
+        )
     return row
 
 
@@ -160,8 +177,17 @@ def _decimal(option: str, value: Any) -> str:
     return value
 
 
+def _dates(option: str, value: Any) -> str:
+    check_choice(option, str(value), ("dmy", "mdy", "ymd"))
+    return str(value)
+
+
+def _test_or_truth(option: str, value: Any) -> str:
+    return {True: "yes", False: "no"}[value] if isinstance(value, bool) else _text(option, value)
+
+
 _CONVERTERS: dict[str, Callable[[str, Any], Any]] = {
-    **dict.fromkeys(("keep", "drop", "missing", "by"), _texts),
+    **dict.fromkeys((*_ADDED_UP, "by"), _texts),
     **dict.fromkeys((*_COLUMN_LISTS, "words"), _joined),
     "scale": _scale,
     "bins": _bins,
@@ -169,4 +195,6 @@ _CONVERTERS: dict[str, Callable[[str, Any], Any]] = {
     "header_row": _header_row,
     "delimiter": _delimiter,
     "decimal": _decimal,
+    "dates": _dates,
+    "designated": _test_or_truth,
 }

@@ -1,4 +1,4 @@
-"""The steps that every kind of data goes through: missing codes, choosing rows, and people."""
+"""The steps that every kind of data goes through: missing codes, new columns, and choosing rows."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -7,34 +7,64 @@ import numpy as np
 import pandas as pd
 
 from sdtlab.errors import InputError
+from sdtlab.tables import derived
+from sdtlab.tables.column import Column
 from sdtlab.tables.counting import COUNT
-from sdtlab.tables.labels import blanked, word
-from sdtlab.tables.options import FILE_OPTIONS, Options, named_columns
-from sdtlab.tables.row_tests import match, rows_holding, split_test
+from sdtlab.tables.labels import word
+from sdtlab.tables.options import FILE_OPTIONS, Options, named_columns, resolve
+from sdtlab.tables.people import PARTICIPANT, participant_column
+from sdtlab.tables.pooling import SOURCE_FILE
+from sdtlab.tables.row_tests import match, parsed_test, rows_holding, split_test
 from sdtlab.tables.sources import TableSource, load_table
-from sdtlab.tables.table import Table
+from sdtlab.tables.table import FILE, Table
+from sdtlab.tables.wide import ITEM, stack_items
 
-PARTICIPANT = ("participant", "participant_id", "Subj_idx")
-_LIKE_PARTICIPANT = ("subject", "subject_id", "subject_no", "subj", "sub", "id", "pid", "ppn", "witness")
+_MOST_OFFERED = 200
 
 
 def prepare(source: TableSource, options: Options, usual: Sequence[str]) -> Table:
-    """The table of the rows that the options choose. ``usual`` holds the known layouts' column names."""
+    """The table, with only the chosen rows in use. ``usual`` holds the known layouts' column names."""
     expected = [*usual, *PARTICIPANT, *COUNT, *named_columns(options)]
     table = load_table(source, expected=expected, **{name: options.get(name) for name in FILE_OPTIONS})
+    if "stack" in options:
+        if "participant" not in options and not table.find(*PARTICIPANT):
+            table[PARTICIPANT[0]] = Column.of(np.arange(1, len(table) + 1))
+            table.assumed.append("Each row of the file is one person. If not, add --participant COL.")
+        stack_items(table, options["stack"])
     for code in options.get("missing", ()):
         _blank_out(table, code, options)
-    chosen = [
-        (filter_reason("keep", test), ~match(table, test, "keep").rows) for test in options.get("keep", ())
+    # Rows are chosen before columns are made, so that a row that is left out needs no rule.
+    filters = [(option, test) for option in ("keep", "drop") for test in options.get(option, ())]
+    remade = {word(rule.partition("=")[0]) for rule in options.get("define", ())}
+    later = [
+        (option, text)
+        for option, text in filters
+        if (test := parsed_test(table, text)) is None or word(test.header) in remade
     ]
-    chosen += [
-        (filter_reason("drop", test), match(table, test, "drop").rows) for test in options.get("drop", ())
-    ]
-    for reason, rows in chosen:
-        table.leave_out(rows, reason)
-    if chosen:
-        table.take(table.used)
+    _choose_rows(table, [chosen for chosen in filters if chosen not in later])
+    for pattern in options.get("split", ()):
+        derived.split(table, pattern)
+    derived.define(table, options.get("define", ()))
+    _choose_rows(table, later)
     return table
+
+
+def preview(
+    source: TableSource, usual: Sequence[str], options: Options
+) -> dict[str, dict[str, int]]:
+    """Each column's first values and the rows that hold them, for menus."""
+    table = prepare(source, resolve(options, options), usual)
+    held = {}
+    for header, column in table.contents.items():
+        tally = column.tally(table.used)
+        held[header] = {column.labels[i]: int(tally[i]) for i in np.flatnonzero(tally)[:_MOST_OFFERED]}
+    return held
+
+
+def _choose_rows(table: Table, filters: Sequence[tuple[str, str]]) -> None:
+    passing = [match(table, test, option).rows for option, test in filters]
+    for (option, test), rows in zip(filters, passing, strict=True):
+        table.leave_out(~rows if option == "keep" else rows, filter_reason(option, test))
 
 
 def filter_reason(option: str, test: str) -> str:
@@ -43,21 +73,18 @@ def filter_reason(option: str, test: str) -> str:
 
 
 def _blank_out(table: Table, code: str, options: Options) -> None:
-    """A code such as 99 is a true value in a column that numbers people or counts them."""
+    """A code such as 99 is a true value in a column that numbers people or items."""
     if "=" in code:
-        header, values = split_test(table, code, "missing")
+        header, _, values = split_test(table, code, "missing")
         places = [(header, value) for value in values.split("|")]
     else:
-        names = [*PARTICIPANT, *COUNT, "item", options.get("participant", ""), options.get("count", "")]
+        names = [*PARTICIPANT, ITEM, options.get("participant", ""), options.get("item", "")]
         spared = set(map(word, names)) if code.isdigit() else set()
-        places = [(header, code) for header in table.frame if word(header) not in spared]
-    changed = []
+        places = [(header, code) for header in table.contents if word(header) not in spared]
     for header, value in places:
-        rows = rows_holding(table, header, value) & table.frame[header].notna().to_numpy()
-        if rows.any():
-            table.frame[header] = blanked(table.frame[header].array, rows)
-            changed.append(f"{rows.sum():,} in {header!r}")
-    table.notes.append(f"Cells made blank by --missing {code}: {', '.join(changed) or 'none'}.")
+        if (rows := rows_holding(table[header], value) & (table[header].codes >= 0)).any():
+            table.as_saved.setdefault(header, table[header])
+            table[header] = table[header].blanked(rows)
 
 
 def leave_out_blank(table: Table, blank: np.ndarray, header: str, what: str, counted: bool) -> None:
@@ -65,48 +92,22 @@ def leave_out_blank(table: Table, blank: np.ndarray, header: str, what: str, cou
     if counted and blank[table.used].mean() > 0.3:
         problem = "as if the label above it were meant. Write the label in every row, or --drop such rows."
         table.refuse(blank, header, problem)
-    for part in np.flatnonzero(
-        np.bincount(table.parts[table.used & ~blank], minlength=len(table.files)) == 0
-    ):
-        if len(table.files) > 1:
-            problem = "as is that whole file. Pooled files need the same columns; read this one by itself."
-            table.refuse(blank & (table.parts == part), header, problem)
-    table.leave_out(blank, f"no {what}")
-
-
-def participant_column(table: Table, options: Options) -> str | None:
-    """The column that says who answered. A likely one under another name is pointed out, not used."""
-    header = table.role(options.get("participant"), "participant", *PARTICIPANT)
-    if header is None:
-        for other in (other for other in table.frame if word(other) in map(word, _LIKE_PARTICIPANT)):
-            if 1 < len(table.labels(other)) < table.used.sum():
-                table.notes.append(
-                    f"No participant column was named. If {other!r} says who answered, "
-                    f'add --participant "{other}".'
-                )
-    elif not table.labels(header):
-        return None
-    else:
-        problem = f'so it is not known who answered. Fill it in, or add --drop "{header}=".'
-        table.refuse(table.frame[header].isna().to_numpy(), header, problem, "participant")
-        _note_shared_names(table, header)
-    return header
-
-
-def _note_shared_names(table: Table, header: str) -> None:
     if len(table.files) > 1:
-        files = pd.Series(table.parts).groupby(table.frame[header].cat.codes.to_numpy()).nunique()
-        if files.max() > 1:
-            table.notes.append(f"A value of {header!r} that is in several files is taken to be one person.")
+        has_some = np.bincount(table.parts[table.used & ~blank], minlength=len(table.files)) > 0
+        problem = "as is that whole file. Pooled files need the same columns; read this one by itself."
+        table.refuse(blank & ~has_some[table.parts], header, problem)
+    table.leave_out(blank, f"no {what}")
 
 
 def dataset_fields(table: Table, options: Options, rows: dict[str, Any]) -> dict[str, Any]:
     """The fields that every Dataset has, from the rows in use that stand for at least one response."""
     by = tuple(
-        table.header(name, "by") if word(name) != "participant" else name for name in options.get("by", ())
+        name if word(name) == "participant" else table.header(name, "by") for name in options.get("by", ())
     )
+    for header in filter(table.contents.__contains__, by):
+        table.refuse_errors(header)
     participant = participant_column(table, options)
-    kept = table.used & (rows["count"] > 0)
+    kept = table.used & (table.counts > 0)
     if not kept.any():
         raise InputError(
             f"{table.name} is empty: every row that can be used has a count of zero. Check the file."
@@ -115,5 +116,12 @@ def dataset_fields(table: Table, options: Options, rows: dict[str, Any]) -> dict
     frame = pd.DataFrame({name: values[kept] for name, values in rows.items()}, copy=False)
     if participant is not None:
         frame["participant"] = columns[participant]
-    source = table.source(options)
-    return {"rows": frame, "columns": columns, "source": source, "by": by, "factors": table.factors}
+    return {
+        "rows": frame,
+        "columns": columns,
+        "source": table.source(options),
+        "by": by,
+        "factors": frozenset(header for header, column in table.contents.items() if column.kind != "plain"),
+        "classes": table.classes(for_saving=False),
+        "file_column": table.find(SOURCE_FILE, FILE) if len(table.files) > 1 else None,
+    }

@@ -1,137 +1,184 @@
-"""Tests that pick out rows: ``COL=value``, ``COL=a|b``, ``COL=`` for blank and ``COL=@OTHER``."""
+"""Tests that pick out rows, such as ``COL=a|b``, ``COL=`` for blank, ``COL=@OTHER`` and ``COL>=3``."""
 
 import difflib
+import operator
 import re
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from sdtlab.errors import InputError, flag, suggest
-from sdtlab.tables.labels import NOT_AVAILABLE, key, listing, word
-from sdtlab.tables.numerals import all_numbers, number
+from sdtlab.tables import dates
+from sdtlab.tables.column import MOST_SORTED, Column
+from sdtlab.tables.labels import NOT_AVAILABLE, key, listing
+from sdtlab.tables.numerals import number
 from sdtlab.tables.table import Table
 
-_NO_ANSWER = {"-9", "-10", "-77", "-88", "-99", "-999", "-9999", "99", "999", "9999"}
+_COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _TRUTH = {"true": "1", "false": "0", "1": "true", "0": "false"}
+
+
+class Test(NamedTuple):
+    """A test in its three parts."""
+
+    header: str
+    sign: str
+    wanted: str
 
 
 @dataclass(frozen=True)
 class Match:
-    """The rows that pass a test, and those that cannot be judged because a cell is blank."""
+    """The rows that pass a test, and those that cannot be judged because a cell is blank.
 
-    header: str
+    ``named`` marks the rows whose value the test spells out. ``other`` is the column compared with, if any.
+    """
+
+    test: Test
     rows: np.ndarray
     blank: np.ndarray
+    named: np.ndarray
     other: str | None = None
 
+    @property
+    def header(self) -> str:
+        """The column that was tested."""
+        return self.test.header
 
-def match(table: Table, test: str, option: str) -> Match:
+    @property
+    def lists_values(self) -> bool:
+        """Whether the test lists the values that pass, so that any other value fails unseen."""
+        return self.test.sign == "=" and self.other is None
+
+
+def match(table: Table, text: str, option: str, *, may_be_empty: bool = False) -> Match:
     """Apply a test. One that no row in use passes is a mistake, and stops the reading."""
-    header, wanted = split_test(table, test, option)
-    other = table.find(wanted[1:]) if wanted.startswith("@") else None
-    if other is None and wanted.startswith("@") and key(wanted) not in map(key, table.labels(header)):
+    test = split_test(table, text, option)
+    header, sign, wanted = test
+    other = None
+    if wanted.startswith("@") and (table.find(wanted[1:]) or not rows_holding(table[header], wanted).any()):
         other = table.header(wanted[1:], option)
-    if other is None:
-        rows = _among(table, header, wanted, option)
-        found = Match(header, rows, table.blank(header) & ~rows)
+    blank = table.blank(header) if other is None else table.blank(header) | table.blank(other)
+    named = np.zeros(len(table), dtype=bool)
+    if sign in _COMPARISONS:
+        rows = _compared(table, test, other, option)
+    elif other is not None:
+        rows = (_equal(table[header], table[other]) == (sign == "=")) & ~blank
     else:
-        blank = table.blank(header) | table.blank(other)
-        found = Match(header, _equal(table, header, other) & ~blank, blank, other)
-    if not (found.rows & table.used).any():
+        equal, named = _among(table, test, option)
+        blank = blank & ~equal
+        rows = equal if sign == "=" else ~equal & ~blank
+    for tested in filter(None, (header, other)):
+        table.refuse_errors(tested, ~named)
+    if not may_be_empty and not (rows & table.used).any():
         labels = table.labels(header)
         raise InputError(
-            f'{flag(option)} "{test}" matches no row.{suggest(wanted, labels[:1000])} '
+            f'{flag(option)} "{text}" matches no row.{suggest(wanted, labels[:1000])} '
             f"Column {header!r} holds: {listing(labels, 20)}. Correct the test, or leave it out.",
             option,
         )
-    return found
+    return Match(test, rows, blank, named, other)
 
 
-def sort_rows(table: Table, test: str, option: str) -> Match:
-    """Apply a test whose failures form a class too, where a slip or a code for no answer would land."""
-    found = match(table, test, option)
-    failed = table.frame[found.header][table.used & ~found.rows & ~found.blank].value_counts()
-    failed = failed[failed > 0]
-    if not 1 < len(failed) <= 1000:
-        return found
-    codes = [label for label in failed.index if table.stored(found.header, label) in _NO_ANSWER]
-    others = [number(table.stored(found.header, label)) for label in failed.index if label not in codes]
-    if codes and all(value is None or 0 <= value < 50 for value in others):
-        problem = "which looks like a code for no answer. Name it with --missing, or recode it."
-        table.refuse(
-            table.frame[found.header].isin(codes).to_numpy() & ~found.rows, found.header, problem, "missing"
-        )
-    passed = [word(label) for label in table.frame[found.header][found.rows].dropna().unique()[:1000]]
-    rare = failed.index[failed <= max(1, 0.02 * found.rows.sum())]
-    if near := [
-        t for t in rare if word(t).isalpha() and difflib.get_close_matches(word(t), passed, cutoff=0.8)
-    ]:
-        table.notes.append(
-            f"In column {found.header!r}, {listing(near)} did not pass {flag(option)} but may be misspelt. "
-            "Check how it was classed."
-        )
-    return found
+def split_test(table: Table, text: str, option: str) -> Test:
+    """A test's parts. Headers may hold the signs too, so the longest header that fits wins."""
+    if test := parsed_test(table, text):
+        return test
+    if first := re.search("[!<>]?=|[<>]", text):
+        table.header(text[: first.start()], option)
+    raise InputError(
+        f'{flag(option)} "{text}" is not a test. Write COL=value, COL=a|b, COL= for blank, COL=@OTHER for '
+        "equal to another column, or compare with !=, <, <=, > or >=.",
+        option,
+    )
 
 
-def split_test(table: Table, test: str, option: str) -> tuple[str, str]:
-    """A test's header and what follows it. Headers may hold ``=``, so the longest that fits wins."""
-    signs = [sign.start() for sign in re.finditer("=", test)]
-    if not signs:
-        raise InputError(
-            f'{flag(option)} "{test}" is not a test. Write COL=value, COL=a|b, COL= for blank, '
-            "or COL=@OTHER for equal to another column.",
-            option,
-        )
-    for sign in reversed(signs):
-        if header := table.find(test[:sign]):
-            return header, test[sign + 1 :].strip()
-    if test[: signs[0]].endswith(("!", "<", ">")):
-        raise InputError(
-            f'{flag(option)} "{test}" is not a test: only = compares. List the values, as in COL=a|b.', option
-        )
-    return table.header(test[: signs[0]], option), test[signs[0] + 1 :].strip()
+def parsed_test(table: Table, text: str) -> Test | None:
+    """A test's parts, or None if the text does not open with a column and a sign."""
+    for sign in reversed(list(re.finditer("(?=([!<>]?=|[<>]))", text))):
+        if header := table.find(text[: sign.start()]):
+            return Test(header, sign[1], text[sign.end(1) :].strip())
+    return None
 
 
-def rows_holding(table: Table, header: str, value: str) -> np.ndarray:
-    """The rows that hold a value. In an SPSS file it is a code if there is one such, and else a label."""
+def rows_holding(column: Column, value: str) -> np.ndarray:
+    """The rows that hold a value. Under value labels it is a code if there is one such, and else a label."""
     wanted = key(value)
     if not wanted:
-        return table.blank(header)
-    column = table.frame[header].array
-    if len(column.categories) > 10_000 and (values := all_numbers(column.categories.tolist())) is not None:
-        return np.append(values == number(wanted), False)[column.codes]
-    rows = table.spread(header, lambda label: key(table.stored(header, label)) == wanted, False)
-    if not rows.any():
-        # A spreadsheet may have turned 1 into TRUE, 90 into 90%, or NA into an empty cell.
-        alike = {wanted, _TRUTH.get(wanted), wanted.rstrip(" %")}
-        rows = table.spread(header, lambda label: key(label.rstrip(" %")) in alike, wanted in NOT_AVAILABLE)
-    return rows
+        return column.blank
+    if len(column.labels) > MOST_SORTED and not np.isnan(column.numbers).any():
+        return column.where(column.numbers == number(wanted))
+    stored = column.labels if column.stored is None else column.stored
+    rows = column.where(np.array([key(code) == wanted for code in stored], dtype=bool))
+    if rows.any():
+        return rows
+    # A spreadsheet may have turned 1 into TRUE, 90 into 90%, or NA into an empty cell.
+    alike = {wanted, _TRUTH.get(wanted), wanted.rstrip(" %")}
+    return column.spread(lambda label: key(label.rstrip(" %")) in alike, wanted in NOT_AVAILABLE)
 
 
-def _among(table: Table, header: str, wanted: str, option: str) -> np.ndarray:
-    if "|" in wanted and (whole := rows_holding(table, header, wanted)).any():
-        return whole
-    found = {value: rows_holding(table, header, value) for value in wanted.split("|")}
-    rows = np.logical_or.reduce(list(found.values()))
-    for value in (value for value, holding in found.items() if rows.any() and not holding.any()):
-        named = {key(other) for other in found}
-        others = [key(label) for label in table.labels(header)[:1000] if key(label) not in named]
+def wildcard(pattern: str) -> re.Pattern[str]:
+    """What matches a text in which * stands for anything."""
+    return re.compile(".*".join(map(re.escape, re.split(r"\*+", pattern.strip()))), re.IGNORECASE)
+
+
+def _among(table: Table, test: Test, option: str) -> tuple[np.ndarray, np.ndarray]:
+    """The rows that hold one of the listed values, and those of them that no wildcard was needed for."""
+    column = table[test.header]
+    if "|" in test.wanted and (whole := rows_holding(column, test.wanted)).any():
+        return whole, whole
+    holding = {value: rows_holding(column, value) for value in test.wanted.split("|")}
+    named = np.logical_or.reduce(list(holding.values()))
+    for value in (value for value, rows in holding.items() if "*" in value and not rows.any()):
+        holding[value] = column.spread(wildcard(value).fullmatch, None).astype(bool)
+    rows = np.logical_or.reduce(list(holding.values()))
+    for value in (value for value, own in holding.items() if value.strip() and not own.any()):
+        if not rows.any() and test.sign == "=":
+            break
+        others = [key(label) for label in column.labels[column.tally(~rows) > 0][:1000]]
         if near := difflib.get_close_matches(key(value), others, n=1, cutoff=0.8):
             raise InputError(
-                f"{flag(option)} names {value!r}, which no row holds in column {header!r}. "
+                f"{flag(option)} names {value!r}, which no row holds in column {test.header!r}. "
                 f"Did you mean {near[0]!r}? Correct it, or leave it out.",
                 option,
             )
-        table.notes.append(f"{flag(option)} names {value!r}, which no row holds in column {header!r}.")
-    return rows
+        table.notes.append(f"{flag(option)} names {value!r}, which no row holds in column {test.header!r}.")
+    return rows, named
 
 
-def _equal(table: Table, header: str, other: str) -> np.ndarray:
+def _equal(column: Column, other: Column) -> np.ndarray:
     numbered: dict[str, int] = {}
 
-    def identities(name: str) -> np.ndarray:
-        return table.spread(
-            name, lambda label: numbered.setdefault(key(table.stored(name, label)), len(numbered)), -1
-        )
+    def identities(own: Column) -> np.ndarray:
+        stored = own.labels if own.stored is None else own.stored
+        return np.array([*(numbered.setdefault(key(code), len(numbered)) for code in stored), -1])[own.codes]
 
-    return identities(header) == identities(other)
+    return identities(column) == identities(other)
+
+
+def _compared(table: Table, test: Test, other: str | None, option: str) -> np.ndarray:
+    """Numbers or days, against a value or another column. A blank passes no comparison."""
+    compare = _COMPARISONS[test.sign]
+    if re.fullmatch(r"\d{4}-\d\d-\d\d", test.wanted):
+        return compare(_days(table, test.header), dates.days([test.wanted], test.header, "ymd")[0])
+    if other is not None:
+        return compare(table.numbers(test.header, option, _amount), table.numbers(other, option, _amount))
+    if (limit := _amount(test.wanted)) is None:
+        raise InputError(
+            f"{flag(option)} compares {test.header!r} with {test.wanted!r}. Give a number, or a date written "
+            "as 2024-03-31.",
+            option,
+        )
+    return compare(table.numbers(test.header, option, _amount), limit)
+
+
+def _amount(text: str) -> float | None:
+    return number(text.rstrip(" %"))
+
+
+def _days(table: Table, header: str) -> np.ndarray:
+    column = table[header]
+    in_use = column.tally(table.used) > 0
+    days = np.full(len(column.labels) + 1, np.datetime64("NaT", "D"))
+    days[:-1][in_use] = dates.days(column.labels[in_use].tolist(), header, table.date_order)
+    return days[column.codes]

@@ -1,8 +1,10 @@
-"""From a file, a folder, several files or a DataFrame to one clean table."""
+"""From a file, a folder, several files or a DataFrame to one table."""
 
+import bz2
 import gzip
 import hashlib
 import io
+import lzma
 import os
 import zlib
 from collections.abc import Sequence
@@ -10,60 +12,72 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any, TypeAlias
 
-import numpy as np
 import pandas as pd
 
 from sdtlab.errors import InputError, refuse_unused, suggest
 from sdtlab.files import PathLike
 from sdtlab.tables import limits
-from sdtlab.tables.grids import to_table
-from sdtlab.tables.labels import categorical, cell_text, from_distinct, word
+from sdtlab.tables.formats import packages
+from sdtlab.tables.formats.frames import read_frame
+from sdtlab.tables.formats.text import read_text
 from sdtlab.tables.options import FileOptions
+from sdtlab.tables.pooling import pool
 from sdtlab.tables.table import Table
 
 TableSource: TypeAlias = PathLike | pd.DataFrame | Sequence[PathLike]
-_SUFFIXES = {".csv", ".tsv", ".txt", ".dat", ".gz", ".xlsx", ".xlsm", ".xls", ".ods", ".sav", ".zsav"}
-_WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_SPSS_MARKS = (b"$FL2", b"$FL3")
+_SUFFIXES = {".csv", ".tsv", ".txt", ".dat", ".gz", ".xlsx", ".xlsm", ".xls", ".ods"}
+_SUFFIXES |= {".sav", ".zsav", ".dta", ".rda", ".rdata", ".rds"}
+# The first bytes decide the format, since exports are often misnamed.
+_COMPRESSED: dict[bytes, Any] = {b"\x1f\x8b": gzip, b"BZh91AY": bz2, b"\xfd7zXZ": lzma}
+_FORMATS = {
+    "workbook": (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"),
+    "SPSS": (b"$FL2", b"$FL3"),
+    "Stata": (
+        b"<stata_dta>",
+        *(bytes([release, order, 1, 0]) for release in range(110, 116) for order in (1, 2)),
+    ),
+    "R": (b"RDX2\n", b"RDX3\n", b"RDA2\n", b"RDA3\n", b"X\n\0\0\0"),
+    "MATLAB": (b"MATLAB 5.0 MAT", b"MATLAB 7.3 MAT"),
+    "Parquet": (b"PAR1\x15",),
+    "PDF": (b"%PDF-",),
+}
+_HOW_TO_CONVERT = {
+    "MATLAB": "In MATLAB, put the trials in a table and save it with writetable(trials, 'trials.csv').",
+    "Parquet": "Save it as CSV, or in Python pass the DataFrame from pandas.read_parquet.",
+    "PDF": "Copy the table into a spreadsheet, and save that.",
+}
 
 
 def load_table(source: TableSource, *, expected: Sequence[str] = (), **options: Any) -> Table:
-    """Read a table of labels from a file or a DataFrame, or pool several files or a folder.
+    """Read a table from a file or a DataFrame, or pool several files or a folder.
 
-    ``expected`` holds names that columns may have, which help to find the sheet, the delimiter and
-    the header. ``options`` are those of ``FileOptions``. Pooled files gain a column ``file``.
+    ``expected`` holds names that columns may have, which help to find the sheet and the header.
+    ``options`` are those of ``FileOptions``. Pooled files gain a column ``file``.
     """
     how = FileOptions.checked(options)
     if isinstance(source, pd.DataFrame):
-        refuse_unused("to a DataFrame", **(asdict(how) | {"decimal": None}))
-        return _from_frame(source, how.decimal)
-    paths = [file for path in _paths(source) for file in _files_in(path)]
-    tables = [_from_file(path, expected, how) for path in paths]
-    if len(tables) == 1:
-        return tables[0]
-    pooled = _pool(tables)
-    if isinstance(source, str | os.PathLike):
-        pooled.name, pooled.path = Path(source).resolve().name, str(source)
-    return pooled
-
-
-def preview(source: TableSource, *, most: int = 200, **options: Any) -> dict[str, dict[str, int]]:
-    """Each column's first ``most`` distinct values and the rows that hold them, for menus."""
-    frame = load_table(source, **options).frame
-    return {
-        header: {label: int(n) for label, n in frame[header].value_counts(sort=False).iloc[:most].items()}
-        for header in frame
-    }
+        _refuse_all_but("a DataFrame", how, "decimal")
+        table = read_frame(source, "the DataFrame", how.decimal)
+        table.sha256 = _digest(table)
+    else:
+        tables = [_from_file(file, expected, how) for path in _paths(source) for file in _files_in(path)]
+        table = tables[0] if len(tables) == 1 else pool(tables)
+        if len(tables) > 1 and isinstance(source, str | os.PathLike):
+            table.name = Path(source).resolve().name
+            table.path = str(source)
+    table.date_order = how.dates
+    return table
 
 
 def sheet_names(path: PathLike) -> list[str]:
-    """The sheets of a workbook; any other file has none."""
-    data = _read_bytes(Path(path))
-    if not data.startswith(_WORKBOOK_MARKS):
-        return []
-    from sdtlab.tables.workbooks import worksheets
+    """The sheets of a workbook, or the data frames of an R workspace; any other file has none."""
+    name = Path(path).name
+    data = _expanded(_read_bytes(Path(path)), name)
+    if _format(data) == "workbook":
+        from sdtlab.tables.formats.workbooks import worksheets
 
-    return worksheets(data, Path(path).name)
+        return worksheets(data, name)
+    return list(filter(None, packages.r_frames(data, name))) if _format(data) == "R" else []
 
 
 def _paths(source: Any) -> list[Path]:
@@ -79,7 +93,7 @@ def _files_in(path: Path) -> list[Path]:
     # Office leaves a ~$ lock file beside each open workbook.
     files = sorted(f for f in path.glob("[!.~]*") if f.suffix.lower() in _SUFFIXES and f.is_file())
     if not files:
-        raise InputError(f"The folder {path} holds no tables. Name a CSV, Excel, ODS or SPSS file.")
+        raise InputError(f"The folder {path} holds no tables. Name a CSV, Excel, ODS, SPSS, Stata or R file.")
     return files
 
 
@@ -97,111 +111,57 @@ def _read_bytes(path: Path) -> bytes:
 
 
 def _expanded(data: bytes, name: str) -> bytes:
+    library = next((library for mark, library in _COMPRESSED.items() if data.startswith(mark)), None)
+    if library is None:
+        return data
     try:
-        with gzip.open(io.BytesIO(data)) as stream:
+        with library.open(io.BytesIO(data)) as stream:
             # Measured before it is held, so that a file past the limit takes no memory.
             while stream.read(1 << 22):
                 limits.check_bytes(name, stream.tell())
-        return gzip.decompress(data)
-    except (OSError, EOFError, zlib.error) as error:
-        raise InputError(f"{name} is a damaged gzip file ({error}). Copy or compress it again.") from error
+        return bytes(library.decompress(data))
+    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+        raise InputError(
+            f"{name} is a damaged {library.__name__} file ({error}). Copy or compress it again."
+        ) from error
+
+
+def _format(data: bytes) -> str:
+    return next((name for name, marks in _FORMATS.items() if data.startswith(marks)), "text")
+
+
+def _refuse_all_but(what: str, how: FileOptions, *applying: str) -> None:
+    refuse_unused(f"to {what}", **(asdict(how) | dict.fromkeys(("dates", *applying))))
 
 
 def _from_file(path: Path, expected: Sequence[str], how: FileOptions) -> Table:
-    """The contents decide the format, since exports are often misnamed. Each reader is imported on need."""
-    data, name = _read_bytes(path), path.name
-    sha256 = hashlib.sha256(data).hexdigest()
-    if data.startswith(b"\x1f\x8b"):
-        data = _expanded(data, name)
-    if data.startswith(_WORKBOOK_MARKS):
-        from sdtlab.tables.workbooks import read_workbook
-
-        refuse_unused("to a workbook", encoding=how.encoding, delimiter=how.delimiter)
-        table = read_workbook(data, name, expected, how)
-    elif data.startswith(_SPSS_MARKS):
-        from sdtlab.tables.spss import read_spss
-
-        refuse_unused("to an SPSS file", **(asdict(how) | {"encoding": None}))
-        table = read_spss(data, name, how)
-    else:
-        from sdtlab.tables.delimited import read_delimited
-
+    saved = _read_bytes(path)
+    data = _expanded(saved, path.name)
+    kind = _format(data)
+    if kind == "text":
         refuse_unused("to a text file", sheet=how.sheet)
-        table = read_delimited(data, name, expected, how)
-    table.sha256, table.path = sha256, str(path)
+        table = read_text(data, path.name, expected, how)
+    elif kind == "workbook":
+        from sdtlab.tables.formats.workbooks import read_workbook
+
+        _refuse_all_but("a workbook", how, "sheet", "decimal", "header_row")
+        table = read_workbook(data, path.name, expected, how)
+    elif kind == "R":
+        _refuse_all_but("an R file", how, "sheet", "encoding")
+        table = packages.read_r(data, path.name, how)
+    elif kind in ("SPSS", "Stata"):
+        _refuse_all_but(f"a file of {kind}", how, "encoding")
+        table = packages.read_labelled(data, path.name, kind, how)
+    else:
+        raise InputError(f"{path.name} is a {kind} file, which sdtlab does not read. {_HOW_TO_CONVERT[kind]}")
+    table.sha256 = hashlib.sha256(saved).hexdigest()
+    table.path = str(path)
     return table
 
 
-def _from_frame(frame: pd.DataFrame, decimal: str | None) -> Table:
-    named = [level for level in frame.index.names if level is not None and level not in frame.columns]
-    headers = [cell_text(header) for header in (*named, *frame.columns.get_level_values(-1))]
-    columns = [*(frame.index.get_level_values(level) for level in named), *(c for _, c in frame.items())]
-    try:
-        table = to_table("the DataFrame", headers, columns, 1, decimal)
-    except TypeError as error:
-        raise InputError(
-            f"The DataFrame must hold one value in each cell ({error}). Drop such columns."
-        ) from error
-    table.factors = frozenset(h for h, c in zip(headers, columns, strict=True) if c.dtype.kind not in "iuf")
-    for header, column in zip(headers, columns, strict=True):
-        if isinstance(column.dtype, pd.CategoricalDtype) and header in table.frame:
-            order = list(dict.fromkeys(map(cell_text, column.dtype.categories)))
-            if set(order) >= set(table.frame[header].cat.categories):
-                table.frame[header] = table.frame[header].cat.set_categories(order)
+def _digest(table: Table) -> str:
     digest = hashlib.sha256()
-    for header, column in table.frame.items():
-        digest.update("\n".join([header, *column.cat.categories.tolist()]).encode(errors="replace"))
-        digest.update(column.cat.codes.to_numpy(dtype="<i4").tobytes())
-    table.sha256 = digest.hexdigest()
-    return table
-
-
-def _pool(tables: Sequence[Table]) -> Table:
-    _check_distinct(tables)
-    headers = {word(header): header for table in reversed(tables) for header in table.frame}
-    order = dict.fromkeys(word(header) for table in tables for header in table.frame)
-    frame = pd.DataFrame({headers[name]: _stacked(tables, headers[name]) for name in order})
-    limits.check_shape("The pool of files", *frame.shape)
-    parts = np.repeat(np.arange(len(tables)), [len(table.frame) for table in tables])
-    names = [table.name for table in tables]
-    files = names if len(set(names)) == len(names) else [table.path for table in tables]
-    frame["source file" if "file" in order else "file"] = from_distinct(parts, files)
-    pooled = Table(
-        name=f"{len(tables)} files",
-        frame=frame,
-        pooled_paths=tuple(table.path for table in tables),
-        lines=np.concatenate([table.lines for table in tables]),
-        sha256=hashlib.sha256("".join(table.sha256 for table in tables).encode()).hexdigest(),
-        notes=[f"{table.name}: {note}" for table in tables for note in table.notes],
-    )
-    pooled.files, pooled.parts = files, parts
-    for table in tables:
-        for reason, rows in table.left_out.items():
-            pooled.left_out[reason] = pooled.left_out.get(reason, 0) + rows
-        for header, codes in table.codes.items():
-            merged = pooled.codes.setdefault(headers[word(header)], {})
-            if any(merged.setdefault(label, code) != code for label, code in codes.items()):
-                raise InputError(
-                    f"The files code the labels of {header!r} differently. Read them one by one."
-                )
-    return pooled
-
-
-def _check_distinct(tables: Sequence[Table]) -> None:
-    seen: dict[str, Table] = {}
-    for table in tables:
-        if seen.setdefault(table.sha256, table) is not table:
-            raise InputError(
-                f"{seen[table.sha256].path} and {table.path} are the same data, which would count twice. "
-                "Leave one of them out."
-            )
-
-
-def _stacked(tables: Sequence[Table], name: str) -> pd.Categorical:
-    pieces = []
-    for table in tables:
-        header = next((header for header in table.frame if word(header) == word(name)), None)
-        pieces.append(
-            np.full(len(table.frame), None) if header is None else table.frame[header].to_numpy(object)
-        )
-    return categorical(np.concatenate(pieces))
+    for header, column in table.contents.items():
+        digest.update("\n".join([header, *column.labels]).encode(errors="replace"))
+        digest.update(column.codes.astype("<i4").tobytes())
+    return digest.hexdigest()

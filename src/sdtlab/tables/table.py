@@ -1,6 +1,6 @@
-"""A table of labels on its way to being classed, with the record of all that was done to it."""
+"""A table on its way to being classed, with the record of all that was done to it."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,33 +9,45 @@ import pandas as pd
 
 from sdtlab.errors import InputError, flag, suggest
 from sdtlab.results import Source
-from sdtlab.tables.labels import NOT_AVAILABLE, key, listing, shorten, word
-from sdtlab.tables.numerals import TWO_READINGS, all_numbers, number
+from sdtlab.tables import dates
+from sdtlab.tables.classes import Classing
+from sdtlab.tables.column import Column
+from sdtlab.tables.labels import key, listing, shorten, word
+from sdtlab.tables.numerals import TWO_READINGS, number
 
-_MOST_CLASSES = 200
+FILE = "file"
+DECIMAL_REMEDY = 'Give the mark that comes before decimals: --decimal "," or --decimal "."'
 
 
 @dataclass(kw_only=True)
 class Table:
-    """Categorical text under unique headers, blanks missing.
+    """Columns under unique headers.
 
     ``lines`` and ``parts`` give the row number and the file (an index into ``files``) of each row.
     ``used`` marks the rows that are still in; checks pass over the others. ``counts`` says how many
-    responses each row stands for. ``codes`` holds the stored number of each SPSS value label, by header.
+    responses each row stands for. ``headings`` holds what the row above the header says of each column,
+    and ``as_saved`` each column that --missing changed, as it was before.
+
+    ``notes`` say what was done. ``assumed`` holds what was taken for granted and could change the answer,
+    and ``warnings`` what the data seem to contradict; both stand beside the answer.
     """
 
     name: str
-    frame: pd.DataFrame
+    contents: dict[str, Column]
     lines: np.ndarray
     sha256: str = ""
     path: str = ""
     pooled_paths: tuple[str, ...] = ()
     delimiter: str | None = None
-    codes: dict[str, dict[str, str]] = field(default_factory=dict)
-    factors: frozenset[str] = frozenset()
+    date_order: str | None = None
+    weighted: bool = False
+    headings: dict[str, str] = field(default_factory=dict)
+    as_saved: dict[str, Column] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    assumed: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
     left_out: dict[str, int] = field(default_factory=dict)
-    classes: list[dict[str, Any]] = field(default_factory=list)
+    classings: list[Classing] = field(default_factory=list)
     files: list[str] = field(init=False)
     parts: np.ndarray = field(init=False)
     used: np.ndarray = field(init=False)
@@ -43,39 +55,67 @@ class Table:
 
     def __post_init__(self) -> None:
         self.files = [self.name]
-        self.parts = np.zeros(len(self.frame), dtype=np.int32)
-        self.used = np.ones(len(self.frame), dtype=bool)
-        self.counts = np.ones(len(self.frame), dtype=np.int64)
+        self.parts = np.zeros(len(self), dtype=np.int32)
+        self.used = np.ones(len(self), dtype=bool)
+        self.counts = np.ones(len(self), dtype=np.int64)
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def __getitem__(self, header: str) -> Column:
+        return self.contents[header]
+
+    def __setitem__(self, header: str, column: Column) -> None:
+        self.contents[header] = column
+
+    @property
+    def headers(self) -> list[str]:
+        """The headers, from left to right."""
+        return list(self.contents)
 
     def find(self, *names: str) -> str | None:
-        """The header of the first of these names that the table has."""
+        """The header of the first of these names that the table has.
+
+        ``year(COL)`` and ``file`` are made when first asked for, and ``3`` finds an unnamed third column.
+        """
         for same in (key, word):
             for name in names:
-                found = [header for header in self.frame if same(header) == same(name)]
-                if found:
-                    return self._only(found)
-        return None
+                if matching := [header for header in self.contents if same(header) == same(name)]:
+                    return self._only(matching)
+        return self._derived(names[0].strip()) if len(names) == 1 else None
 
-    def _only(self, found: list[str]) -> str:
-        first = found[0]
-        twins = [*found[1:], *(header for header in self.frame if header == f"{first} (2)")]
-        if twins:
+    def _only(self, matching: list[str]) -> str:
+        first = matching[0]
+        if len(matching) > 1 or f"{first} (2)" in self.contents:
             raise InputError(
                 f"{self.name} has two different columns named {first!r}. Rename or delete one of them."
             )
         return first
 
+    def _derived(self, name: str) -> str | None:
+        if f"column {name}" in self.contents:
+            return f"column {name}"
+        if key(name) == FILE:
+            self[FILE] = Column.of(self.files).take(self.parts)
+            return FILE
+        if (call := dates.YEAR_OF.fullmatch(name)) and (header := self.find(call[1])):
+            years = dates.years(self.labels(header), header, self.date_order)
+            year_of = dict(zip(self.labels(header), years, strict=True))
+            self[f"year({header})"] = Column.of(self.spread(header, year_of.get, None).astype(object))
+            return f"year({header})"
+        return None
+
     def header(self, name: str, option: str | None = None) -> str:
         """The header of a column that must be there."""
-        found = self.find(name)
-        if found is None:
+        header = self.find(name)
+        if header is None:
             asked = f", which {flag(option)} names" if option else ""
             raise InputError(
-                f"{self.name} has no column {name!r}{asked}.{suggest(name, self.frame)} "
-                f"Its columns are: {listing(self.frame, 40)}.",
+                f"{self.name} has no column {name!r}{asked}.{suggest(name, self.contents)} "
+                f"Its columns are: {listing(self.contents, 40)}.",
                 option,
             )
-        return found
+        return header
 
     def role(self, given: str | None, option: str, *names: str) -> str | None:
         """The column that an option names, or else the one with one of the usual names."""
@@ -83,68 +123,74 @@ class Table:
 
     def labels(self, header: str) -> list[str]:
         """The distinct labels of a column in the rows that are still in."""
-        column = self.frame[header].array
-        rows = np.bincount(column.codes[self.used] + 1, minlength=len(column.categories) + 1)[1:]
-        return column.categories[rows > 0].tolist()
+        return self[header].labels[self[header].tally(self.used) > 0].tolist()
 
     def spread(self, header: str, meaning: Callable[[str], Any], blank: Any) -> np.ndarray:
         """``meaning`` of each row's label, worked out once for each distinct label."""
-        column = self.frame[header].array
-        return np.array([*map(meaning, column.categories.tolist()), blank])[column.codes]
+        return self[header].spread(meaning, blank)
 
     def blank(self, header: str) -> np.ndarray:
         """The rows that are empty in this column, or hold a mark such as NA."""
-        return self.spread(header, lambda label: label.casefold() in NOT_AVAILABLE, True)
-
-    def stored(self, header: str, label: str) -> str:
-        """The code behind an SPSS value label; any other label is its own code."""
-        return self.codes.get(header, {}).get(label, label)
+        return self[header].blank
 
     def numbers(
         self, header: str, option: str | None, parse: Callable[[str], float | None] = number
     ) -> np.ndarray:
-        """A column's numbers, NaN where blank. Any other text stops the reading."""
-        column = self.frame[header].array
-        values = None if header in self.codes else all_numbers(column.categories.tolist())
-        if values is not None:
-            return np.append(values, np.nan)[column.codes]
-        parsed = self.spread(header, lambda label: parse(self.stored(header, label)), None).astype(float)
-        bad = np.isnan(parsed) & ~self.blank(header)
-        either = self.spread(header, lambda label: bool(TWO_READINGS.fullmatch(label)), False)
-        self.refuse(bad & either, header, "which can be read in two ways. " + DECIMAL_REMEDY, "decimal")
-        remedy = "which is not a number. Correct it, or if it means no answer, name it with --missing."
-        self.refuse(bad, header, remedy, option)
-        return parsed
+        """A column's numbers, NaN where blank. ``parse`` reads its other labels, or the reading stops."""
+        column = self[header]
+        numbers = column.numbers.copy()
+        words = np.isnan(numbers)
+        numbers[words] = np.array([parse(label) for label in column.labels[words]], dtype=float)
+        values = np.append(numbers, np.nan)[column.codes]
+        unread = np.isnan(values) & ~column.blank
+        if (unread & self.used).any():
+            self.refuse_errors(header)
+            either = column.spread(lambda label: bool(TWO_READINGS.fullmatch(label)), False)
+            self.refuse(
+                unread & either, header, f"which can be read in two ways. {DECIMAL_REMEDY}", "decimal"
+            )
+            remedy = "which is not a number. Correct it, or if it means no answer, name it with --missing."
+            self.refuse(unread, header, remedy, option)
+        return values
 
     def known(self, header: str, meanings: Mapping[str, int], remedy: str, option: str) -> np.ndarray:
         """Each row's meaning, -1 where blank. ``meanings`` is keyed by ``word``; other labels stop."""
         classed = self.spread(header, lambda label: meanings.get(word(label), -1), -1)
         unknown = (classed < 0) & ~self.blank(header) & self.used
         if unknown.any():
-            near = suggest(
-                self.frame[header].iloc[np.argmax(unknown)],
-                [label for label in self.labels(header) if word(label) in meanings],
+            self.refuse_errors(header)
+            understood = [label for label in self.labels(header)[:1000] if word(label) in meanings]
+            self.refuse(
+                unknown, header, remedy + suggest(self[header].text(unknown.argmax()), understood), option
             )
-            self.refuse(unknown, header, remedy + near, option)
         return classed
 
     def refuse(self, bad: np.ndarray, header: str, problem: str, option: str | None = None) -> None:
         """Stop at the first row that is in and ``bad``, saying where it is and what it holds."""
         rows = np.flatnonzero(bad & self.used)
         if len(rows):
-            label = self.frame[header].iloc[rows[0]]
-            holds = "is blank" if pd.isna(label) else f"holds {shorten(label)!r}"
+            label = self[header].text(rows[0])
+            holds = f"holds {shorten(label)!r}" if label else "is blank"
             others = f" (the first of {len(rows):,} such rows)" if len(rows) > 1 else ""
             place = f"row {self.lines[rows[0]]} of {self.files[self.parts[rows[0]]]}{others}"
             raise InputError(f"In {place}, column {header!r} {holds}, {problem}", option)
 
+    def refuse_errors(self, header: str, rows: np.ndarray | bool = True) -> None:
+        """Stop at a cell whose value a spreadsheet could not work out."""
+        problem = (
+            "a spreadsheet's error or a formula that was never calculated, so its value is not known. "
+            "Mend the cell, and save the file again from the spreadsheet."
+        )
+        self.refuse(self[header].errors & rows, header, problem)
+
     def leave_out(self, rows: np.ndarray, reason: str) -> None:
         """Take rows out of use, and record why."""
-        if (rows & self.used).any():
-            before = self._rows_in()
-            self.used = self.used & ~rows
-            if gone := before - self._rows_in():
-                self.left_out[reason] = self.left_out.get(reason, 0) + gone
+        if not (rows & self.used).any():
+            return
+        before = self._rows_in()
+        self.used = self.used & ~rows
+        if gone := before - self._rows_in():
+            self.left_out[reason] = self.left_out.get(reason, 0) + gone
         if not self.used.any():
             reasons = "; ".join(f"{why}: {n:,}" for why, n in self.left_out.items())
             raise InputError(
@@ -157,35 +203,51 @@ class Table:
         lines, parts = self.lines[self.used], self.parts[self.used]
         return int(np.count_nonzero((np.diff(lines) != 0) | (np.diff(parts) != 0))) + min(len(lines), 1)
 
-    def take(self, rows: np.ndarray) -> None:
-        """Keep only these rows, given as a mask or as positions."""
-        self.frame = self.frame.iloc[rows].reset_index(drop=True)
-        self.lines, self.parts, self.used = self.lines[rows], self.parts[rows], self.used[rows]
+    def repeat_rows(self, times: int) -> None:
+        """Make each row into this many, side by side."""
+        rows = np.repeat(np.arange(len(self)), times)
+        self.contents = {header: column.take(rows) for header, column in self.contents.items()}
+        self.as_saved = {header: column.take(rows) for header, column in self.as_saved.items()}
+        self.lines = self.lines[rows]
+        self.parts = self.parts[rows]
+        self.used = self.used[rows]
         self.counts = self.counts[rows]
 
-    def record(self, header: str, classed: np.ndarray, meanings: Iterable[str]) -> None:
-        """Record how each raw value of a column was classed. ``classed`` indexes ``meanings``."""
-        column, names = self.frame[header].array, list(meanings)
-        labels = ["(blank)", *column.categories.tolist()]
-        pairs = classed[self.used].astype(np.int64) * len(labels) + column.codes[self.used] + 1
-        tally = pd.Series(self.counts[self.used]).groupby(pairs).agg(["size", "sum"])
-        for meaning, found in tally.groupby(tally.index // len(labels)):
-            values = [labels[pair % len(labels)] for pair in found.index]
-            if len(values) > _MOST_CLASSES:
-                values, found = [f"({len(values):,} values)"], found.sum().to_frame().T
-            self.classes += [
-                {"column": header, "value": value, "meaning": names[meaning], "rows": rows, "responses": n}
-                for value, (rows, n) in zip(values, found.to_numpy().tolist(), strict=True)
-            ]
+    def record(
+        self, header: str, classed: np.ndarray, meanings: Sequence[str], named: np.ndarray | None = None
+    ) -> None:
+        """Record how each value of a column was classed. ``classed`` indexes ``meanings``.
+
+        Where the column may hold people's names, ``named`` marks the rows whose value an option names.
+        """
+        self.classings.append(Classing(header, self[header], classed, tuple(meanings), named))
+
+    def classes(self, *, for_saving: bool) -> tuple[dict[str, Any], ...]:
+        """What ``record`` was told, for the rows that are still in."""
+        return tuple(
+            entry
+            for classing in self.classings
+            for entry in classing.entries(self.used, self.counts, for_saving)
+        )
 
     def columns(self, rows: np.ndarray) -> pd.DataFrame:
         """The file's columns for the rows of a mask, without the labels that those rows lack."""
-        frame = self.frame if rows.all() else self.frame[rows].reset_index(drop=True)
-        return pd.DataFrame({header: _without_unused(frame[header].array) for header in frame})
+        return pd.DataFrame(
+            {name: column.categorical(rows) for name, column in self.contents.items()}, copy=False
+        )
 
     def source(self, options: Mapping[str, Any]) -> Source:
         """The record of what was read."""
         rows_used = self._rows_in()
+        blanked = [
+            f"{lost:,} in {header!r}"
+            for header, before in self.as_saved.items()
+            if header in self.contents
+            and (lost := np.count_nonzero((before.codes >= 0) & (self[header].codes < 0)))
+        ]
+        notes = list(self.notes)
+        if "missing" in options:
+            notes.append(f"Cells made blank by --missing: {', '.join(blanked) or 'none'}.")
         return Source(
             name=self.name,
             sha256=self.sha256,
@@ -195,23 +257,13 @@ class Table:
             rows_read=rows_used + sum(self.left_out.values()),
             rows_used=rows_used,
             left_out=dict(self.left_out),
-            classes=tuple(self.classes),
-            notes=tuple(dict.fromkeys(self.notes)),
+            classes=self.classes(for_saving=True),
+            notes=tuple(dict.fromkeys(notes)),
+            assumed=tuple(dict.fromkeys(self.assumed)),
+            warnings=tuple(dict.fromkeys(self.warnings)),
         )
 
     def overview(self) -> str:
         """The columns with sample values, a line each, for a message."""
-        lines = [f"  {shorten(h)}: {listing(self.labels(h), 5)}" for h in self.frame.columns[:40]]
-        return "\n".join([*lines, "  ..."] if self.frame.shape[1] > 40 else lines)
-
-
-DECIMAL_REMEDY = 'Give the mark that comes before decimals: --decimal "," or --decimal "."'
-
-
-def _without_unused(column: pd.Categorical) -> pd.Categorical:
-    """As ``remove_unused_categories``, which sorts every row to find them."""
-    present = np.bincount(column.codes + 1, minlength=len(column.categories) + 1)[1:] > 0
-    if present.all():
-        return column
-    recode = np.append(np.cumsum(present) - 1, -1)
-    return pd.Categorical.from_codes(recode[column.codes], column.categories[present], validate=False)
+        lines = [f"  {shorten(header)}: {listing(self.labels(header), 5)}" for header in self.headers[:40]]
+        return "\n".join([*lines, "  ..."] if len(self.contents) > 40 else lines)

@@ -1,28 +1,34 @@
-"""Wide tables, whose columns each hold the counts of one level, to a row for each cell."""
+"""Wide tables made long: columns of counts, and columns that each hold one item's answers."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
-import pandas as pd
 
 from sdtlab.errors import InputError, flag
-from sdtlab.tables.counting import read_counts
-from sdtlab.tables.labels import categorical, listing, word
+from sdtlab.tables.column import Column, stacked
+from sdtlab.tables.counting import count_merged_cells_once, read_counts
+from sdtlab.tables.labels import listing, word
+from sdtlab.tables.limits import check_shape
 from sdtlab.tables.options import Options
+from sdtlab.tables.row_tests import wildcard
 from sdtlab.tables.table import Table
+
+ITEM = "item"
 
 
 def column_list(table: Table, text: str, option: str) -> list[str]:
-    """The headers in ``A|B|C``, ``A,B,C`` or ``FIRST..LAST``, in that order."""
-    headers, chosen = list(table.frame), []
-    for item in text.split("|" if "|" in text or table.find(text) else ","):
-        first, dots, last = item.partition("..")
-        if dots and not table.find(item):
-            start, end = (headers.index(table.header(name, option)) for name in (first, last))
+    """The headers in ``A|B|C``, ``A,B,C``, ``FIRST..LAST`` or ``old*``, in that order."""
+    headers, chosen = table.headers, []
+    for name in text.split("|" if "|" in text or table.find(text) else ","):
+        first, dots, last = name.partition("..")
+        if header := table.find(name):
+            chosen.append(header)
+        elif dots:
+            start, end = (headers.index(table.header(part, option)) for part in (first, last))
             chosen += headers[start : end + 1] if start <= end else headers[end : start + 1][::-1]
         else:
-            chosen.append(table.header(item, option))
+            chosen += list(filter(wildcard(name).fullmatch, headers)) or [table.header(name, option)]
     if len(set(chosen)) < max(len(chosen), 2):
         raise InputError(
             f"{flag(option)} must name two or more different columns, as A|B|C or FIRST..LAST, "
@@ -34,43 +40,72 @@ def column_list(table: Table, text: str, option: str) -> list[str]:
 
 def name_corner(table: Table, name: str, fits: Callable[[str], bool]) -> None:
     """Name the first column, which a cross-tabulation leaves unheaded, if all its labels fit."""
-    header = table.frame.columns[0]
+    header = table.headers[0]
     if not re.fullmatch(r"column \d+", header) or table.find(name):
         return
     labels = table.labels(header)
     if any(map(fits, labels[:2])) and all(fits(label) or word(label) == "total" for label in labels):
-        table.frame = table.frame.rename(columns={header: name})
+        table.contents = {name if old == header else old: column for old, column in table.contents.items()}
+
+
+def stack_items(table: Table, stacks: Sequence[str]) -> None:
+    """Apply each ``NAME=COLUMNS``: a row for each of those columns, whose answer goes into the column NAME.
+
+    The first list's headers become the column ``item``.
+    """
+    lists = {}
+    for text in stacks:
+        name, equals, columns = text.partition("=")
+        if not (name.strip() and equals):
+            raise InputError(f'--stack "{text}" must be NAME=COLUMNS, as in "rating=old1..new4".', "stack")
+        lists[name.strip()] = column_list(table, columns, "stack")
+    items = next(iter(lists.values()))
+    if any(len(headers) != len(items) for headers in lists.values()):
+        raise InputError("Every --stack needs the same number of columns, one for each item.", "stack")
+    taken = [header for headers in lists.values() for header in headers]
+    for name in (ITEM, *lists):
+        if table.find(name) not in (None, *taken):
+            raise InputError(
+                f"--stack makes a column {name!r}, but {table.name} has one. Rename it.", "stack"
+            )
+    by_row = np.arange(len(table) * len(items)).reshape(len(items), -1).T.ravel()
+    answers = {name: stacked([table[h] for h in headers]).take(by_row) for name, headers in lists.items()}
+    _one_row_for_each(table, taken, {ITEM: items})
+    table.contents |= answers
 
 
 def lengthen(
     table: Table, headers: Sequence[str], keys: Mapping[str, Sequence[str]], options: Options
-) -> np.ndarray:
-    """Give each cell of these columns its own row, and return the rows' counts.
+) -> None:
+    """Give each cell of these columns of counts its own row.
 
     ``keys`` holds the columns to add, each with one label for each of ``headers``.
     """
-    empty = 0
-    for header in headers:
-        blank = table.blank(header)
-        empty += int(blank[table.used].sum())
-        table.frame[header] = categorical(np.where(blank, "0", table.frame[header].to_numpy(object)))
-    if empty:
-        table.notes.append(f"{empty:,} empty cells in the columns of counts were read as 0.")
-    counts = read_counts(table, headers, options)
+    counts = np.column_stack([read_counts(table, header, options, empty_is_zero=True) for header in headers])
+    if empty := sum(np.count_nonzero(table.blank(header) & table.used) for header in headers):
+        table.notes.append(f"Empty cells in the columns of counts were read as 0: {empty:,}.")
+    unmerged = np.zeros(len(table), dtype=np.int64)
+    ranges = (table[header].merges for header in headers)
+    merges = np.column_stack([unmerged if own is None else own for own in ranges])
     if (total := table.find("total")) and total not in headers:
-        difference = np.abs(table.numbers(total, "count_columns") - counts.sum(axis=1))
         problem = (
             f"which is not the sum of {listing(headers)} in that row. Correct it, or give every response a "
             "column of counts (one headed none holds lineups without confidence)."
         )
-        table.refuse(difference > 0, total, problem, "count_columns")
-    n_rows = len(table.frame)
-    replaced = {*map(word, keys), "total"}
-    table.frame = table.frame.drop(columns=[h for h in table.frame if h in headers or word(h) in replaced])
-    table.take(np.repeat(np.arange(n_rows), len(headers)))
-    for name, labels in keys.items():
-        table.frame[name] = categorical(pd.Series(labels, dtype=object))[
-            np.tile(np.arange(len(headers)), n_rows)
-        ]
+        difference = np.abs(table.numbers(total, "count_columns") - counts.sum(axis=1))
+        table.refuse((difference > 0) & ~merges.any(axis=1), total, problem, "count_columns")
+    replaced = [header for header in table.contents if word(header) in {*map(word, keys), "total"}]
+    _one_row_for_each(table, [*headers, *replaced], keys)
     table.counts = counts.ravel()
-    return table.counts
+    count_merged_cells_once(table, merges.ravel(), options)
+
+
+def _one_row_for_each(table: Table, dropped: Sequence[str], keys: Mapping[str, Sequence[str]]) -> None:
+    times = len(next(iter(keys.values())))
+    table.contents = {header: column for header, column in table.contents.items() if header not in dropped}
+    table.as_saved = {header: column for header, column in table.as_saved.items() if header not in dropped}
+    check_shape(f"Made long, {table.name}", len(table) * times, len(table.contents) + len(keys))
+    places = np.tile(np.arange(times), len(table))
+    table.repeat_rows(times)
+    for name, labels in keys.items():
+        table[name] = Column.of(list(labels)).take(places)

@@ -130,7 +130,7 @@ def base_rate(
         groups,
         settings=settings,
         seed=seed,
-        sources=[data.source],
+        sources=[data.record(by, choose_bins(data, paper_bins))],
         assumptions=explanation.assumptions(plan),
         methods=explanation.methods(plan),
         references=[COHEN, WIXTED_2016],

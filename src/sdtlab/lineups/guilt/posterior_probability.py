@@ -105,7 +105,7 @@ def ppg(
         groups,
         settings=settings | {"threshold": threshold, "by": by, "level": level, "seed": seed},
         seed=seed,
-        sources=[data.source] if data else [],
+        sources=[data.record(by, choose_bins(data, paper_bins))] if data else [],
         assumptions=[*_ASSUMPTIONS, *([_UNDESIGNATED] if data else [])],
         methods=methods,
         references=[COHEN],

@@ -37,6 +37,7 @@ def pool_base_rates(
     """Pool the departments of each group. The caller adds the settings."""
     bins, groups = choose_bins(data, paper_bins), data.groups(by)
     column = _column(data, pool, groups)
+    source = data.record([*groups[0][0], column], bins)
     results, models = [], []
     for group, read in groups:
         rows = usable_rows(read, plan.least_size)
@@ -54,7 +55,7 @@ def pool_base_rates(
         f"The base rate of guilty suspects, by {column}",
         results,
         seed=sampler.seed,
-        sources=[data.source],
+        sources=[source],
         assumptions=[*explanation.assumptions(plan), *wording.assumptions(column)],
         methods=wording.methods(models[0]) if models else "",
         references=[COHEN, WIXTED_2016, NUTS, RHAT],

@@ -106,7 +106,7 @@ def _suspects(table: Table, header: str, suspect: str) -> np.ndarray:
             "if nobody picked the suspect, give every member's picks with --counts.",
             "suspect",
         )
-    return np.full(len(table.frame), key(suspect), dtype=object)
+    return np.full(len(table), key(suspect), dtype=object)
 
 
 def _tally(group: dict[str, str], data: Dataset, header: str, size: int) -> Picks:

@@ -5,25 +5,17 @@ from typing import NamedTuple
 import numpy as np
 
 from sdtlab.errors import InputError, refuse_unused
-from sdtlab.lineups.reading.responses import ABSENT, REJECT, SUSPECT, UNKNOWN
-from sdtlab.tables.labels import blanked, listing, word
+from sdtlab.lineups.reading.responses import REJECT
+from sdtlab.tables.counting import CONFIDENCE
+from sdtlab.tables.ends import customary_range, observed_levels, refuse_outside
+from sdtlab.tables.labels import listing, word
 from sdtlab.tables.numerals import written
 from sdtlab.tables.options import Options
 from sdtlab.tables.preparation import filter_reason
 from sdtlab.tables.row_tests import split_test
-from sdtlab.tables.scales import (
-    CLEAR_TREND,
-    SCALE_ENDS,
-    check_bins,
-    observed_ends,
-    read_scale,
-    refuse_outside,
-    reversed_scale,
-    trend_z,
-)
+from sdtlab.tables.scales import SCALE_ENDS, check_bins, read_scale
 from sdtlab.tables.table import Table
 
-CONFIDENCE = ("confidence", "conf_level", "confidence_level")
 _MOST_DROPPED = 0.25  # of the rows; fewer may be slips, or witnesses who skipped the question
 _NOT_RECORDED = ("notrecorded", "notgiven", "notasked", "notapplicable", "unknown", "missing")
 
@@ -31,53 +23,54 @@ _NOT_RECORDED = ("notrecorded", "notgiven", "notasked", "notapplicable", "unknow
 class Decisions(NamedTuple):
     """What is known of each row before its confidence is read."""
 
-    target: np.ndarray
     response: np.ndarray
     size: np.ndarray
-    counts: np.ndarray
 
 
 class Confidence(NamedTuple):
-    """Each row's confidence and the ends of its scale, with the words of a worded scale."""
+    """Each row's confidence and the ends of its scale, with the words of a worded scale.
+
+    ``observed`` holds each row's ends as the values that occur would set them, where those differ.
+    """
 
     values: np.ndarray
     least: np.ndarray
     most: np.ndarray
     words: tuple[str, ...] | None = None
+    header: str | None = None
+    is_stated: bool = True
+    observed: np.ndarray | None = None
 
 
 def read_confidence(table: Table, options: Options, decisions: Decisions) -> Confidence:
-    """Confidence as stored. A scale that seems to be reversed stops the reading."""
+    """Confidence as stored."""
     header = table.role(options.get("confidence"), "confidence", *CONFIDENCE)
     if header is not None:
         _refuse_choosing_by(table, header, options)
         _blank_placeholders(table, header, options, decisions)
     if header is None or table.blank(header)[table.used].all():
         return _no_confidence(table, options)
-    values, words = read_scale(table, header, "confidence", options)
-    stated = (1, len(words)) if words else options.get("scale")
-    least, most = np.full((2, len(values)), np.nan)
-    confidence = Confidence(np.where(table.used, values, np.nan), least, most, words)
-    if stated:
-        confidence.least[:], confidence.most[:] = stated
+    values, words, implied = read_scale(table, header, "confidence", options)
+    least, most = np.full((2, len(table)), np.nan)
+    confidence = Confidence(np.where(table.used, values, np.nan), least, most, words, header)
+    if stated := (1, len(words)) if words else options.get("scale"):
+        least[:], most[:] = stated
     else:
         _ends_from_columns(table, confidence)
+    is_stated = not np.isnan(least[table.used & ~np.isnan(values)]).any()
     if not words:
         _unfold_rejections(table, header, confidence, decisions)
-    refuse_outside(table, header, confidence.values, confidence.least, confidence.most)
-    if not stated:
-        for part, name in enumerate(table.files):
-            rows = table.used & (table.parts == part)
-            _ends_as_observed(table, header, confidence, rows)
-            _check_direction(name, confidence, decisions, rows)
-        _check_groups(table, options, confidence, decisions)
+    if implied:
+        least[np.isnan(least)], most[np.isnan(most)] = implied
+    refuse_outside(table, header, confidence.values, least, most)
+    observed = _assume_ends(table, header, confidence)
     if "bins" in options:
-        ends = np.concatenate([confidence.least[table.used], confidence.most[table.used]])
+        ends = np.concatenate([least[table.used], most[table.used]])
         check_bins(options["bins"], np.nanmin(ends), np.nanmax(ends))
     unrated = table.used & np.isnan(confidence.values) & (decisions.response != REJECT)
-    if n := int(decisions.counts[unrated].sum()):
-        table.notes.append(f"Picks with no confidence: {n:,}. They count in totals and overall rates.")
-    return confidence
+    if picks := int(table.counts[unrated].sum()):
+        table.notes.append(f"Picks with no confidence: {picks:,}. They count in totals and overall rates.")
+    return confidence._replace(is_stated=is_stated, observed=observed)
 
 
 def _refuse_choosing_by(table: Table, header: str, options: Options) -> None:
@@ -88,8 +81,10 @@ def _refuse_choosing_by(table: Table, header: str, options: Options) -> None:
     )
     if header in map(table.find, options.get("by", ())):
         raise InputError(f"--by divides the lineups by their confidence. {harm}", "by")
+    if table.counts.max() > 1 and 2 * table.counts[table.used].sum() == table.counts.sum():
+        return  # what was left out is a total of the rest
     for option in ("keep", "drop"):
-        tests = [test for test in options.get(option, ()) if split_test(table, test, option)[0] == header]
+        tests = [test for test in options.get(option, ()) if split_test(table, test, option).header == header]
         lost = sum(table.left_out.get(filter_reason(option, test), 0) for test in tests)
         if lost > _MOST_DROPPED * (lost + table.used.sum()):
             raise InputError(
@@ -101,28 +96,30 @@ def _refuse_choosing_by(table: Table, header: str, options: Options) -> None:
 
 def _blank_placeholders(table: Table, header: str, options: Options, decisions: Decisions) -> None:
     """Records fill the cell of a witness who was not asked: with words, or one code for all rejections."""
-    column, rejected = table.frame[header].array, decisions.response == REJECT
+    column = table[header]
+    rejected = decisions.response == REJECT
     unasked = table.spread(header, lambda label: word(label) in _NOT_RECORDED, False)
     theirs = np.unique(column.codes[rejected & table.used & (column.codes >= 0)])
     if len(theirs) == 1 and not (column.codes[~rejected & table.used] == theirs[0]).any():
-        label = word(column.categories[theirs[0]])
-        many = decisions.counts[rejected & table.used & (column.codes >= 0)].sum() >= 10
+        label = word(column.labels[theirs[0]])
+        many = table.counts[rejected & table.used & (column.codes >= 0)].sum() >= 10
         if label == "none" or (many and label in ("0", "-1") and "scale" not in options):
             unasked |= column.codes == theirs[0]
     if "words" not in options and (unasked & table.used).any():
-        found = listing(column[unasked & table.used].unique())
-        table.notes.append(f"In {header!r}, {found} was read as no confidence.")
-        table.frame[header] = blanked(column, unasked)
+        placeholders = listing(column.labels[column.tally(unasked & table.used) > 0])
+        table.assumed.append(f"In {header!r}, {placeholders} means that no confidence was given.")
+        table[header] = column.blanked(unasked)
 
 
 def _no_confidence(table: Table, options: Options) -> Confidence:
     unused = {name: options.get(name) for name in ("scale", "words", "bins")}
     refuse_unused("without confidence (name its column with --confidence COL)", **unused)
     likely = next(
-        (header for header in table.frame if "conf" in word(header) and table.labels(header)), "COL"
+        (header for header in table.contents if "conf" in word(header) and table.labels(header)), None
     )
-    table.notes.append(f'No confidence was read. If a column holds it, add --confidence "{likely}".')
-    values, least, most = np.full((3, len(table.frame)), np.nan)
+    said = table.notes if likely is None else table.assumed
+    said.append(f'No confidence was recorded. If a column holds it, add --confidence "{likely or "COL"}".')
+    values, least, most = np.full((3, len(table)), np.nan)
     return Confidence(values, least, most)
 
 
@@ -145,7 +142,7 @@ def _unfold_rejections(table: Table, header: str, confidence: Confidence, decisi
                 continue
             if no.max() <= 0 <= yes.min() or (table.find("responseType") and decisions.size[rows][0] == 1):
                 middle = _mirror(table, header, confidence, rows, rows & rejected)
-                table.notes.append(
+                table.assumed.append(
                     "Rejections lie below the picks on one scale, so they were mirrored about "
                     f"{written(middle)} to give confidence in the rejection."
                 )
@@ -168,46 +165,28 @@ def _mirror(
     return middle
 
 
-def _ends_as_observed(table: Table, header: str, confidence: Confidence, rows: np.ndarray) -> None:
-    open_ended = rows & np.isnan(confidence.least)
-    low, high = observed_ends(table, header, confidence.values, open_ended)
-    confidence.least[open_ended], confidence.most[open_ended] = low, high
-    if not np.isnan(low):
-        table.notes.append(
-            f"Confidence is taken to run from {written(low)} (least sure) to {written(high)} (surest), the "
-            "values that occur. If the scale offered more, or ran the other way, add --scale LEAST MOST."
+def _assume_ends(table: Table, header: str, confidence: Confidence) -> np.ndarray | None:
+    """Give each file's rows that have no ends yet the narrowest customary range that holds their values.
+
+    Returns every row's ends as observed, if some values fall short of their range.
+    """
+    observed = None
+    for part in range(len(table.files)):
+        rows = table.used & (table.parts == part) & np.isnan(confidence.least)
+        levels = observed_levels(table, header, confidence.values, rows)
+        if not len(levels.values):
+            continue
+        customary = customary_range(levels)
+        confidence.least[rows], confidence.most[rows] = ends = customary or levels.ends
+        if customary == levels.ends:
+            continue
+        low, high, least, most = map(written, (*levels.ends, *ends))
+        table.assumed.append(
+            f"Confidence runs from {least} to {most}; the values that occur run from {low} to {high}. If the "
+            "scale had other ends, add --scale LEAST MOST."
         )
-
-
-def _check_direction(name: str, confidence: Confidence, decisions: Decisions, rows: np.ndarray) -> None:
-    """Surer picks are more often right and, whoever is guilty, more often of the suspect."""
-    target, response, size, counts = decisions
-    picks = rows & (response != REJECT) & (confidence.least < confidence.most) & ~np.isnan(confidence.values)
-    if not picks.any():
-        return
-    right = (response == SUSPECT) & (target != ABSENT)
-    z = trend_z(
-        confidence.values[picks], right[picks], counts[picks], size[picks] + 1000 * confidence.most[picks]
-    )
-    if z < CLEAR_TREND:
-        what = "the suspect's share of picks" if target[picks][0] == UNKNOWN else "the accuracy of picks"
-        low, high = confidence.least[picks].min(), confidence.most[picks].max()
-        raise reversed_scale(name, f"{what} falls as confidence rises", z, low, high)
-
-
-def _check_groups(table: Table, options: Options, confidence: Confidence, decisions: Decisions) -> None:
-    """One department's reversed or shorter scale can hide among the rest."""
-    for header in filter(None, map(table.find, options.get("by", ()))):
-        labels = table.labels(header)
-        for label in labels if len(labels) <= 100 else ():
-            rows = table.used & (table.frame[header] == label).to_numpy() & ~np.isnan(confidence.values)
-            name = f"the rows of {table.name} where {header} is {label!r}"
-            short = rows.any() and 5 * confidence.values[rows].max() < confidence.most[rows].min()
-            if short and decisions.counts[rows].sum() >= 20:
-                raise InputError(
-                    f"In {name}, confidence is never above {written(confidence.values[rows].max())}, so they "
-                    "seem to use another scale. Give each row's ends in columns scale_min and scale_max, or "
-                    "if there is one scale state it with --scale LEAST MOST.",
-                    "scale",
-                )
-            _check_direction(name, confidence, decisions, rows)
+        observed = np.full((2, len(table)), np.nan) if observed is None else observed
+        observed[0, rows], observed[1, rows] = levels.ends
+    if observed is None:
+        return None
+    return np.where(np.isnan(observed), [confidence.least, confidence.most], observed)

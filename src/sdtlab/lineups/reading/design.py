@@ -1,19 +1,18 @@
-"""How each lineup was built: its size, the suspect's place, and any designated innocent suspect."""
+"""How each lineup was built: its size and the suspect's place. Also how long the decision took."""
 
 import numpy as np
-import pandas as pd
 
 from sdtlab.errors import InputError
-from sdtlab.lineups.reading.responses import ABSENT, SUSPECT, UNKNOWN
-from sdtlab.tables.labels import NO, YES, word
+from sdtlab.lineups.reading.responses import ABSENT
+from sdtlab.tables.labels import word
 from sdtlab.tables.limits import MAX_LINEUP_SIZE
 from sdtlab.tables.numerals import number
 from sdtlab.tables.options import Options
-from sdtlab.tables.row_tests import match
 from sdtlab.tables.table import Table
 
-SIZE, POSITION = "lineup_size", "suspect_position"
-DESIGNATED, RESPONSE_TIME = "designated_innocent", "response_time"
+SIZE = "lineup_size"
+POSITION = "suspect_position"
+RESPONSE_TIME = "response_time"
 _SIZES = f"a lineup's size must be a whole number from 1 (a showup) to {MAX_LINEUP_SIZE}"
 
 
@@ -27,7 +26,7 @@ def read_sizes(table: Table, options: Options) -> np.ndarray:
             sizes = table.numbers(header, "size", _size)
             problem = f"but --size is {given}. Leave --size out, so that each row uses its own."
             table.refuse(~np.isnan(sizes) & (sizes != given), header, problem, "size")
-        return np.full(len(table.frame), float(given))
+        return np.full(len(table), float(given))
     header = table.role(given, "size", SIZE)
     if header is None:
         raise InputError(
@@ -51,13 +50,13 @@ def whole_sizes(table: Table, options: Options, sizes: np.ndarray) -> np.ndarray
         header = table.header(options.get("size", SIZE))
         problem = f'but the lineup size is never assumed. Fill it in, or add --drop "{header}=".'
         table.refuse(np.isnan(sizes), header, problem, "size")
-    return np.where(table.used, sizes, 1).astype(np.int64)
+    return np.clip(np.nan_to_num(sizes, nan=1), 1, MAX_LINEUP_SIZE).astype(np.int64)
 
 
 def read_positions(table: Table, options: Options, target: np.ndarray, size: np.ndarray) -> np.ndarray | None:
     """The suspect's place from 1, NaN where there is none."""
     header = table.role(options.get("position"), "position", POSITION)
-    if header is None or not table.labels(header):
+    if header is None or table.blank(header)[table.used].all():
         return None
     positions = table.numbers(header, "position")
     problem = (
@@ -73,42 +72,18 @@ def read_positions(table: Table, options: Options, target: np.ndarray, size: np.
     return np.where(none, np.nan, positions)
 
 
-def read_designated(
-    table: Table, options: Options, target: np.ndarray, response: np.ndarray, size: np.ndarray
-) -> pd.arrays.BooleanArray | None:
-    """Whether an innocent suspect was designated, in the rows for which the file or an option says."""
-    if (target == UNKNOWN).all():
-        return None
-    named = (target == ABSENT) & (response == SUSPECT) & (size > 1) & table.used
-    if header := table.find(DESIGNATED):
-        meanings = dict.fromkeys(NO, 0) | dict.fromkeys(YES, 1)
-        marks = table.known(header, meanings, "which is not yes or no. Correct it.", "innocent")
-        problem = "but the row is a suspect ID in a target-absent lineup. Call it a filler, or write yes."
-        table.refuse(named & (marks == 0), header, problem, "innocent")
-    elif "innocent" in options:
-        other = match(table, options["innocent"], "innocent").other
-        marks = np.ones(len(size), dtype=int) if other is None else np.where(table.blank(other), -1, 1)
-    elif len(table.files) > 1:
-        # One study's innocent suspect says nothing about another's.
-        design = table.parts * (MAX_LINEUP_SIZE + 1) + size
-        marks = np.where(np.isin(design, design[named]), 1, -1)
-    else:
-        return None
-    return pd.arrays.BooleanArray((marks == 1) | (size == 1), (marks < 0) & (size > 1))
-
-
 def read_response_times(table: Table, options: Options) -> np.ndarray | None:
     """Response times in the file's own unit. An unreadable column that nobody asked for is passed over."""
     header = table.role(options.get("response_time"), "response_time", RESPONSE_TIME)
-    if header is None or not table.labels(header):
+    if header is None or table.blank(header)[table.used].all():
         return None
     try:
         times = table.numbers(header, "response_time")
         problem = "but a time cannot be negative. If it means no answer, name it with --missing."
         table.refuse(times < 0, header, problem, "response_time")
-    except InputError as error:
+    except InputError:
         if "response_time" in options:
             raise
-        table.notes.append(f"Response times were not read. {error}")
+        table.notes.append(f'Response times were not read. To see why, add --response-time "{header}".')
         return None
     return times

@@ -1,6 +1,7 @@
 """The public calls that read lineup decisions."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,18 +9,26 @@ import pandas as pd
 
 from sdtlab.errors import InputError, suggest
 from sdtlab.files import PathLike
+from sdtlab.lineups.bins import paper_bins
 from sdtlab.lineups.data import RESPONSES, TARGETS, LineupData
-from sdtlab.lineups.reading import design
-from sdtlab.lineups.reading.confidence import CONFIDENCE, Decisions, read_confidence
-from sdtlab.lineups.reading.responses import RESPONSE, RESPONSE_WORDS, TARGET, read_responses, read_targets
-from sdtlab.lineups.reading.wide import long_counts
+from sdtlab.lineups.reading import design, responses
+from sdtlab.lineups.reading.account import design_notes
+from sdtlab.lineups.reading.confidence import Decisions, read_confidence
+from sdtlab.lineups.reading.conflicts import DESIGNATION
+from sdtlab.lineups.reading.designation import read_designation
+from sdtlab.lineups.reading.responses import RESPONSE, RESPONSE_WORDS, TARGET, TARGET_WORDS
+from sdtlab.lineups.reading.wide import read_counts
+from sdtlab.tables.counting import CONFIDENCE, refuse_unstated_counts
 from sdtlab.tables.examples import read_example
 from sdtlab.tables.labels import word
+from sdtlab.tables.margins import Understood, leave_out_totals
 from sdtlab.tables.options import Options, resolve
 from sdtlab.tables.preparation import dataset_fields, prepare
+from sdtlab.tables.row_tests import split_test
 from sdtlab.tables.scales import SCALE_ENDS
 from sdtlab.tables.sources import TableSource
 from sdtlab.tables.table import Table
+from sdtlab.tables.trend import SCALE
 
 USUAL_COLUMNS = (*TARGET, *RESPONSE, *CONFIDENCE, *SCALE_ENDS, design.SIZE, design.POSITION)
 
@@ -33,6 +42,10 @@ def read(
     delimiter: str | None = None,
     decimal: str | None = None,
     header_row: int | None = None,
+    dates: str | None = None,
+    stack: str | Sequence[str] | None = None,
+    split: str | Sequence[str] | None = None,
+    define: str | Sequence[str] | None = None,
     keep: str | Sequence[str] | None = None,
     drop: str | Sequence[str] | None = None,
     missing: str | float | Sequence[str | float] | None = None,
@@ -47,23 +60,30 @@ def read(
     present: str | None = None,
     reject: str | None = None,
     suspect: str | None = None,
+    filler: str | None = None,
     innocent: str | None = None,
+    designated: bool | str | None = None,
     size: int | str | None = None,
     position: str | None = None,
     response_time: str | None = None,
 ) -> LineupData:
     """Read lineup decisions. Files laid out for sdtlab, pyWitness or sdtlu need no column options.
 
-    A test is ``"COL=value"``, ``"COL=a|b"``, ``"COL="`` for blank or ``"COL=@OTHER"``.
+    A test is ``"COL=value"``, ``"COL=a|b"``, ``"COL="`` for blank or ``"COL=@OTHER"``. It may also
+    compare with ``!=``, ``<``, ``<=``, ``>`` or ``>=``.
 
     Parameters
     ----------
     source
-        A text, Excel, ODS or SPSS file, or a DataFrame. A folder or a list of files is pooled.
+        A text, Excel, ODS, SPSS, Stata or R file, or a DataFrame. A folder or a list of files is pooled.
     options
-        A TOML file of these options. Those given here take its place.
-    sheet, encoding, delimiter, decimal, header_row
-        How the file is laid out, where it leaves that open.
+        A TOML file of these options. Those given here replace its own, or add to them if repeatable.
+    sheet, encoding, delimiter, decimal, header_row, dates
+        How the file is laid out, where it leaves that open. ``header_row=0`` says that it has no header.
+    stack
+        ``"NAME=FIRST..LAST"``, for a file with a row for each person and a column for each item.
+    split, define
+        New columns: ``"COL={first}_{second}"``, and ``"NAME=VALUE if TEST"``.
     keep, drop
         Tests for the rows to analyse and to leave out.
     missing
@@ -78,9 +98,11 @@ def read(
         upper edges of its bins.
     present
         A test for the lineups that held the culprit. Field data have none.
-    reject, suspect, innocent
-        Tests for rejections, suspect IDs and picks of a designated innocent suspect. Any other pick
-        is a filler.
+    reject, suspect, filler, innocent
+        Tests for rejections, suspect IDs, filler picks and picks of a designated innocent suspect.
+        Without ``filler``, any other pick is one.
+    designated
+        Whether target-absent lineups had a designated innocent suspect, or a test for those that had.
     size, position, response_time
         The lineup size or its column, and the columns of the suspect's place and the time taken.
 
@@ -88,6 +110,7 @@ def read(
     -------
     LineupData
         The decisions. Its ``source`` records the rows left out and how each value was classed.
+        Print them to see how every value will be counted.
 
     Examples
     --------
@@ -124,13 +147,21 @@ def example(name: str, **options: Any) -> LineupData:
 
 
 def _classed(table: Table, options: Options) -> LineupData:
-    counts, counted = long_counts(table, options)
+    counted = read_counts(table, options)
     _check_recognised(table, options)
+    cell_columns = _cell_columns(table, options)
+    if counted:
+        leave_out_totals(table, options, cell_columns)
     sizes = design.read_sizes(table, options)
-    target = read_targets(table, options, counted)
-    response = read_responses(table, options, target, sizes, counted)
+    target = responses.read_targets(table, options, counted)
+    response = responses.read_responses(table, options, target, sizes, counted)
     size = design.whole_sizes(table, options, sizes)
-    confidence = read_confidence(table, options, Decisions(target, response, size, counts))
+    guilt_known = (target != responses.UNKNOWN).any()
+    designation = read_designation(table, options, target, response, size)
+    confidence = read_confidence(table, options, Decisions(response, size))
+    if not counted:
+        answers = [header for header in cell_columns if header != _target_header(table, options)]
+        refuse_unstated_counts(table, options, answers, USUAL_COLUMNS)
     rows = {
         "target": pd.Categorical.from_codes(target, TARGETS),
         "response": pd.Categorical.from_codes(response, RESPONSES),
@@ -138,33 +169,72 @@ def _classed(table: Table, options: Options) -> LineupData:
         "scale_least": confidence.least,
         "scale_most": confidence.most,
         "size": size,
-        "count": counts,
-        "designated": design.read_designated(
-            table, options, target, np.where(counts > 0, response, -1), size
-        ),
+        "count": table.counts,
+        "designated": designation.rows if guilt_known else None,
         "position": design.read_positions(table, options, target, size),
         "response_time": design.read_response_times(table, options),
     }
-    fields = dataset_fields(table, options, {name: v for name, v in rows.items() if v is not None})
-    bins = tuple(map(float, options["bins"])) if "bins" in options else None
-    return LineupData(**fields, bins=bins, labels=confidence.words)
+    unstated = {SCALE: not confidence.is_stated, DESIGNATION: designation.inferred}
+    data = LineupData(
+        **dataset_fields(
+            table, options, {name: values for name, values in rows.items() if values is not None}
+        ),
+        unstated=frozenset(fact for fact, is_unstated in unstated.items() if is_unstated),
+        bins=tuple(map(float, options["bins"])) if "bins" in options else None,
+        labels=confidence.words,
+        confidence_column=confidence.header,
+    )
+    if confidence.observed is not None:
+        data = _with_open_ends(data, confidence.observed[:, table.used & (table.counts > 0)])
+    return replace(
+        data, source=replace(data.source, notes=(*design_notes(data), *data.source.notes))
+    ).checked()
+
+
+def _with_open_ends(data: LineupData, observed: np.ndarray) -> LineupData:
+    """Mark the data if low, medium and high would hold other rows were the scale as short as its values."""
+    shorter = replace(data, rows=data.rows.assign(scale_least=observed[0], scale_most=observed[1]))
+    as_customary, as_observed = (paper_bins(reading).index(reading.rows) for reading in (data, shorter))
+    return replace(data, ends_are_open=bool((as_customary != as_observed).any()))
+
+
+def _target_header(table: Table, options: Options) -> str | None:
+    return (
+        split_test(table, options["present"], "present").header
+        if "present" in options
+        else table.find(*TARGET)
+    )
+
+
+def _cell_columns(table: Table, options: Options) -> Understood:
+    """The columns of the target, the response and confidence, each with a test for its meaningful labels."""
+    tested = [
+        split_test(table, options[name], name).header for name in responses.RESPONSE_TESTS if name in options
+    ]
+    confidence = table.role(options.get("confidence"), "confidence", *CONFIDENCE)
+    understood: dict[str | None, Callable[[str], bool]] = {
+        _target_header(table, options): lambda label: word(label) in TARGET_WORDS,
+        confidence: bool,
+        **dict.fromkeys(tested or [table.find(*RESPONSE) or ""], bool),
+    }
+    return {header: test for header, test in understood.items() if header is not None}
 
 
 def _check_recognised(table: Table, options: Options) -> None:
     """A column named response that holds no known label belongs to some other layout."""
-    if "reject" not in options and "suspect" not in options:
+    if not {"reject", "suspect", "filler"} & set(options):
         header = table.find(*RESPONSE)
         if header is None or not any(word(label) in RESPONSE_WORDS for label in table.labels(header)[:1000]):
             raise _not_recognised(table)
 
 
 def _not_recognised(table: Table) -> InputError:
-    near = suggest("response", table.frame) if not table.find(*RESPONSE) else ""
+    near = suggest("response", table.contents) if not table.find(*RESPONSE) else ""
     return InputError(
         f"{table.name} has no column 'response' that holds suspect, filler and reject.{near} "
         f"Its columns are:\n{table.overview()}\n"
         "Say which rows are which, by adapting this command (leave out --present for field data):\n"
-        f'  sdtlab lineups describe "{table.path or "FILE"}" --reject "COL=VALUE" --suspect "COL=VALUE" '
+        f'  sdtlab lineups read "{table.path or "FILE"}" --reject "COL=VALUE" --suspect "COL=VALUE" '
         '--present "COL=VALUE" --confidence COL --size N',
         "reject",
     )

@@ -6,16 +6,20 @@ import numpy as np
 
 from sdtlab.errors import InputError, refuse_unused, suggest
 from sdtlab.lineups.data import RESPONSES
-from sdtlab.tables.labels import NO, YES, word
-from sdtlab.tables.options import Options
+from sdtlab.tables.labels import NO, NO_ANSWER_WORDS, YES, word
+from sdtlab.tables.margins import refuse_grand_total
+from sdtlab.tables.options import Options, named_columns
 from sdtlab.tables.preparation import leave_out_blank
-from sdtlab.tables.row_tests import Match, match, sort_rows
+from sdtlab.tables.row_tests import Match, match
+from sdtlab.tables.sorting import likely_slips, sort_in_two
 from sdtlab.tables.table import Table
 
 TARGET = ("target", "targetLineup", "culprit_present", "target_present", "target_presence")
 RESPONSE = ("response", "responseType", "id_type")
+RESPONSE_TESTS = ("reject", "suspect", "filler", "innocent")
 PRESENT, ABSENT, UNKNOWN = range(3)
 SUSPECT, FILLER, REJECT, INNOCENT = range(4)
+NO_RESPONSE = -1
 
 TARGET_WORDS = {
     **dict.fromkeys(("present", "targetpresent", "culpritpresent", "tp", "guilty"), PRESENT),
@@ -32,32 +36,35 @@ RESPONSE_WORDS = {
 }
 _GUILT = re.compile("target|culprit|perp|guilt|lineup|^presence|^condition")
 _FILLER = re.compile("filler|foil")
-_NOT_A_PICK = {"dontknow", "donotknow", "dk", "notsure", "unsure", "noresponse", "noanswer", "timeout"}
+_NOT_A_PICK = {*NO_ANSWER_WORDS, "notsure", "unsure"}
 _NOT_A_PICK |= {text for text, meaning in RESPONSE_WORDS.items() if meaning == REJECT}
 
 
 def read_targets(table: Table, options: Options, counted: bool) -> np.ndarray:
     """PRESENT or ABSENT for each row, or UNKNOWN for all of them."""
+    named = None
     if "present" in options:
-        found = sort_rows(table, options["present"], "present")
-        header, target, blank = found.header, np.where(found.rows, PRESENT, ABSENT), found.blank
+        present = sort_in_two(table, options["present"], "present")
+        header, blank, named = present.header, present.blank, present.named
+        target = np.where(present.rows, PRESENT, ABSENT)
         not_absent = table.spread(
             header, lambda label: TARGET_WORDS.get(word(label), ABSENT) != ABSENT, False
         )
         problem = "which would count as target absent. Add it to --present, or leave it out with --drop."
-        table.refuse(not_absent & ~found.rows, header, problem, "present")
-    elif (named := _target_column(table, options)) is not None:
-        header, target = named, _target_words(table, named)
+        table.refuse(not_absent & ~present.rows, header, problem, "present")
+    elif (usual := _target_column(table, options)) is not None:
+        header = usual
+        target = _target_words(table, header)
         blank = target < 0
     else:
         _check_unnamed_target(table, options)
-        return np.full(len(table.frame), UNKNOWN)
+        return np.full(len(table), UNKNOWN)
     if (target[table.used & ~blank] == UNKNOWN).all():
-        return np.full(len(table.frame), UNKNOWN)
+        return np.full(len(table), UNKNOWN)
     problem = "but guilt is known in other rows. Analyse the two kinds apart, with --keep or --drop."
     table.refuse(target == UNKNOWN, header, problem, "present")
     leave_out_blank(table, blank, header, "record of whether the target was present", counted)
-    table.record(header, target, ("target present", "target absent"))
+    table.record(header, target, ("target present", "target absent"), named)
     return target
 
 
@@ -85,117 +92,183 @@ def _target_words(table: Table, header: str) -> np.ndarray:
 
 def _check_unnamed_target(table: Table, options: Options) -> None:
     """Laboratory data read as field data would mix guilty and innocent suspects without a word."""
-    for header in (h for h in table.frame if 2 <= len(table.frame[h].cat.categories) <= 3):
+    unused = [header for header in table.contents if header not in named_columns(options)]
+    for header in (header for header in unused if 2 <= len(table[header].labels) <= 3):
         meanings = {TARGET_WORDS.get(word(label)): label for label in table.labels(header)}
-        if {PRESENT, ABSENT} <= set(meanings):
-            remedy = f'add --present "{header}={meanings[PRESENT]}"'
-            about_guilt = _GUILT.search(word(header)) or word(meanings[PRESENT]) != "present"
-            if "reject" not in options and (about_guilt or suggest(header, TARGET)):
-                raise InputError(
-                    f"Column {header!r} of {table.name} seems to say whether the culprit was in the lineup. "
-                    f"If so, {remedy}. If not, remove the column.",
-                    "present",
-                )
-            table.notes.append(
-                f"Guilt is taken to be unknown. If {header!r} says whether the culprit was there, {remedy}."
+        says_so = {PRESENT, ABSENT} <= set(meanings)
+        about_guilt = _GUILT.search(word(header)) or suggest(header, TARGET)
+        if not says_so and not re.search("target|culprit|perp|guilt|^tp", word(header)):
+            continue
+        remedy = f'add --present "{header}={meanings[PRESENT] if says_so else "VALUE"}"'
+        if says_so and "reject" not in options and (about_guilt or word(meanings[PRESENT]) != "present"):
+            raise InputError(
+                f"Column {header!r} of {table.name} seems to say whether the culprit was in the lineup. "
+                f"If so, {remedy}. If not, remove the column.",
+                "present",
             )
+        table.assumed.append(f"Guilt is unknown. If {header!r} says whether the culprit was there, {remedy}.")
 
 
 def read_responses(
     table: Table, options: Options, target: np.ndarray, size: np.ndarray, counted: bool
 ) -> np.ndarray:
-    """SUSPECT, FILLER or REJECT for each row. Rows without a response are left out."""
-    if "reject" in options or "suspect" in options:
-        headers, response = _by_tests(table, options, target, size)
+    """SUSPECT, FILLER, REJECT or INNOCENT for each row. Rows without a response are left out."""
+    if (target == UNKNOWN).all():
+        unused = {name: options.get(name) for name in ("innocent", "designated")}
+        refuse_unused("when guilt is unknown (there is no --present)", **unused)
+    tests = {name: match(table, options[name], name) for name in RESPONSE_TESTS if name in options}
+    named: dict[str, np.ndarray | None] = {}
+    if set(tests) - {"innocent"}:
+        header = _rejections(tests).header
+        response = _by_tests(table, options, tests, target, size)
     else:
-        headers = [table.find(*RESPONSE) or ""]
-        problem = (
-            "which is not a known label (suspect, filler, reject). Correct it, leave such rows out with "
-            "--drop, or class the responses with --reject and --suspect."
-        )
-        response = table.known(headers[0], RESPONSE_WORDS, problem, "suspect")
-        response = np.where(response == INNOCENT, np.where(target == PRESENT, FILLER, SUSPECT), response)
-    response[(response == FILLER) & (size == 1)] = SUSPECT
-    leave_out_blank(table, response < 0, headers[0], "response", counted)
-    if "innocent" in options:
-        if (target == UNKNOWN).all():
-            refuse_unused("when guilt is unknown (there is no --present)", innocent=options["innocent"])
-        found = match(table, options["innocent"], "innocent")
-        response[found.rows & (target == ABSENT) & (response == FILLER)] = SUSPECT
-        headers.append(found.header)
-    for header in dict.fromkeys(headers):
-        table.record(header, response, RESPONSES)
+        header = table.find(*RESPONSE) or ""
+        response = _by_labels(table, header, target, size)
+        named[header] = None
+    if "innocent" in tests:
+        is_pick = (response == FILLER) | (response == SUSPECT)
+        response[tests["innocent"].rows & (target == ABSENT) & is_pick] = INNOCENT
+    for tested in {test.header for test in tests.values()} - set(named):
+        named[tested] = np.logical_or.reduce([test.named for test in tests.values() if test.header == tested])
+    leave_out_blank(table, response == NO_RESPONSE, header, "response", counted)
+    for tested in sorted(named, key=table.headers.index):
+        # The record holds this array, so it shows the classes as the design finally settles them.
+        table.record(tested, response, RESPONSES, named[tested])
     return response
 
 
-def _by_tests(
-    table: Table, options: Options, target: np.ndarray, size: np.ndarray
-) -> tuple[list[str], np.ndarray]:
-    if "reject" not in options:
-        raise InputError('--suspect needs --reject as well, as in --reject "COL=not present".', "reject")
-    rejected = sort_rows(table, options["reject"], "reject")
-    response = np.where(rejected.rows, REJECT, np.where(rejected.blank, -1, FILLER))
-    headers = [rejected.header]
-    if "suspect" in options:
-        named = sort_rows(table, options["suspect"], "suspect")
-        _class_picks(table, response, rejected, named, (target != ABSENT) & (size > 1))
-        _note_absent_suspects(
-            table, options, named.rows & (target == ABSENT) & (response == FILLER) & (size > 1)
+def _by_labels(table: Table, header: str, target: np.ndarray, size: np.ndarray) -> np.ndarray:
+    problem = (
+        "which is not a known label (suspect, filler, reject). Correct it, leave such rows out with "
+        "--drop, or class the responses with --reject and --suspect."
+    )
+    response = table.known(header, RESPONSE_WORDS, problem, "suspect")
+    response[(response == INNOCENT) & (target == PRESENT)] = FILLER
+    problem = "but a showup has no fillers. Correct the response or the lineup size."
+    table.refuse((response == FILLER) & (size == 1) & (target != ABSENT), header, problem, "size")
+    response[(response == FILLER) & (size == 1)] = SUSPECT  # pyWitness calls an innocent suspect a filler
+    return response
+
+
+def _rejections(tests: dict[str, Match]) -> Match:
+    if "reject" not in tests:
+        raise InputError(
+            f'--{next(iter(tests))} needs --reject as well, as in --reject "COL=not present".', "reject"
         )
-        headers.append(named.header)
+    return tests["reject"]
+
+
+def _by_tests(
+    table: Table, options: Options, tests: dict[str, Match], target: np.ndarray, size: np.ndarray
+) -> np.ndarray:
+    rejected, suspect = tests["reject"], tests.get("suspect")
+    response = np.where(rejected.rows, REJECT, np.where(rejected.blank, NO_RESPONSE, FILLER))
+    if suspect is not None:
+        _class_picks(table, response, rejected, suspect, target != ABSENT, size)
+        if "innocent" not in options and "designated" not in options:
+            picks = (target == ABSENT) & (response == FILLER) & (size > 1) & table.used
+            _check_absent_suspects(table, options, suspect, picks, size)
     elif (size[table.used] > 1).any():
         raise InputError('--reject needs --suspect as well, as in --suspect "COL=suspect".', "suspect")
-    for header in headers:
-        not_a_pick = table.spread(header, lambda label: word(label) in _NOT_A_PICK, False)
-        problem = (
-            "which would count as a pick. Add it to --reject, as in COL=a|b, or leave it out with --drop."
-        )
-        table.refuse(not_a_pick & (response == FILLER), header, problem, "reject")
-    if len(set(headers)) == 1 and (target == UNKNOWN).all():
-        _refuse_other_outcomes(table, headers[0], (response == FILLER) & (size > 1))
-    return headers, response
-
-
-def _refuse_other_outcomes(table: Table, header: str, fillers: np.ndarray) -> None:
-    """Where records call filler picks by that name, "tentative ID" or "no-show" is not one more of them."""
-    named = table.spread(header, lambda label: bool(_FILLER.search(word(label))), False)
-    if (named & fillers & table.used).any():
-        problem = (
-            "which would count as a filler pick, although those have a label of their own. Add it to "
-            "--suspect or --reject, as in COL=a|b; leave it out with --drop; or, if it is a filler pick, "
-            "put the word filler in its label."
-        )
-        table.refuse(fillers & ~named, header, problem, "suspect")
+    passes_a_test = np.logical_or.reduce([test.rows for test in tests.values()])
+    leftover = (response == FILLER) & ~passes_a_test
+    _check_showups(table, tests, leftover & (size == 1), target, size)
+    if "filler" in tests:
+        problem = "and the row passes none of --reject, --suspect and --filler. Add it to one, or --drop it."
+        table.refuse(leftover & (size > 1), tests["filler"].header, problem, "filler")
+    else:
+        _check_leftovers(table, tests, leftover, size)
+    response[(response == FILLER) & (size == 1)] = SUSPECT
+    return response
 
 
 def _class_picks(
-    table: Table, response: np.ndarray, rejected: Match, named: Match, applies: np.ndarray
+    table: Table, response: np.ndarray, rejected: Match, suspect: Match, applies: np.ndarray, size: np.ndarray
 ) -> None:
     """Mark suspect IDs, and the picks that cannot be told from them, in ``response``.
 
     Where a column is only ticked or left empty, its blank means no. Anywhere else it means no answer.
     """
-    ticked = [rejected.header != named.header and _only_ticked(table, found) for found in (rejected, named)]
-    if all(ticked):
+    reject_is_ticked, suspect_is_ticked = (
+        rejected.header != suspect.header
+        and test.other is None
+        and (test.rows | test.blank)[table.used].all()
+        for test in (rejected, suspect)
+    )
+    if reject_is_ticked and suspect_is_ticked:
         problem = (
-            f"and so is {named.header!r}: a filler pick cannot be told from no response. "
+            f"and so is {suspect.header!r}: a filler pick cannot be told from no response. "
             "Give every row its response in one column."
         )
-        table.refuse(rejected.blank & named.blank, rejected.header, problem, "reject")
-    if ticked[0]:
-        response[rejected.blank & ~table.blank(named.header)] = FILLER
-    if not ticked[1]:
-        response[applies & named.blank & (response == FILLER)] = -1
-    response[applies & named.rows & (response != REJECT)] = SUSPECT
+        table.refuse(rejected.blank & suspect.blank, rejected.header, problem, "reject")
+    if reject_is_ticked:
+        response[rejected.blank & ~table.blank(suspect.header)] = FILLER
+    if not suspect_is_ticked:
+        response[applies & suspect.blank & (response == FILLER) & (size > 1)] = NO_RESPONSE
+    response[applies & suspect.rows & (response != REJECT)] = SUSPECT
 
 
-def _only_ticked(table: Table, found: Match) -> bool:
-    return found.other is None and bool((found.rows | found.blank)[table.used].all())
+def _check_absent_suspects(
+    table: Table, options: Options, suspect: Match, absent_picks: np.ndarray, size: np.ndarray
+) -> None:
+    """Target-absent picks that pass --suspect are an innocent suspect's, or fillers in the culprit's place.
 
-
-def _note_absent_suspects(table: Table, options: Options, rows: np.ndarray) -> None:
-    if "innocent" not in options and (n := int((rows & table.used).sum())):
-        table.notes.append(
-            f"{n:,} target-absent rows match --suspect and count as filler picks. If they are picks of a "
-            f'designated innocent suspect, add --innocent "{options["suspect"]}".'
+    Picks that merely equal a column of places are fillers, unless they are clearly too common for that.
+    """
+    picks = int(table.counts[absent_picks & suspect.rows].sum())
+    by_chance = (table.counts[absent_picks] / size[absent_picks]).sum()
+    seen = f"{picks:,} of the target-absent picks passed --suspect"
+    if_designated = (
+        f'If they are picks of a designated innocent suspect, add --innocent "{options["suspect"]}".'
+    )
+    if picks and (suspect.other is None or picks > by_chance + 3 * np.sqrt(by_chance)):
+        raise InputError(
+            f"In {table.name}, {seen}. {if_designated} If they are filler picks, add --designated no.",
+            "innocent",
         )
+    if picks:
+        table.assumed.append(f"{seen}, and count as filler picks. {if_designated}")
+
+
+def _check_showups(
+    table: Table, tests: dict[str, Match], leftover: np.ndarray, target: np.ndarray, size: np.ndarray
+) -> None:
+    """A showup has no fillers, so a pick that passes no test is an error.
+
+    Only an innocent suspect may have labels of their own, where no target-absent showup uses the culprit's.
+    """
+    problem = (
+        "but a showup has no fillers, and the row passes neither --reject nor --suspect. Add it to one of "
+        "them, or leave it out with --drop."
+    )
+    if "suspect" not in tests:
+        column = table[tests["reject"].header]
+        tally = column.tally(leftover & table.used)
+        table.refuse(leftover & (column.codes != tally.argmax()), tests["reject"].header, problem, "suspect")
+        return
+    suspect = tests["suspect"]
+    absent = (target == ABSENT) & (size == 1) & table.used
+    has_own_labels = "innocent" not in tests and not (absent & suspect.rows & ~tests["reject"].rows).any()
+    table.refuse(leftover & ~suspect.blank & ~(absent & has_own_labels), suspect.header, problem, "suspect")
+
+
+def _check_leftovers(table: Table, tests: dict[str, Match], leftover: np.ndarray, size: np.ndarray) -> None:
+    """Any other pick is a filler, but a slip, a total or another outcome is no pick."""
+    remedy = (
+        "Add it to --reject or --suspect, as in COL=a|b; leave it out with --drop or --missing; or name the "
+        'filler picks with --filler "COL=a|b".'
+    )
+    headers = list(dict.fromkeys(test.header for test in tests.values()))
+    for header in headers:
+        named = np.logical_or.reduce([test.named for test in tests.values() if test.header == header])
+        slips = likely_slips(table, header, leftover, named, _NOT_A_PICK)
+        problem = f"which would count as a pick, but looks like a slip or a code for no answer. {remedy}"
+        table.refuse(slips, header, problem, "filler")
+        refuse_grand_total(table, header, leftover)
+    if len(headers) == 1:
+        says_filler = table.spread(headers[0], lambda label: bool(_FILLER.search(word(label))), False)
+        if (says_filler & leftover & table.used).any():
+            problem = (
+                f"which would count as a filler pick, although those have a label of their own. {remedy}"
+            )
+            table.refuse(leftover & ~says_filler & (size > 1), headers[0], problem, "filler")

@@ -129,7 +129,7 @@ def validate(
         groups,
         settings={"method": method, **amounts, **choices, "by": by, "level": level, "seed": seed, **run},
         seed=seed,
-        sources=[data.source],
+        sources=[data.record(by, bins)],
         assumptions=verdict.assumptions(plan),
         methods=verdict.methods(plan, design),
         references=[COHEN, WIXTED_2016],

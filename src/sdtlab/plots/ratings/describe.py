@@ -24,11 +24,11 @@ _PERSONAL = {
 
 
 def _has_roc(result: Result) -> bool:
-    return any("auc" in group.estimates for group in result.results)
+    return any("auc" in group.estimates and "roc" in group.tables for group in result.results)
 
 
 def _has_people(result: Result) -> bool:
-    return _has_roc(result) and bool(result.only.participants)
+    return "auc" in result.estimates and bool(result.only.participants)
 
 
 def roc(result: Result, axes: Sequence[Axes]) -> None:
@@ -143,7 +143,7 @@ CHARTS = [
         "Each person's ROC and zROC. Dashed orange curves are the people who are at chance or whose keys "
         "seem reversed. The zROC leaves out rates of 0 and 1.",
         "One ROC for each person, and one zROC.",
-        applies=_has_people,
+        applies=lambda result: _has_roc(result) and _has_people(result),
         panels=2,
         size=(3.3, 3.0),
     ),

@@ -3,14 +3,16 @@
 import numpy as np
 
 from sdtlab.errors import InputError
-from sdtlab.tables.labels import blanked, listing, word
-from sdtlab.tables.numerals import number
+from sdtlab.tables.labels import key, listing, word
+from sdtlab.tables.numerals import written
 from sdtlab.tables.options import Options
 from sdtlab.tables.preparation import leave_out_blank
-from sdtlab.tables.row_tests import sort_rows
+from sdtlab.tables.row_tests import Match, match
+from sdtlab.tables.sorting import sort_in_two
 from sdtlab.tables.table import Table
 
-STIMULUS, RESPONSE = "stimulus", "response"
+STIMULUS = "stimulus"
+RESPONSE = "response"
 STIMULUS_WORDS = {
     "noise": 0,
     "new": 0,
@@ -29,32 +31,43 @@ def is_confidence_database(table: Table) -> bool:
     return all(map(table.find, ("Subj_idx", STIMULUS, RESPONSE, "confidence")))
 
 
-def blank_negative_codes(table: Table, options: Options) -> None:
-    """The Confidence Database marks a missed trial with a negative code. Sides may still be -1 and 1."""
+def blank_missing_code(table: Table, options: Options) -> None:
+    """The Confidence Database marks a missed trial with one negative code, far below the column's others."""
     for header in map(table.header, (STIMULUS, RESPONSE, "confidence")):
-        codes = table.spread(header, number, None).astype(float)
-        if word(header) == "confidence":
-            negative = codes < min(0, *options.get("scale", [0]))
-        else:
-            two_sided = len(np.unique(codes[codes >= 0])) == 1
-            negative = (codes < 0) & ~(two_sided & (codes == -1))
-        if negative.any():
-            table.frame[header] = blanked(table.frame[header].array, negative)
-            table.notes.append(f"In {header!r}, {negative.sum():,} negative codes were read as missing.")
+        column = table[header]
+        levels = np.sort(column.numbers[~np.isnan(column.numbers) & (column.tally(column.codes >= 0) > 0)])
+        floor = min(options.get("scale", [0])) if word(header) == "confidence" else 0
+        if len(levels) < 3 or not levels[0] < min(floor, 0) or levels[1] < -1:
+            continue
+        if levels[1] - levels[0] > max(2 * np.median(np.diff(levels[1:])), (levels[-1] - levels[1]) / 2):
+            rows = column.values == levels[0]
+            table[header] = column.blanked(rows)
+            table.notes.append(
+                f"In {header!r}, {written(levels[0])} is the layout's code for no answer ({rows.sum():,} "
+                "rows)."
+            )
 
 
-def read_signal(table: Table, options: Options, counted: bool) -> np.ndarray:
-    """Whether each trial held the signal. Trials that do not say are left out."""
+def read_signal(table: Table, options: Options, counted: bool) -> tuple[np.ndarray, bool]:
+    """Whether each trial held the signal, and whether that is an arbitrary choice between two codes.
+
+    Trials that do not say are left out.
+    """
+    named = None
+    codes: list[str] = []
     if "signal" in options:
-        found = sort_rows(table, options["signal"], "signal")
-        header, signal = found.header, np.where(found.blank, -1, found.rows)
+        sorting = sort_in_two(table, options["signal"], "signal")
+        header, named = sorting.header, sorting.named
+        signal = np.where(sorting.blank, -1, sorting.rows)
     else:
         header = table.header(STIMULUS)
+        codes = _bare_codes(table, header, options)
         problem = (
             "which is not a known label (signal, noise; old, new). Correct it, or say which trials held the "
             f'signal with --signal "{header}=VALUE".'
         )
-        signal = table.known(header, _stimulus_meanings(table), problem, "signal")
+        meanings = STIMULUS_WORDS | {word(code): side for side, code in enumerate(codes)}
+        signal = table.known(header, meanings, problem, "signal")
     leave_out_blank(table, signal < 0, header, "stimulus", counted)
     if len(np.unique(signal[table.used])) < 2:
         raise InputError(
@@ -63,34 +76,47 @@ def read_signal(table: Table, options: Options, counted: bool) -> np.ndarray:
             "Check --signal and --keep.",
             "signal",
         )
-    table.record(header, signal, ("noise", "signal"))
-    return signal == 1
+    if codes:
+        table.assumed.append(
+            f"The task is a symmetric choice between stimuli {codes[0]} and {codes[1]}, since nothing says "
+            "which "
+            f'is the signal. If one is, add --signal "{header}={codes[0]}" or --signal "{header}={codes[1]}".'
+        )
+    table.record(
+        header, signal, ("first stimulus", "second stimulus") if codes else ("noise", "signal"), named
+    )
+    return signal == 1, bool(codes)
 
 
-def _stimulus_meanings(table: Table) -> dict[str, int]:
-    """Known words; and, in the Confidence Database alone, two codes of which the larger is signal."""
-    header = table.header(STIMULUS)
-    codes = {label: number(table.stored(header, label)) for label in table.labels(header)}
-    if not is_confidence_database(table) or None in codes.values():
-        return STIMULUS_WORDS
+def _bare_codes(table: Table, header: str, options: Options) -> list[str]:
+    """The Confidence Database's two codes in rising order. Stimuli that have known names give none."""
+    column = table[header]
+    held = column.tally(table.used) > 0
+    codes = column.labels[held].tolist()
+    are_named = all(word(code) in STIMULUS_WORDS for code in codes)
+    if not is_confidence_database(table) or are_named or np.isnan(column.numbers[held]).any():
+        return []
     if len(codes) != 2:
         raise InputError(
             f"Column {header!r} must hold two codes, but it holds {listing(codes)}. Choose two with --keep, "
             'or class them with --signal "COL=VALUE" and --yes "COL=VALUE".',
             "signal",
         )
-    noise, signal = sorted(codes, key=lambda label: codes[label] or 0)
-    return STIMULUS_WORDS | {word(noise): 0, word(signal): 1}
+    if "yes" in options or "rating" in options:
+        raise InputError(
+            f'The codes of {header!r} do not say which is the signal. Add --signal "{header}=VALUE".',
+            "signal",
+        )
+    return [code for _, code in sorted(zip(column.numbers[held], codes, strict=True))]
 
 
-def read_yes(table: Table, options: Options, signal: np.ndarray, counted: bool) -> np.ndarray:
+def read_yes(
+    table: Table, options: Options, signal: np.ndarray, symmetric: bool, counted: bool
+) -> np.ndarray:
     """Whether the person answered "signal". Trials without an answer are left out."""
-    if option := next((name for name in ("yes", "correct") if name in options), None):
-        found = sort_rows(table, options[option], option)
-        header, passed = found.header, np.where(found.blank, -1, found.rows)
-        if found.other is None:
-            _refuse_third_answer(table, header, passed, option)
-    else:
+    named = None
+    option = next((name for name in ("yes", "correct") if name in options), None)
+    if option is None:
         header = table.header(RESPONSE)
         problem = (
             "which is not a known answer (old, new; yes, no). Correct it, name it with --missing, or say "
@@ -98,19 +124,52 @@ def read_yes(table: Table, options: Options, signal: np.ndarray, counted: bool) 
             f'add --rating "{header}".'
         )
         passed = table.known(header, _answer_meanings(table, signal), problem, "yes")
+    elif "no" in options:
+        yes, no = (match(table, options[name], name) for name in ("yes", "no"))
+        header, named = yes.header, yes.named | no.named
+        problem = "and the row passes both --yes and --no, or neither. Correct it, or name it with --missing."
+        table.refuse((yes.rows == no.rows) & ~(yes.blank & ~yes.rows), header, problem, "no")
+        passed = np.where(yes.rows, 1, np.where(no.rows, 0, -1))
+    else:
+        sorting = _one_answer_of_two(table, options[option], option)
+        header, named = sorting.header, sorting.named
+        passed = np.where(sorting.blank, -1, sorting.rows)
     leave_out_blank(table, passed < 0, header, "response", counted)
-    table.record(
-        header, passed, ("wrong", "correct") if option == "correct" else ("said noise", "said signal")
-    )
+    said = ("said first stimulus", "said second stimulus") if symmetric else ("said noise", "said signal")
+    table.record(header, passed, ("wrong", "correct") if option == "correct" else said, named)
     return (passed == 1) == signal if option == "correct" else passed == 1
+
+
+def _one_answer_of_two(table: Table, test: str, option: str) -> Match:
+    """With two answers to give, a third value is a timeout or a slip, and must not count as the other one."""
+    answer = match(table, test, option)
+    header, column = answer.header, table[answer.header]
+    failed = column.tally(table.used & ~answer.rows & ~answer.blank)
+    if option == "yes" and not failed.any():
+        problem = (
+            "and every other row passes --yes. If a blank means no, as in a go/no-go task, add --no "
+            f'"{header}=". If it means no answer, add --drop "{header}=".'
+        )
+        table.refuse(answer.blank, header, problem, "no")
+    if answer.lists_values and failed.any() and np.count_nonzero(column.tally(table.used & answer.rows)) == 1:
+        stimulus = table.find(STIMULUS)
+        stimuli = set(map(key, table.labels(stimulus))) if stimulus and option == "yes" else set()
+        is_third = (failed > 0) & (np.arange(len(failed)) != failed.argmax())
+        is_third &= np.array([key(label) not in stimuli for label in column.labels], dtype=bool)
+        problem = (
+            f"a third answer beside {column.labels[failed.argmax()]!r} and the one that --{option} names. "
+            "Name it with --missing, or correct it."
+        )
+        table.refuse(column.where(is_third) & ~answer.rows, header, problem, option)
+    return sort_in_two(table, test, option)
 
 
 def _answer_meanings(table: Table, signal: np.ndarray) -> dict[str, int]:
     """In the Confidence Database a response has the code of the stimulus that it names."""
     if not is_confidence_database(table):
         return _ANSWER_WORDS
-    stimulus = table.frame[table.header(STIMULUS)]
-    sides = (stimulus[table.used & (signal == side)].dropna().unique() for side in (False, True))
+    stimulus = table[table.header(STIMULUS)]
+    sides = (stimulus.labels[stimulus.tally(table.used & (signal == side)) > 0] for side in (False, True))
     return _ANSWER_WORDS | {word(label): side for side, labels in enumerate(sides) for label in labels}
 
 
@@ -141,14 +200,13 @@ def refuse_folded_confidence(table: Table, header: str, sureness: np.ndarray, sa
         )
 
 
-def _refuse_third_answer(table: Table, header: str, passed: np.ndarray, option: str) -> None:
-    """With two answers to give, a third value is a timeout or a slip, and must not count as the other one."""
-    column = table.frame[header]
-    failed = column[table.used & (passed == 0)].value_counts()
-    others = failed.index[failed > 0]
-    if len(others) > 1 and column[table.used & (passed == 1)].nunique() == 1:
-        problem = (
-            f"a third answer beside {others[0]!r} and the one that --{option} names. "
-            "Name it with --missing, or correct it."
-        )
-        table.refuse(column.isin(others[1:]).to_numpy() & (passed == 0), header, problem, option)
+def refuse_one_sided_confidence(table: Table, header: str, said_yes: np.ndarray) -> None:
+    """If confidence was asked after one answer only, leaving out the rows without it would lose the other."""
+    unrated = table.blank(header)
+    for side in (said_yes, ~said_yes):
+        if unrated[table.used & side].all() and not unrated[table.used].all():
+            problem = (
+                "as it is in every row with that answer. To keep those rows, give them a confidence, as in "
+                f'--define "{header}=1 if {header}=".'
+            )
+            table.refuse(side, header, problem, "define")

@@ -8,76 +8,86 @@ import numpy as np
 import pandas as pd
 
 from sdtlab.errors import InputError
+from sdtlab.tables.ends import Levels, customary_range, observed_levels, refuse_outside
 from sdtlab.tables.limits import MAX_LEVELS
 from sdtlab.tables.numerals import written
 from sdtlab.tables.options import Options
-from sdtlab.tables.preparation import PARTICIPANT
-from sdtlab.tables.scales import SCALE_ENDS, check_bins, observed_ends, read_scale, refuse_outside
+from sdtlab.tables.scales import SCALE_ENDS, Scale, check_bins, read_scale
 from sdtlab.tables.table import Table
 
 _FINEST = 10**6  # steps are found to a millionth
 
 
 class Points(NamedTuple):
-    """Each row's point from 0 (-1 where blank), and every point's label.
-
-    ``open_ends`` holds the lowest and highest number when nothing has said which way the scale runs.
-    """
+    """Each row's point from 0, and every point's label. ``ends`` are the scale's, in the stored numbers."""
 
     place: np.ndarray
     labels: list[str]
-    open_ends: tuple[float, float] | None = None
+    ends: tuple[float, float] = (0, 1)
+    is_stated: bool = True
 
 
 def read_points(table: Table, header: str, option: str, options: Options) -> Points:
     """A column of ratings or of confidence as points on its scale, merged into any bins."""
-    values, words = read_scale(table, header, option, options)
-    table.leave_out(np.isnan(values), f"no {option}")
+    scale = read_scale(table, header, option, options)
+    table.leave_out(np.isnan(scale.values), f"no {option}")
+    if scale.words and "words" not in options and table[header].kind != "ordered":
+        scale = _only_used_words(scale, table.used)
+    values, words, implied = scale
     stated = (1, len(words)) if words else options.get("scale") or _ends_in_columns(table)
-    if stated:
-        refuse_outside(table, header, values, *stated)
-    least, most = stated or observed_ends(table, header, values, table.used)
+    least, most = stated or implied or _observed_ends(table, header, values, option, "bins" in options)
+    refuse_outside(table, header, values, least, most)
     low, high = sorted((least, most))
     points = np.arange(low, high + 1) if words else _points(table, values[table.used], low, high)
     labels = list(words or map(written, points))
     index = np.searchsorted(points, np.where(table.used, values, low))
-    if not stated:
-        _refuse_shorter_scales(table, header, options, index, labels)
     if "bins" in options:
         check_bins(options["bins"], low, high)
         index, labels = _binned(index, labels, points, options["bins"])
     if least > most:
-        index, labels = len(labels) - 1 - index, labels[::-1]
-    if not stated:
-        table.notes.append(
-            f"The scale of {header!r} is taken to run from {written(low)} up to {written(high)}, the values "
-            "that occur. If it offered more, or ran the other way, add --scale LEAST MOST."
+        index = len(labels) - 1 - index
+        labels = labels[::-1]
+    return Points(index, labels, (least, most), bool(stated))
+
+
+def _only_used_words(scale: Scale, used: np.ndarray) -> Scale:
+    """A scale of low and high has no medium."""
+    levels = np.unique(scale.values[used])
+    words = tuple((scale.words or ())[int(level) - 1] for level in levels)
+    return Scale(np.searchsorted(levels, scale.values) + 1.0, words)
+
+
+def _observed_ends(
+    table: Table, header: str, values: np.ndarray, option: str, binned: bool
+) -> tuple[float, float]:
+    """The lowest and highest value. They fix the middle of a scale of ratings, so they must be sure."""
+    levels = observed_levels(table, header, values, table.used)
+    if _fills_its_scale(levels) or binned:
+        return levels.ends
+    low, high = map(written, levels.ends)
+    if option == "rating":
+        least, most = map(written, customary_range(levels) or levels.ends)
+        raise InputError(
+            f"The ratings in {header!r} run from {low} to {high}, which is no customary scale, and its "
+            f"middle divides noise from signal. State its ends, as in --scale {least} {most}.",
+            "scale",
         )
-    return Points(index, labels, None if stated else (low, high))
+    table.assumed.append(
+        f"Confidence runs from {low} to {high}, the values that occur. If the scale had other ends, add "
+        "--scale LEAST MOST."
+    )
+    return levels.ends
 
 
-def _refuse_shorter_scales(
-    table: Table, header: str, options: Options, index: np.ndarray, labels: Sequence[str]
-) -> None:
-    """Several people who all keep off a quarter of the scale had a shorter one, with another middle."""
-    people = table.role(options.get("participant"), "participant", *PARTICIPANT)
-    splits = {"the file": pd.Categorical.from_codes(table.parts, range(len(table.files)))}
-    splits |= {name: table.frame[name].array for name in map(table.find, options.get("by", ())) if name}
-    rows = table.used & (table.counts > 0)
-    person = table.frame[people].array.codes if people else np.zeros_like(index)
-    trials = pd.DataFrame({"point": index, "person": person, "count": table.counts})[rows]
-    for name, groups in splits.items():
-        for label, own in trials.groupby(groups[rows], observed=True) if len(groups.categories) > 1 else ():
-            low, high = own["point"].min(), own["point"].max()
-            short = len(labels) - (high - low + 1) >= max(2, len(labels) / 4)
-            if short and own["count"].sum() >= 100 and own["person"].nunique() >= 3:
-                which = table.files[label] if name == "the file" else label
-                raise InputError(
-                    f"Where {name} is {which!r}, {header!r} runs only from {labels[low]} to {labels[high]}, "
-                    "so those rows seem to use another scale. Analyse each scale apart, with --keep, or if "
-                    f"there is one scale state it with --scale {labels[0]} {labels[-1]}.",
-                    "scale",
-                )
+def _fills_its_scale(levels: Levels) -> bool:
+    """Whether the values fill a customary range, or count evenly from 0 or from one step."""
+    if len(levels.values) < 2 or customary_range(levels) == levels.ends:
+        return True
+    step = np.diff(levels.values).min()
+    low, high = levels.ends
+    is_even = np.allclose(levels.values / step, np.round(levels.values / step))
+    may_be_percentages = (step >= 5 and 50 < high <= 100) or (step >= 0.05 and 0.5 < high <= 1)
+    return bool(is_even and np.isclose(low, (0, step)).any() and not may_be_percentages)
 
 
 def _ends_in_columns(table: Table) -> tuple[float, float] | None:
@@ -109,7 +119,7 @@ def _points(table: Table, values: np.ndarray, low: float, high: float) -> np.nda
     unused = even[np.abs(even[:, None] - seen).min(axis=1) > 2 / _FINEST]
     if low == -high and 0 in unused:
         unused = unused[unused != 0]  # a scale such as -3 to 3 seldom offers 0
-        table.notes.append("Nobody gave the rating 0, so the scale is taken to pass over it.")
+        table.assumed.append("The scale passes over 0, since nobody gave it.")
     if 0 < len(unused) <= 10:
         table.notes.append(f"Nobody used these points of the scale: {', '.join(map(written, unused))}.")
     return np.union1d(seen, unused)

@@ -1,6 +1,7 @@
 """The public calls that read confidence ratings."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,19 +11,21 @@ from sdtlab.files import PathLike
 from sdtlab.ratings.data import RatingData
 from sdtlab.ratings.reading import answers
 from sdtlab.ratings.reading.points import Points, read_points
-from sdtlab.tables.counting import COUNT, row_counts
+from sdtlab.ratings.reading.wide import RATING, read_counts
+from sdtlab.tables.counting import refuse_unstated_counts
 from sdtlab.tables.examples import read_example
 from sdtlab.tables.labels import word
-from sdtlab.tables.numerals import number
+from sdtlab.tables.margins import leave_out_totals
 from sdtlab.tables.options import Options, resolve
-from sdtlab.tables.preparation import PARTICIPANT, dataset_fields, prepare
-from sdtlab.tables.scales import CLEAR_TREND, reversed_scale, trend_z
+from sdtlab.tables.preparation import dataset_fields, prepare
+from sdtlab.tables.row_tests import split_test
 from sdtlab.tables.sources import TableSource
 from sdtlab.tables.table import Table
-from sdtlab.tables.wide import column_list, lengthen, name_corner
+from sdtlab.tables.trend import SCALE
+from sdtlab.tables.wide import ITEM
 
-RATING, CONFIDENCE = "rating", "confidence"
-USUAL_COLUMNS = (answers.STIMULUS, answers.RESPONSE, RATING, CONFIDENCE, "item")
+CONFIDENCE = "confidence"
+USUAL_COLUMNS = (answers.STIMULUS, answers.RESPONSE, RATING, CONFIDENCE, ITEM)
 
 
 def read(
@@ -34,6 +37,10 @@ def read(
     delimiter: str | None = None,
     decimal: str | None = None,
     header_row: int | None = None,
+    dates: str | None = None,
+    stack: str | Sequence[str] | None = None,
+    split: str | Sequence[str] | None = None,
+    define: str | Sequence[str] | None = None,
     keep: str | Sequence[str] | None = None,
     drop: str | Sequence[str] | None = None,
     missing: str | float | Sequence[str | float] | None = None,
@@ -49,22 +56,28 @@ def read(
     signal: str | None = None,
     rating: str | None = None,
     yes: str | None = None,
+    no: str | None = None,
     correct: str | None = None,
     signal_counts: str | Sequence[str] | None = None,
     noise_counts: str | Sequence[str] | None = None,
 ) -> RatingData:
     """Read confidence ratings. Files laid out for sdtlab or the Confidence Database need no options.
 
-    A test is ``"COL=value"``, ``"COL=a|b"``, ``"COL="`` for blank or ``"COL=@OTHER"``.
+    A test is ``"COL=value"``, ``"COL=a|b"``, ``"COL="`` for blank or ``"COL=@OTHER"``. It may also
+    compare with ``!=``, ``<``, ``<=``, ``>`` or ``>=``.
 
     Parameters
     ----------
     source
-        A text, Excel, ODS or SPSS file, or a DataFrame. A folder or a list of files is pooled.
+        A text, Excel, ODS, SPSS, Stata or R file, or a DataFrame. A folder or a list of files is pooled.
     options
-        A TOML file of these options. Those given here take its place.
-    sheet, encoding, delimiter, decimal, header_row
-        How the file is laid out, where it leaves that open.
+        A TOML file of these options. Those given here replace its own, or add to them if repeatable.
+    sheet, encoding, delimiter, decimal, header_row, dates
+        How the file is laid out, where it leaves that open. ``header_row=0`` says that it has no header.
+    stack
+        ``"NAME=FIRST..LAST"``, for a file with a row for each person and a column for each item.
+    split, define
+        New columns: ``"COL={first}_{second}"``, and ``"NAME=VALUE if TEST"``.
     keep, drop
         Tests for the rows to analyse and to leave out.
     missing
@@ -78,6 +91,8 @@ def read(
     yes, correct, confidence
         In place of ``rating``: a test for the answer "signal", or for a right answer, and the column
         of confidence in that answer. They are folded into one scale.
+    no
+        With ``yes``, a test for the other answer. ``"COL="`` says that a blank is one, as in go/no-go tasks.
     scale, words, bins
         The first and last numbers of ``rating`` or ``confidence``, or its words in order; and the
         inclusive upper edges of bins that merge its points.
@@ -89,6 +104,7 @@ def read(
     -------
     RatingData
         The ratings. Its ``source`` records the rows left out and how each value was classed.
+        Print them to see how every value will be counted.
 
     Examples
     --------
@@ -123,75 +139,87 @@ def example(name: str, **options: Any) -> RatingData:
 
 
 def _classed(table: Table, options: Options) -> RatingData:
-    counts, counted = _counts(table, options)
+    counted = read_counts(table, options)
     header = _rating_column(table, options)
     if answers.is_confidence_database(table):
-        answers.blank_negative_codes(table, options)
-    signal = answers.read_signal(table, options, counted)
+        answers.blank_missing_code(table, options)
+    stimulus, answer_columns = _cell_columns(table, options, header)
+    if counted:
+        understood = {stimulus: lambda label: word(label) in answers.STIMULUS_WORDS}
+        leave_out_totals(table, options, {**understood, **dict.fromkeys(answer_columns, bool)})
+    signal, symmetric = answers.read_signal(table, options, counted)
     if header is None:
-        points = _folded(table, options, signal, counts, counted)
+        points = _folded(table, options, signal, symmetric, counted)
     else:
         points = read_points(table, header, RATING, options)
         if RATING not in options:
             answers.refuse_unsigned_ratings(table, header, points.place)
-        _check_ratings_rise(table, options, points, signal)
-        table.record(header, points.place, _meanings(len(points.labels)))
+        table.record(
+            header, points.place, _meanings("rating", len(points.labels), "surely noise", "surely signal")
+        )
     if len(points.labels) < 2:
         raise InputError(
             f"Every rating in {table.name} is {points.labels[0]}, so there is nothing to analyse. "
             "Check the column of ratings, and any --bins.",
             RATING,
         )
-    fields = dataset_fields(table, options, {"signal": signal, "rating": points.place, "count": counts})
-    if item := table.role(options.get("item"), "item", "item"):
-        fields["rows"]["item"] = fields["columns"][item]
-    symmetric = "signal" not in options and not any(
-        word(label) in answers.STIMULUS_WORDS for label in table.labels(table.header(answers.STIMULUS))
+    if not counted:
+        refuse_unstated_counts(table, options, answer_columns, USUAL_COLUMNS)
+    item = table.role(options.get(ITEM), ITEM, ITEM)
+    fields = dataset_fields(table, options, {"signal": signal, "rating": points.place, "count": table.counts})
+    if item is not None:
+        fields["rows"][ITEM] = fields["columns"][item]
+    data = RatingData(
+        **fields,
+        unstated=frozenset([] if points.is_stated else [SCALE]),
+        labels=tuple(points.labels),
+        symmetric=symmetric,
+        folded=header is None,
+        ends=points.ends,
     )
-    return RatingData(**fields, labels=tuple(points.labels), symmetric=symmetric)
+    return replace(
+        data, source=replace(data.source, notes=(*_design_notes(data), *data.source.notes))
+    ).checked()
 
 
-def _meanings(n_points: int) -> list[str]:
-    ends = {1: " (surely noise)", n_points: " (surely signal)"}
-    return [f"rating {point} of {n_points}{ends.get(point, '')}" for point in range(1, n_points + 1)]
+def _meanings(what: str, n_points: int, first: str, last: str) -> list[str]:
+    ends = {1: f" ({first})", n_points: f" ({last})"}
+    return [f"{what} {point} of {n_points}{ends.get(point, '')}" for point in range(1, n_points + 1)]
 
 
-def _counts(table: Table, options: Options) -> tuple[np.ndarray, bool]:
-    """Each row's count, a wide table being made long first, and whether the file gives counts."""
-    name_corner(table, answers.STIMULUS, lambda label: word(label) in answers.STIMULUS_WORDS)
-    given = [name for name in ("count_columns", "noise_counts", "signal_counts") if name in options]
-    if not given:
-        numbered = [header for header in table.frame if number(header) is not None]
-        others = (RATING, answers.RESPONSE, *COUNT)
-        if len(numbered) < 2 or table.find(*others) or {RATING, "yes", "correct", "count"} & set(options):
-            return row_counts(table, options)
-        return lengthen(table, numbered, {RATING: numbered}, options), True
-    unused = ("count", RATING, "yes", "correct", CONFIDENCE, "words")
-    refuse_unused("to a wide table of counts", **{name: options.get(name) for name in unused})
-    sets = [column_list(table, options[name], name) for name in given]
-    points = [str(point) for point in range(1, len(sets[0]) + 1)]
-    table.notes.append(f"The columns of counts are ratings 1 to {len(points)}, in the order given.")
-    if given == ["count_columns"]:
-        return lengthen(table, sets[0], {RATING: points}, options), True
-    if (
-        given != ["noise_counts", "signal_counts"]
-        or len({*sets[0], *sets[1]}) != 2 * len(sets[1])
-        or len(sets[0]) != len(sets[1])
-    ):
-        raise InputError(
-            "--signal-counts and --noise-counts go together, without --count-columns. Each names its own "
-            "columns, one for every rating, from surely noise to surely signal.",
-            "signal_counts",
-        )
-    refuse_unused("together with --signal-counts", signal=options.get("signal"))
-    keys = {answers.STIMULUS: ["noise"] * len(points) + ["signal"] * len(points), RATING: points * 2}
-    return lengthen(table, [*sets[0], *sets[1]], keys, options), True
+def _design_notes(data: RatingData) -> list[str]:
+    shown = data.labels if len(data.labels) <= 12 else (*data.labels[:2], "...", data.labels[-1])
+    direction = "one stimulus to the other" if data.symmetric else "surely noise to surely signal"
+    notes = [f"The {len(data.labels):,} ratings run from {direction}: {', '.join(shown)}."]
+    if "participant" in data.rows:
+        notes.append(f"People: {len(data.rows['participant'].cat.categories):,}.")
+    else:
+        notes.append("No column says who answered, so all trials count as one observer's.")
+    if ITEM in data.rows:
+        notes.append(f"Items: {len(data.rows[ITEM].cat.categories):,}.")
+    return notes
+
+
+def _cell_columns(table: Table, options: Options, rating: str | None) -> tuple[str, list[str]]:
+    """The column of the stimulus, and those of the answer."""
+    tested = {
+        name: split_test(table, options[name], name).header
+        for name in ("signal", "yes", "correct")
+        if name in options
+    }
+    stimulus = tested.pop("signal", None) or table.header(answers.STIMULUS)
+    if rating is not None:
+        return stimulus, [rating]
+    confidence = table.role(options.get(CONFIDENCE), CONFIDENCE, CONFIDENCE)
+    return stimulus, [*(tested.values() or [table.header(answers.RESPONSE)]), *filter(None, [confidence])]
 
 
 def _rating_column(table: Table, options: Options) -> str | None:
     """The column of ratings, or None where an answer and its confidence take its place."""
     if "signal" not in options and not table.find(answers.STIMULUS):
         raise _not_recognised(table, answers.STIMULUS)
+    if "yes" not in options:
+        refuse_unused("without --yes", no=options.get("no"))
     if "yes" in options or "correct" in options:
         refuse_unused("together with --yes or --correct; use --confidence", rating=options.get(RATING))
         if "yes" in options:
@@ -207,56 +235,42 @@ def _rating_column(table: Table, options: Options) -> str | None:
     return None
 
 
-def _folded(table: Table, options: Options, signal: np.ndarray, counts: np.ndarray, counted: bool) -> Points:
+def _folded(table: Table, options: Options, signal: np.ndarray, symmetric: bool, counted: bool) -> Points:
     """An answer and confidence in it as one scale, from the surest no to the surest yes."""
-    said_yes = answers.read_yes(table, options, signal, counted)
+    said_yes = answers.read_yes(table, options, signal, symmetric, counted)
     header = table.role(options.get(CONFIDENCE), CONFIDENCE, CONFIDENCE)
     if header is None:
         unused = {name: options.get(name) for name in ("scale", "words", "bins")}
         refuse_unused("without confidence (name its column with --confidence COL)", **unused)
-        table.notes.append("Only yes and no were read. If a column holds confidence, add --confidence COL.")
+        likely = next((header for header in table.contents if "conf" in word(header)), None)
+        said = table.notes if likely is None else table.assumed
+        said.append(
+            "Only yes and no were recorded. If a column holds confidence, add --confidence "
+            f'"{likely or "COL"}".'
+        )
         return Points(said_yes.astype(np.int64), ["no", "yes"])
+    answers.refuse_one_sided_confidence(table, header, said_yes)
     sureness = read_points(table, header, CONFIDENCE, options)
     answers.refuse_folded_confidence(table, header, sureness.place, said_yes)
-    right = said_yes == signal
-    # Below chance, it is the answers that are upside down, and they are reported as they are.
-    if counts[table.used & right].sum() > counts[table.used & ~right].sum():
-        _refuse_falling(table, sureness, right, "accuracy falls as confidence rises")
-    n = len(sureness.labels)
+    n_levels = len(sureness.labels)
+    table.record(header, sureness.place, _meanings(CONFIDENCE, n_levels, "least sure", "surest"))
     labels = [
         *(f"no {label}" for label in reversed(sureness.labels)),
         *(f"yes {label}" for label in sureness.labels),
     ]
-    return Points(np.where(said_yes, n + sureness.place, n - 1 - sureness.place), labels)
-
-
-def _refuse_falling(table: Table, points: Points, success: np.ndarray, sign: str) -> None:
-    rows = table.used
-    if points.open_ends is not None:
-        z = trend_z(points.place[rows], success[rows], table.counts[rows], table.parts[rows])
-        if z < CLEAR_TREND:
-            raise reversed_scale(table.name, sign, z, *points.open_ends)
-
-
-def _check_ratings_rise(table: Table, options: Options, points: Points, signal: np.ndarray) -> None:
-    """A group is never clearly below chance. A person or two may be, and are reported as they are."""
-    try:
-        _refuse_falling(table, points, signal, "signal trials grow rarer as the rating rises")
-    except InputError as error:
-        people = table.role(options.get("participant"), "participant", *PARTICIPANT)
-        if people is not None and len(table.labels(people)) > 2:
-            raise
-        table.notes.append(f"Accuracy is below chance, and is reported as it is. {error}")
+    place = np.where(said_yes, n_levels + sureness.place, n_levels - 1 - sureness.place)
+    return sureness._replace(place=place, labels=labels)
 
 
 def _not_recognised(table: Table, lacking: str) -> InputError:
-    command = f'  sdtlab ratings describe "{table.path or "FILE"}"'
+    command = f'  sdtlab ratings read "{table.path or "FILE"}"'
     return InputError(
-        f"{table.name} has no column {lacking!r}.{suggest(lacking, table.frame)} "
+        f"{table.name} has no column {lacking!r}.{suggest(lacking, table.contents)} "
         f"Its columns are:\n{table.overview()}\n"
         "Say which is which, by adapting one of these commands:\n"
         f'{command} --signal "COL=VALUE" --rating COL --participant COL\n'
         f'{command} --signal "COL=VALUE" --yes "COL=VALUE" --confidence COL --participant COL\n'
+        f'{command} --stack "rating=FIRST..LAST" --signal "item=old*"\n'
         f"{command} --signal-counts FIRST..LAST --noise-counts FIRST..LAST --participant COL",
         "signal" if lacking == answers.STIMULUS else RATING,
     )

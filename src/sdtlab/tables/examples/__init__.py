@@ -38,7 +38,8 @@ def read_example(kind: str, name: str, read: Callable[..., Any], options: Mappin
     """An example as ``read`` reads it, its source saying where it came from."""
     path = example_path(kind, name)
     given = {option: value for option, value in options.items() if value is not None}
-    implied = {option: value for option, value in _OPTIONS.get(name, {}).items() if option not in given}
+    known = {"encoding": "utf-8", "delimiter": ",", **_OPTIONS.get(name, {})}
+    implied = {option: value for option, value in known.items() if option not in given}
     data = read(path, **implied, **given)
     source = replace(
         data.source,
@@ -46,10 +47,6 @@ def read_example(kind: str, name: str, read: Callable[..., Any], options: Mappin
         path="",
         example=True,
         options={option: value for option, value in data.source.options.items() if option not in implied},
-        # The examples use every point of their scales, so what was assumed about those is beside the point.
-        notes=(
-            *(_POLICE_NOTES if name == "police" else _SIMULATED_NOTES),
-            *(note for note in data.source.notes if "--scale" not in note or given),
-        ),
+        notes=(*(_POLICE_NOTES if name == "police" else _SIMULATED_NOTES), *data.source.notes),
     )
     return replace(data, source=source)
