@@ -63,7 +63,7 @@ def test_a_pick_is_not_classed_without_the_suspects_place():
 
 
 def test_innocent_suspects_count_only_when_named_or_shown_alone():
-    rows = frame("tp,pick,n faces;1,S,6;0,S,6;0,F,6;0,none,6;0,F,1")
+    rows = frame("tp,pick,n faces;1,S,6;0,S,6;0,F,6;0,none,6;0,S,1")
     options = OWN | {"present": "tp=1", "size": "n faces"}
     with pytest.raises(InputError, match=r'--innocent "pick=S".*--designated no'):
         lineups.read(rows, **options)

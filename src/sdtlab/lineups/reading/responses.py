@@ -145,8 +145,9 @@ def _by_labels(table: Table, header: str, target: np.ndarray, size: np.ndarray) 
     response = table.known(header, RESPONSE_WORDS, problem, "suspect")
     response[(response == INNOCENT) & (target == PRESENT)] = FILLER
     problem = "but a showup has no fillers. Correct the response or the lineup size."
-    table.refuse((response == FILLER) & (size == 1) & (target != ABSENT), header, problem, "size")
-    response[(response == FILLER) & (size == 1)] = SUSPECT  # pyWitness calls an innocent suspect a filler
+    shown_alone = (response == FILLER) & (size == 1)
+    table.refuse(shown_alone & (target != ABSENT) & (table.counts > 0), header, problem, "size")
+    response[shown_alone] = SUSPECT  # pyWitness calls an innocent suspect a filler
     return response
 
 
@@ -171,7 +172,7 @@ def _by_tests(
     elif (size[table.used] > 1).any():
         raise InputError('--reject needs --suspect as well, as in --suspect "COL=suspect".', "suspect")
     passes_a_test = np.logical_or.reduce([test.rows for test in tests.values()])
-    leftover = (response == FILLER) & ~passes_a_test
+    leftover = (response == FILLER) & ~passes_a_test & (table.counts > 0)
     _check_showups(table, tests, leftover & (size == 1), target, size)
     if "filler" in tests:
         problem = "and the row passes none of --reject, --suspect and --filler. Add it to one, or --drop it."
