@@ -49,9 +49,7 @@ def prepare(source: TableSource, options: Options, usual: Sequence[str]) -> Tabl
     return table
 
 
-def preview(
-    source: TableSource, usual: Sequence[str], options: Options
-) -> dict[str, dict[str, int]]:
+def preview(source: TableSource, usual: Sequence[str], options: Options) -> dict[str, dict[str, int]]:
     """Each column's first values and the rows that hold them, for menus."""
     table = prepare(source, resolve(options, options), usual)
     held = {}
