@@ -71,3 +71,9 @@ def test_a_short_run_of_the_sampler_raises_a_convergence_warning():
     with pytest.warns(sdtlab.SdtlabWarning) as caught:
         ratings.fit(ratings.example("observer"), chains=2, draws=100)
     assert sdtlab.ConvergenceWarning in {warning.category for warning in caught}
+
+
+def test_a_doubtful_reading_raises_a_reading_warning():
+    frame = ratings.simulate(participants=6, trials=50).rename(columns={"participant": "subject_nr"})
+    with pytest.warns(sdtlab.ReadingWarning, match="subject_nr"):
+        ratings.describe(frame)

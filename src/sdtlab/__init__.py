@@ -9,6 +9,7 @@ from sdtlab.errors import (
     FitError,
     InputError,
     MissingExtraError,
+    ReadingWarning,
     SdtlabError,
     SdtlabWarning,
 )
@@ -22,6 +23,7 @@ __all__ = [
     "FitError",
     "InputError",
     "MissingExtraError",
+    "ReadingWarning",
     "Result",
     "SdtlabError",
     "SdtlabWarning",

@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Protocol, TypeAlias, TypeVar
 
-from sdtlab.errors import AnalysisWarning, ConvergenceWarning, InputError, SdtlabError, flag
+from sdtlab.errors import AnalysisWarning, ConvergenceWarning, InputError, ReadingWarning, SdtlabError, flag
 from sdtlab.files import PathLike, fingerprints
 
 if TYPE_CHECKING:  # the command line's help imports this module, and must not wait for pandas
@@ -126,9 +126,14 @@ def _finished(outcome: Any, given: Mapping[str, Any]) -> Any:
         fingerprints=[digest for file in files for digest in fingerprints(file)],
     )
     result = inputs.without_folders(result)
+    about_reading = {result.spelt(warning) for source in result.sources for warning in source.warnings}
     for message in result.warnings:
-        category = ConvergenceWarning if _NOT_CONVERGED.search(message) else AnalysisWarning
-        warnings.warn(message, category, stacklevel=3)
+        if message in about_reading:
+            warnings.warn(message, ReadingWarning, stacklevel=3)
+        elif _NOT_CONVERGED.search(message):
+            warnings.warn(message, ConvergenceWarning, stacklevel=3)
+        else:
+            warnings.warn(message, AnalysisWarning, stacklevel=3)
     return result
 
 

@@ -43,6 +43,10 @@ class SdtlabWarning(UserWarning):
     """Base of every warning that an analysis raises. Each is also kept in ``Result.warnings``."""
 
 
+class ReadingWarning(SdtlabWarning):
+    """The data seem to contradict the way in which they were read."""
+
+
 class AnalysisWarning(SdtlabWarning):
     """Something in the data, the design or the model's fit limits how far the answer can be trusted."""
 

@@ -46,6 +46,12 @@ def test_no_folder_is_saved_or_reported(run, folder, data):
     assert again.json["results"][0]["estimates"] == outcome.json["results"][0]["estimates"]
 
 
+def test_files_as_groups_are_labelled_without_the_folder_that_they_share(folder):
+    result = lineups.base_rate(sorted(folder.glob("*/records.csv")), by="file")
+    assert len(result.results) == 2
+    assert folder.parent.name not in json.dumps(result.to_dict())
+
+
 @pytest.mark.parametrize("change", ["none", "edited", "moved"])
 def test_no_input_is_replaced_from_any_folder(folder, monkeypatch, change):
     names = ["north.csv", "south.csv", "reading.toml", "prior.json"]
