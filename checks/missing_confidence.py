@@ -6,12 +6,13 @@ Both conditions are drawn from the same witnesses, and the second loses some of 
 """
 
 import sys
+import warnings
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from sdtlab import lineups
+from sdtlab import AnalysisWarning, lineups
 from sdtlab.lineups.rules.probabilities import response_probabilities
 
 LEVELS, CRITERIA, LINEUPS = [10, 30, 50, 70, 90, 100], [1.2, 1.4, 1.6, 1.9, 2.2, 2.5], 1000
@@ -72,6 +73,7 @@ def scores(lost, studies, mu=1.8):
 
 
 if __name__ == "__main__":
+    warnings.simplefilter("ignore", AnalysisWarning)
     number = int(sys.argv[1]) if len(sys.argv) > 1 else 400
     for name, lost in MECHANISMS.items():
         power = scores(lost, number // 4, mu=1.6)["pauc"]

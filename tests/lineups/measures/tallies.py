@@ -63,6 +63,15 @@ def shuffled_nri(right, wrong, accuracy):
     return mean / (accuracy * (1 - accuracy)) * (n - 1) / n
 
 
+def noisy_weight(right, wrong, accuracy):
+    """The weight of a response in the bins whose accuracy is uncertain, against that overall."""
+    sizes, weights = np.add(right, wrong), np.array([(1 - accuracy) / sum(wrong), accuracy / sum(right)])
+    line = np.polyval(np.polyfit(range(3), right / sizes, 1, w=np.sqrt(sizes)), range(3)).clip(0.02, 0.98)
+    odds = line / (1 - line) * weights[1] / weights[0]
+    by_bin = weights @ [odds, np.ones(3)] / (1 + odds)
+    return np.average(by_bin, weights=odds / (1 + odds) ** 2) / (weights @ [accuracy, 1 - accuracy])
+
+
 def slow_measures(present, absent, p, false_id_answers=None):
     guilty, innocent = np.divide(present, np.sum(present)), np.divide(absent, np.sum(absent))
     hits, false_ids = roc(present), roc(absent)
@@ -74,7 +83,8 @@ def slow_measures(present, absent, p, false_id_answers=None):
     weight = p * guilty[0] + (1 - p) * innocent[0]
     accuracy, share, confidence = p * guilty[0] / weight, weight / weight.sum(), np.array(LEVELS) / 100
     mean = share @ accuracy
-    chance = shuffled_nri(present[0], false_id_answers or absent[0], mean)
+    answers = present[0], false_id_answers or absent[0], mean
+    chance = shuffled_nri(*answers) * noisy_weight(*answers)
     nri = share @ (accuracy - mean) ** 2 / (mean * (1 - mean))
     slope, intercept = np.polyfit(list(map(z, false_ids)), list(map(z, hits)), 1)
     return {

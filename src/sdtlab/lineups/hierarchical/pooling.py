@@ -131,7 +131,9 @@ def _findings(model: DepartmentsModel, sampler: Sampler) -> GroupResult:
         "If the innocent suspect stands out, for all the records taken as one", audit.sensitivity
     )
     tables["check"] = Table(
-        "Observed and expected responses", predictive.frame(model.witnesses, summary, check), False
+        "Responses as the model took them, after any allowance, and as it expects them",
+        predictive.frame(model.witnesses, summary, check),
+        False,
     )
     misfits = [label for label, p in zip(model.labels, check.p_by_member, strict=True) if p < 0.05]
     return GroupResult(

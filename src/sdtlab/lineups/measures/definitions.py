@@ -123,7 +123,7 @@ def calibration(right: Floats, wrong: Floats, confidence: Floats, chance: float)
 
 
 def chance_nri(right: Floats, wrong: Floats, accuracy: float) -> float:
-    """The NRI to expect of these counts by bin if confidence were unrelated to accuracy.
+    """The NRI that noise alone gives to these counts by bin.
 
     ANDI's usual (J - 1)/N holds when every response has the same weight. Here the two kinds are weighted to
     have this overall ``accuracy``, so the mean is taken over all shufflings of the responses, in which a
@@ -141,4 +141,22 @@ def chance_nri(right: Floats, wrong: Floats, accuracy: float) -> float:
         of_right, of_wrong = k / rights, (size - k) / wrongs
         terms = (of_right - of_wrong) ** 2 / (accuracy * of_right + (1 - accuracy) * of_wrong)
         expected += bins * np.average(terms, weights=np.exp(log_p - log_p.max()))
-    return float(accuracy * (1 - accuracy) * expected * (responses - 1) / responses)
+    at_chance = accuracy * (1 - accuracy) * expected * (responses - 1) / responses
+    return float(at_chance * _weight_in_noisy_bins(right, wrong, accuracy))
+
+
+def _weight_in_noisy_bins(right: Floats, wrong: Floats, accuracy: float) -> float:
+    """How much heavier the responses are where accuracy is uncertain than they are overall.
+
+    A bin's noise grows with the weight of its rarer kind of response. Each bin's accuracy is taken from a
+    straight line through the shares of right responses, so that noise does not raise this factor too. It is
+    1 with equal weights, and when confidence is unrelated to accuracy.
+    """
+    used = right + wrong > 0
+    sizes, rank = (right + wrong)[used], np.arange(used.sum())
+    offsets = rank - np.average(rank, weights=sizes)
+    line = right.sum() / sizes.sum() + offsets * (offsets @ right[used]) / (offsets**2 @ sizes)
+    share, of_right, of_wrong = line.clip(0.02, 0.98), accuracy / right.sum(), (1 - accuracy) / wrong.sum()
+    by_bin = of_right * share / (of_right * share + of_wrong * (1 - share))
+    weight = np.average(of_right * (1 - by_bin) + of_wrong * by_bin, weights=by_bin * (1 - by_bin))
+    return float(weight / (of_right * (1 - accuracy) + of_wrong * accuracy))

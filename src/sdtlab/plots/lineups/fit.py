@@ -118,9 +118,13 @@ def estimates(result: Result, ax: Axes) -> None:
     """Each estimate and its interval, leaving out the criteria above c1."""
     shown = {name: e for name, e in sorted(result.estimates.items()) if not _is_upper_criterion(name)}
     y = np.arange(len(shown))
-    ax.hlines(
-        y, [e.lower for e in shown.values()], [e.upper for e in shown.values()], color=BLUE, linestyle="-"
-    )
+    limits = np.array([(e.lower, e.upper) for e in shown.values()])
+    finite = limits[np.isfinite(limits)]
+    ends = finite.min(initial=0) - 1, finite.max(initial=0) + 1
+    ax.hlines(y, *limits.clip(*ends).T, color=BLUE, linestyle="-")
+    for side, arrow in enumerate("<>"):
+        is_open = np.isinf(limits[:, side])
+        ax.plot(np.full(is_open.sum(), ends[side]), y[is_open], arrow, color=BLUE)
     ax.plot([e.estimate for e in shown.values()], y, **series(0, line=False))
     ax.axvline(0, **REFERENCE)
     ax.set_yticks(y, list(shown))
@@ -173,7 +177,8 @@ CHARTS = [
     Chart(
         "estimates",
         estimates,
-        "Estimates and their intervals. Of the criteria, only c1 is shown.",
+        "Estimates and their intervals. An arrow marks one without an end. Of the criteria, only c1 is "
+        "shown.",
         "A point and a line for each parameter's estimate and interval.",
         applies=_has_fit,
         size=(6.5, 3.4),
