@@ -19,6 +19,11 @@ def witnesses(size, mu, criteria, each=3000, **columns):
     return frame(*tables, size=size, **columns)
 
 
+def at_every_level(kinds):
+    rows = [(*kind, level) for kind in kinds for level in range(0, 101, 10)]
+    return pd.DataFrame(rows, columns=["target", "response", "confidence"])
+
+
 def said(result):
     return " ".join(result.only.summary)
 
@@ -64,10 +69,7 @@ def test_the_least_p_that_resampling_can_show_is_given_as_a_bound(resamples, wor
 def test_andi_is_centred_on_zero_when_confidence_is_unrelated_to_accuracy():
     rng, estimates = np.random.default_rng(0), []
     cells = [("present", "suspect"), ("present", "reject"), ("absent", "filler"), ("absent", "reject")]
-    rows = pd.DataFrame(
-        [(*cell, level) for cell in cells for level in range(0, 101, 10)],
-        columns=["target", "response", "confidence"],
-    )
+    rows = at_every_level(cells)
     for _ in range(60):
         counts = rng.multinomial(150, np.full(22, 1 / 22), 2).ravel()
         data = lineups.read(rows.assign(count=counts), size=6, scale=(0, 100))
@@ -84,10 +86,7 @@ def test_with_equal_weights_the_adjustment_is_the_published_one():
 def test_the_interval_of_information_reaches_zero_when_many_cells_hold_only_noise():
     rng, lowest = np.random.default_rng(0), []
     kinds = [(t, r) for t in ("present", "absent") for r in ("suspect", "filler", "reject")]
-    rows = pd.DataFrame(
-        [(*kind, level) for kind in kinds for level in range(0, 101, 10)],
-        columns=["target", "response", "confidence"],
-    )
+    rows = at_every_level(kinds)
     for _ in range(30):
         counts = rng.multinomial(40, np.full(33, 1 / 33), 2).ravel()
         data = lineups.read(rows.assign(count=counts), size=6, scale=(0, 100))

@@ -13,7 +13,7 @@ from sdtlab.lineups.counts import ABSENT, PRESENT, SUSPECT, is_repeated
 from sdtlab.lineups.data import LineupData
 from sdtlab.lineups.guilt.bayes_rule import base_rate_needed, probability_of_guilt
 from sdtlab.lineups.guilt.counted_rates import CountedRates, Rates
-from sdtlab.lineups.measures.conditions import refuse_unlike_sizes, seldom_rated
+from sdtlab.lineups.measures.samples import refuse_unlike_sizes, seldom_rated
 from sdtlab.lineups.measures.wording import TO_GENERALISE
 from sdtlab.lineups.unrated import REACHES
 from sdtlab.numerics.compiler import Floats

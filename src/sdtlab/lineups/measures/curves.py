@@ -12,7 +12,7 @@ from sdtlab.lineups.data import RESPONSES
 from sdtlab.lineups.guilt.bayes_rule import probability_of_guilt
 from sdtlab.lineups.measures import definitions as define
 from sdtlab.lineups.measures.bootstrap import Measured
-from sdtlab.lineups.measures.conditions import Sample
+from sdtlab.lineups.measures.samples import Sample
 from sdtlab.lineups.measures.values import CALIBRATED, CALIBRATIONS, PPGS, mean_confidence, roc_points, total
 from sdtlab.numerics.compiler import Floats
 from sdtlab.results import Table

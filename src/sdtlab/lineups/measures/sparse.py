@@ -13,7 +13,8 @@ from sdtlab.inference.rates import dprime_and_criterion, log_linear, wilson, z_s
 from sdtlab.lineups.counts import ABSENT, PRESENT, REJECT, SUSPECT, UNKNOWN, innocent_shares
 from sdtlab.lineups.guilt.bayes_rule import probability_of_guilt
 from sdtlab.lineups.measures import definitions as define
-from sdtlab.lineups.measures.conditions import FEW, Condition, Sample
+from sdtlab.lineups.measures.conditions import Condition
+from sdtlab.lineups.measures.samples import FEW, Sample
 from sdtlab.lineups.measures.values import PPGS, RATES, Values, has_both_targets, roc_points, total
 from sdtlab.lineups.unrated import rated_share
 from sdtlab.numerics.compiler import Floats

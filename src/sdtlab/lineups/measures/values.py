@@ -6,7 +6,8 @@ from sdtlab.inference.rates import dprime_and_criterion, ratio, usable_rates, zr
 from sdtlab.lineups.counts import ABSENT, FILLER, PRESENT, REJECT, SUSPECT, UNKNOWN
 from sdtlab.lineups.guilt.bayes_rule import probability_of_guilt
 from sdtlab.lineups.measures import definitions as define
-from sdtlab.lineups.measures.conditions import Condition, Tables
+from sdtlab.lineups.measures.conditions import Condition
+from sdtlab.lineups.measures.samples import Tables
 from sdtlab.numerics.compiler import Floats
 
 Values = dict[str, Floats]  # the last axis of each runs over resamples

@@ -7,7 +7,8 @@ import numpy as np
 from sdtlab.lineups.counts import FILLER, REJECT, SUSPECT
 from sdtlab.lineups.data import LineupData
 from sdtlab.lineups.measures.bootstrap import Measured, Settings
-from sdtlab.lineups.measures.conditions import FEW, FEWEST_PEOPLE, Condition, are_paired, stated_probability
+from sdtlab.lineups.measures.conditions import FEWEST_PEOPLE, Condition, are_paired, stated_probability
+from sdtlab.lineups.measures.samples import FEW
 from sdtlab.lineups.measures.sparse import false_ids_seen
 from sdtlab.lineups.measures.values import has_both_targets
 from sdtlab.lineups.unrated import is_partly_rated

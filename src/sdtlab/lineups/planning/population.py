@@ -10,7 +10,8 @@ from sdtlab.errors import InputError, check_choice, check_count, flag, refuse_un
 from sdtlab.lineups.counts import ABSENT, FILLER, PRESENT, REJECT, SUSPECT, Counts, Stratum
 from sdtlab.lineups.data import RESPONSES, TARGETS
 from sdtlab.lineups.fitting.parameters import RANGES
-from sdtlab.lineups.measures.conditions import Condition, Sample
+from sdtlab.lineups.measures.conditions import Condition
+from sdtlab.lineups.measures.samples import Sample
 from sdtlab.lineups.rules.catalogue import SIGNAL_RULES, find_rule
 from sdtlab.lineups.rules.probabilities import response_probabilities
 from sdtlab.lineups.rules.records import LARGEST_SIZE, MOST_LEVELS

@@ -1,0 +1,129 @@
+"""One table of counts, as it was recorded and as it is resampled."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from sdtlab.errors import InputError
+from sdtlab.lineups import counts as counting
+from sdtlab.lineups.bins import Bins
+from sdtlab.lineups.counts import ABSENT, FILLER, PRESENT, REJECT, SUSPECT, Counts, innocent_shares
+from sdtlab.lineups.data import LineupData
+from sdtlab.lineups.unrated import AT_RANDOM, completed
+from sdtlab.numerics.compiler import Floats
+
+FEW = 10  # responses, under which resamples of them show too little spread
+Tables = dict[int, Floats]  # for each target that has lineups: response by bin by resample
+
+
+@dataclass(frozen=True)
+class Sample:
+    """One count table, and each person's share of its occupied cells when people are resampled.
+
+    The confidence of the ``ignored`` responses is treated as if none had been recorded.
+    """
+
+    counts: Counts
+    by_person: Floats | None
+    ignored: frozenset[int] = frozenset()
+
+    @classmethod
+    def of(cls, data: LineupData, bins: Bins, people: np.ndarray | None) -> "Sample":
+        counts = counting.count(data, bins)
+        if people is None:
+            return cls(counts, None, seldom_rated(counts))
+        by_person = counting.count_by_participant(data, bins)[people]
+        return cls(counts, by_person[:, counts.cells > 0], seldom_rated(counts))
+
+    @cached_property
+    def recorded(self) -> Tables:
+        """The data as a single resample, with the responses that lack a confidence still apart."""
+        return self.pool(self.counts.cells[..., None])
+
+    @cached_property
+    def answers(self) -> Tables:
+        """The same in whole responses: an undesignated pick counts once wherever a part of it does."""
+        tables = {target: self.counts.cells[:, target].sum(axis=0)[..., None] for target in self.recorded}
+        return tables | {ABSENT: _absent_answers(self.counts)[..., None]} if ABSENT in tables else tables
+
+    def observed(self, reach: float = AT_RANDOM) -> Tables:
+        """The data as a single resample, with the responses that lack a confidence shared among the bins."""
+        return self._completed(self.recorded, reach)
+
+    def _completed(self, tables: Tables, reach: float = AT_RANDOM) -> Tables:
+        """Each target's responses are completed apart, so it does not matter which lacks confidence more."""
+        whole = dict(tables)
+        for target, table in tables.items():
+            if self.recorded[target][:, -1].any():
+                usual = self.recorded[target].swapaxes(1, 2)
+                whole[target] = completed(table.swapaxes(1, 2), reach, usual).swapaxes(1, 2)
+        return whole
+
+    def resample(self, rng: np.random.Generator, resamples: int, weights: Floats | None) -> Tables:
+        """Lineups redrawn within each size and target, or people taken ``weights`` times each."""
+        if weights is not None and self.by_person is not None:
+            return self.spread(self.by_person.T @ weights)
+        cells = np.zeros((*self.counts.cells.shape, resamples))
+        for block in zip(*np.nonzero(self.counts.trials), strict=True):
+            seen = self.counts.cells[block]
+            occupied, trials = seen > 0, seen.sum()
+            cells[block][occupied] = rng.multinomial(round(trials), seen[occupied] / trials, resamples).T
+        return self._completed(self.pool(cells))
+
+    def spread(self, occupied: Floats) -> Tables:
+        """Tables from values for the occupied cells alone."""
+        cells = np.zeros((*self.counts.cells.shape, occupied.shape[-1]))
+        cells[self.counts.cells > 0] = occupied
+        return self._completed(self.pool(cells))
+
+    def pool(self, cells: Floats) -> Tables:
+        """Strata added up, each giving its own 1/n of undesignated picks to an innocent suspect."""
+        targets = np.flatnonzero(self.counts.trials.sum(axis=0)).tolist()
+        tables = {target: cells[:, target].sum(axis=0) for target in targets}
+        for share, stratum in zip(innocent_shares(self.counts.strata), cells, strict=True):
+            if share and ABSENT in tables:
+                tables[ABSENT][SUSPECT] += share * stratum[ABSENT, FILLER]
+                tables[ABSENT][FILLER] -= share * stratum[ABSENT, FILLER]
+        for table in tables.values():
+            for response in self.ignored:
+                table[response, -1] = table[response].sum(axis=0)
+                table[response, :-1] = 0
+        return tables
+
+
+def _absent_answers(counts: Counts) -> Floats:
+    table = counts.cells[:, ABSENT].sum(axis=0)
+    table[SUSPECT] += counts.cells[innocent_shares(counts.strata) > 0, ABSENT, FILLER].sum(axis=0)
+    return table
+
+
+def seldom_rated(counts: Counts) -> frozenset[int]:
+    """The responses of which some target has too few with a confidence to stand for those without.
+
+    With guilt unknown, suspect IDs are set against filler picks, so neither is of use without the other.
+    """
+    tables = counts.cells.sum(axis=0)
+    tables[ABSENT] = _absent_answers(counts)
+    too_few = tables[..., :-1].sum(axis=-1) < np.minimum(tables[..., -1], FEW)
+    responses = frozenset(np.flatnonzero(too_few.any(axis=0)).tolist())
+    return responses | {SUSPECT, FILLER} if not counts.guilt_known and responses - {REJECT} else responses
+
+
+def refuse_unlike_sizes(counts: Counts) -> None:
+    """H and F are not of one procedure if the culprit was present far more often at one size than another."""
+    sizes = np.array([stratum.size for stratum in counts.strata])
+    present, absent = (np.bincount(sizes, counts.trials[:, target]) for target in (PRESENT, ABSENT))
+    if not (present.any() and absent.any()):
+        return
+    gap = np.abs(present / present.sum() - absent / absent.sum())
+    share = (present + absent) / (present + absent).sum()
+    error = np.sqrt(share * (1 - share) * (1 / present.sum() + 1 / absent.sum()))
+    if (gap > np.maximum(0.1, 3 * error)).any():
+        size = gap.argmax()
+        raise InputError(
+            f"Lineups of {size} are {present[size] / present.sum():.0%} of the target-present ones but "
+            f"{absent[size] / absent.sum():.0%} of the target-absent ones, so hits and false IDs would come "
+            "from different procedures. Choose one size with --keep, or give the column of sizes to --by.",
+            "by",
+        )

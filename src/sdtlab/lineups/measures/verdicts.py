@@ -1,0 +1,85 @@
+"""The differences of a comparison, in sentences."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from sdtlab.inference.wording import p_or_bound
+from sdtlab.results import Estimate
+from sdtlab.results.wording import interval, number, percent
+
+HEADLINES = {
+    "pauc": "partial AUC",
+    "dprime": "d′",
+    "full_auc": "full AUC",
+    "suspect_rate": "rate of suspect IDs",
+    "choosing_rate": "rate of choosing",
+}
+CHANCE = "chance"
+MOST_SENTENCES = 6
+
+
+def sentences(differences: pd.DataFrame, level: float) -> Iterator[str]:
+    """A sentence for each of the first few headline differences."""
+    rows = [row for name in HEADLINES for row in differences[differences["measure"] == name].itertuples()]
+    for row in rows[:MOST_SENTENCES]:
+        yield _sentence(row, level)
+        if row.measure == "choosing_rate":
+            yield from _caution(row, differences, level)
+    if len(rows) > MOST_SENTENCES:
+        yield 'The table "differences" has the rest.'
+
+
+def _p(row: Any) -> float:
+    return float(getattr(row, "p_holm", row.p))
+
+
+def _sentence(row: Any, level: float) -> str:
+    measure = HEADLINES[row.measure] if row.measure == "dprime" else f"The {HEADLINES[row.measure]}"
+    is_adjusted, is_bound = hasattr(row, "p_holm"), getattr(row, "p_is_bound", False)
+    size = interval(Estimate(row.difference, row.lower, row.upper), level)
+    evidence = f"{size}, {'adjusted ' if is_adjusted else ''}{p_or_bound(_p(row), is_bound)}"
+    direction = "higher" if row.difference > 0 else "lower"
+    if is_bound and _p(row) > 1 - level:
+        return (
+            f"{measure} is {direction} for {row.first} than for {row.second} in every resample: the "
+            f"difference is {evidence}. Raise --bootstrap for a closer bound."
+        )
+    clear = _p(row) <= 1 - level
+    if row.second == CHANCE and row.first == "all":
+        verdict = f"{direction} than" if clear else "not clearly different from"
+        own = f" is {number(row.first_value)}, which" if hasattr(row, "first_value") else ""
+        return f"{measure}{own} is {verdict} chance: the difference is {evidence}."
+    if clear:
+        return (
+            f"{measure} is {direction} for {row.first} than for {row.second}: the difference is {evidence}."
+        )
+    adjusted = ", allowing for the number of pairs" if is_adjusted else ""
+    return f"{measure} does not clearly differ{adjusted}: {row.first} minus {row.second} is {evidence}."
+
+
+def _caution(choosing: Any, differences: pd.DataFrame, level: float) -> Iterator[str]:
+    """Better memory alone adds picks of the culprit, so caution must also show where there is none."""
+    same_pair = (differences["first"] == choosing.first) & (differences["second"] == choosing.second)
+    for absent in differences[same_pair & (differences["measure"] == "choosing_rate_absent")].itertuples():
+        if max(_p(choosing), _p(absent)) <= 1 - level and choosing.difference * absent.difference > 0:
+            yield _caution_sentence(absent)
+
+
+def _caution_sentence(absent: Any) -> str:
+    rates = ""
+    if hasattr(absent, "first_value"):
+        rates = f" ({percent(absent.first_value)} against {percent(absent.second_value)})"
+    return (
+        f"That holds without the culprit too{rates}, so witnesses were "
+        f"{'less' if absent.difference > 0 else 'more'} cautious for {absent.first} than for {absent.second}."
+    )
+
+
+def basis(estimates: dict[str, Estimate], people: int, paired: bool) -> Iterator[str]:
+    """Where the partial areas stop, and what was resampled."""
+    if "pauc_limit" in estimates and estimates["pauc_limit"].estimate:
+        yield f"Partial areas run up to a false-ID rate of {number(estimates['pauc_limit'].estimate)}."
+    if people:
+        yield f"The {people:,} participants were resampled{', paired across conditions' if paired else ''}."
