@@ -84,7 +84,7 @@ def test_lineups_of_four_or_fewer_get_no_estimate_and_do_not_move_that_of_larger
 
 
 def test_people_who_saw_many_lineups_may_have_far_more_variable_memory():
-    population = np.array(expected(10**6, 0.5, 1.1, CRITERIA, sigma=1.6)) / 10**6
+    population = np.array(expected(10**6, 0.5, 1.1, CRITERIA, sigma=1.9)) / 10**6
     tables = np.random.default_rng(0).multinomial(30, population / population.sum(), 80)
     rows = pd.concat([frame(table).assign(participant=k) for k, table in enumerate(tables)])
     estimate = lineups.base_rate(lineups.read(rows)).estimates["base_rate"]

@@ -154,6 +154,7 @@ def test_a_department_whose_weak_ids_go_unrecorded_is_not_set_apart():
     data = lineups.read(pd.concat([*parts, careless.assign(count=careless["count"] - lost), unrated]))
     last = lineups.base_rate(data, **QUICK).table("departments").iloc[-1]
     assert 0.1 < last["above the rest"] < 0.9
+    assert last["lower"] < 0.5 < last["upper"]
 
 
 def test_a_predictor_of_memory_alone_is_not_put_down_to_the_base_rate():
