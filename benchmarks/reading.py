@@ -31,12 +31,15 @@ def lineup_trials(rng, numbers):
     }
 
 
+def named_trials(rng, numbers):
+    """A new participant in every row, each with a text ID."""
+    names = [f"R_{code:x}" for code in rng.integers(2**60, size=BLOCK)]
+    return lineup_trials(rng, numbers) | {"participant": names}
+
+
 def distinct_trials(rng, numbers):
     """The worst case for a reader that keeps labels: a new participant and a new time in every row."""
-    return lineup_trials(rng, numbers) | {
-        "participant": [f"R_{code:x}" for code in rng.integers(2**60, size=BLOCK)],
-        "response_time": rng.lognormal(2, 0.5, BLOCK).round(9),
-    }
+    return named_trials(rng, numbers) | {"response_time": rng.lognormal(2, 0.5, BLOCK).round(9)}
 
 
 def rating_trials(rng, numbers):
@@ -59,21 +62,24 @@ def write(path, trials, n_rows):
 
 
 def compare(path, kind, label, limits):
-    ours = process(sys.executable, "-c", f"import sys; {OURS[kind]}", path)
+    ours = process(sys.executable, "-c", f"import sys; {OURS[kind]}", path, repeats=3)
     plain = f"import sys, pandas; pandas.read_csv(sys.argv[1]).groupby({KEYS[kind]}).size()"
-    baseline = process(sys.executable, "-c", plain, path)
-    row(label, ours.seconds, baseline.seconds, under=limits[0])
+    baseline = process(sys.executable, "-c", plain, path, repeats=3)
+    row(label, ours.cpu_seconds, baseline.cpu_seconds, under=limits[0])
     row(f"{label}, memory", ours.megabytes, baseline.megabytes, unit="MB", under=limits[1])
 
 
 def main():
-    heading("Reading and tabulating, whole process (baseline: pandas read_csv and groupby, with no checks)")
+    heading(
+        "Reading and tabulating, CPU time of a process (baseline: pandas read_csv and groupby, unchecked)"
+    )
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "trials.csv")
         for kind, trials, n_rows, what in (
             ("lineups", lineup_trials, 100_000, "lineup rows"),
             ("lineups", lineup_trials, 10_000_000, "lineup rows"),
             ("ratings", rating_trials, 1_000_000, "rating rows"),
+            ("lineups", named_trials, 1_000_000, "lineup rows, each with its own text ID"),
             ("lineups", distinct_trials, 1_000_000, "lineup rows, every ID and time distinct"),
             ("lineups", lineup_trials, 1_000_000, "lineup rows"),
         ):
@@ -86,7 +92,7 @@ def main():
                 (3 * millions, 1000 * millions) if millions >= 1 else (None, None),
             )
         command = process(*SDTLAB, "lineups", "describe", path)
-        row("`sdtlab lineups describe` on the 1,000,000 lineup rows", command.seconds)
+        row("`sdtlab lineups describe` on the 1,000,000 lineup rows", command.cpu_seconds)
 
 
 if __name__ == "__main__":

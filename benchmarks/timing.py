@@ -17,7 +17,8 @@ _MEASURE = """
 import resource, subprocess, sys, time
 start = time.perf_counter()
 subprocess.run(sys.argv[1:], check=True)
-print(f"\\n{time.perf_counter() - start} {resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss}")
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(f"\\n{time.perf_counter() - start} {usage.ru_maxrss} {usage.ru_utime + usage.ru_stime}")
 """
 
 
@@ -25,6 +26,7 @@ class Run(NamedTuple):
     seconds: float
     megabytes: float
     output: str
+    cpu_seconds: float
 
 
 def seconds(work, repeats=3, *, warm=True):
@@ -49,8 +51,8 @@ def _run(command, env):
     if done.returncode:
         raise SystemExit(done.stderr.decode())
     output, _, last = done.stdout.decode().rstrip().rpartition("\n")
-    elapsed, peak = map(float, last.split())
-    return Run(elapsed, peak / (1e6 if sys.platform == "darwin" else 1e3), output)
+    elapsed, peak, cpu_seconds = map(float, last.split())
+    return Run(elapsed, peak / (1e6 if sys.platform == "darwin" else 1e3), output, cpu_seconds)
 
 
 def heading(title):

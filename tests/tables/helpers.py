@@ -1,7 +1,9 @@
 """Plain summaries of what was read, for comparing with the right answer."""
 
 import numpy as np
+import openpyxl
 import pandas as pd
+import pytest
 
 
 def totals(data):
@@ -43,4 +45,24 @@ def write_workbook(path, **sheets):
             pd.DataFrame([dict(enumerate(row)) for row in rows], dtype=object).to_excel(
                 book, sheet_name=name, header=False, index=False
             )
+    return path
+
+
+def write_cells(path, rows, merged=(), percent=()):
+    """An xlsx sheet with merged ranges such as "A2:A3", and with the cells of some ranges shown as percent."""
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    for cells in merged:
+        book.active.merge_cells(cells)
+    for cell in (cell for cells in percent for row in book.active[cells] for cell in row):
+        cell.number_format = "0%"
+    book.save(path)
+    return path
+
+
+def write_r(path, saved, **options):
+    """An .rds file of one DataFrame, or a workspace of a dict of them."""
+    rdata = pytest.importorskip("rdata")
+    (rdata.write_rda if isinstance(saved, dict) else rdata.write_rds)(path, saved, **options)
     return path

@@ -13,7 +13,7 @@ import zipfile
 
 import pandas as pd
 import pytest
-from tables.helpers import write, write_workbook
+from tables.helpers import write, write_r, write_workbook
 
 from sdtlab import SdtlabError, lineups, ratings
 
@@ -45,7 +45,25 @@ TABLES = [
 ]
 CELLS = [
     *("", " ", "NA", "0", "-1", "1", "2", "0.5", "1,5", "1.000", "1e400", "1e18", "1e-9", "inf", "99", "50%"),
-    *("0-5", "1_0", "²", "٣", "Total", "all", "low", "old", "suspect", "unknown", "count", "rating"),
+    *(
+        "#REF!",
+        "2024-02-30",
+        "3/4/24",
+        "{",
+        "*",
+        "0-5",
+        "1_0",
+        "²",
+        "٣",
+        "Total",
+        "all",
+        "low",
+        "old",
+        "suspect",
+        "unknown",
+        "count",
+        "rating",
+    ),
     *("scale_min", "scale_max", "column 9", "designated_innocent", "@", "=", "|", "..", "\n", "9" * 400),
 ]
 BYTES = [
@@ -79,6 +97,7 @@ def read_soundly(library, source, options):
     assert (rows["count"] > 0).all()
     assert data.source.rows_read == data.source.rows_used + sum(data.source.left_out.values())
     json.dumps([data.source.options, data.source.classes, data.source.left_out], allow_nan=False)
+    assert data.source.name in repr(data)
     assert sum(len(part.rows) for _, part in data.groups()) == len(rows)
     if library is ratings:
         assert rows["rating"].between(0, len(data.labels) - 1).all()
@@ -122,7 +141,12 @@ def changed_options(rng, folder, text, options):
         tests = [
             f"{header}={value}",
             f"{header}={value}|{rng.choice(values)}",
-            f"{header}=@{rng.choice(headers)}",
+            f"{header}{rng.choice(['=', '!=', '<'])}@{rng.choice(headers)}",
+            f"{header}{rng.choice(['!=', '<', '>='])}{rng.choice([value, '2024-01-01', '2024-13-45'])}",
+            f"year({header})={value}",
+            f"{value}={header}..{rng.choice(headers)}",
+            f"{header}={{{value}}}{rng.choice(['', '_{x}', '*'])}",
+            f"{rng.choice([header, 'x'])}={value} if {rng.choice(headers)}={rng.choice(values)} and {header}!=",
         ]
         others = [
             value,
@@ -162,15 +186,22 @@ def damaged_inside(data, rng):
     return copy.getvalue()
 
 
-@pytest.mark.parametrize("suffix", ["xlsx", "ods", "sav"])
+@pytest.mark.parametrize("suffix", ["xlsx", "ods", "sav", "dta", "rds"])
 def test_damaged_binary_files(tmp_path, suffix):
     rows, path = [line.split(",") for line in LINEUPS.splitlines()], tmp_path / f"whole.{suffix}"
     if suffix == "sav":
         pytest.importorskip("pyreadstat").write_sav(pd.DataFrame(rows[1:], columns=rows[0]), path)
+    elif suffix == "dta":
+        pytest.importorskip("pyreadstat")
+        pd.DataFrame(rows[1:], columns=rows[0]).to_stata(path, write_index=False, version=118)
+    elif suffix == "rds":
+        write_r(path, pd.DataFrame(rows[1:], columns=rows[0], dtype=object), compression=None)
     else:
         write_workbook(path, S=rows)
     assert read_soundly(lineups, path, {})
     for seed in range(CASES // 3):
         data, rng = path.read_bytes(), random.Random(seed)
-        data = damaged_inside(data, rng) if suffix != "sav" and seed % 2 else damaged(data, rng, (1,))
+        data = (
+            damaged_inside(data, rng) if suffix in ("xlsx", "ods") and seed % 2 else damaged(data, rng, (1,))
+        )
         read_soundly(lineups, write(tmp_path, data), {})

@@ -1,5 +1,6 @@
 """A column as its distinct labels, the number that each stands for, and each row's place among them."""
 
+import itertools
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping
@@ -16,6 +17,7 @@ from sdtlab.tables.numerals import TWO_READINGS, all_numbers, number, with_decim
 # A column with more labels than this holds identifiers or free text, and is left in the file's order.
 MOST_SORTED = 50_000
 _DROPPED_MARKS = NOT_AVAILABLE - {"#n/a"}  # that one stays, since in a column of counts it is not 0
+_WORD = re.compile(r"[^\W\deE]")
 _EXPONENT = re.compile(r"[-+]?\d(\.\d*)?[eE]\+\d+")
 _WHOLE = re.compile(r"([-+]?\d+)\.0*")
 
@@ -24,12 +26,13 @@ class Cells(NamedTuple):
     """A column as its source gave it. Row i holds ``texts[codes[i]]``, and the last text is the blank one.
 
     ``numbers`` holds the values that the source stored as numbers, which are never parsed, and is NaN for
-    the others. It is None when all are text.
+    the others. It is None when all are text. ``distinct`` is true when no two texts can be equal.
     """
 
     codes: np.ndarray
     texts: np.ndarray
     numbers: np.ndarray | None = None
+    distinct: bool = False
 
     @classmethod
     def of(cls, values: Any) -> "Cells":
@@ -38,9 +41,9 @@ class Cells(NamedTuple):
         if pd.api.types.infer_dtype(distinct) == "string":
             texts = distinct.tolist()
             joined = "".join(texts)
-            if not (joined.isascii() and joined.split() == [joined]):
-                texts = [tidy(text) for text in texts]
-            return cls(codes, _objects([*texts, ""]))
+            if joined.isascii() and joined.isprintable() and " " not in joined:
+                return cls(codes, np.append(np.asarray(distinct, dtype=object), ""), distinct=True)
+            return cls(codes, _objects([*map(tidy, texts), ""]))
         if distinct.dtype.kind in "iuf":
             stored = np.asarray(distinct)
             numbers = (stored.astype(str) if stored.dtype == np.float32 else stored).astype(float)
@@ -87,12 +90,14 @@ class Column:
         rows = np.bincount(cells.codes + 1, minlength=len(cells.texts))[1:]
         kept = np.flatnonzero((rows > 0) & (cells.texts[:-1] != ""))
         texts = cells.texts[kept]
-        numbers = np.full(len(kept), np.nan) if cells.numbers is None else cells.numbers[kept]
-        labels = texts.copy()
-        if (as_text := np.isnan(numbers)).any():
-            labels[as_text], numbers[as_text] = _parsed(texts[as_text].tolist(), decimal)
+        if cells.numbers is None:
+            labels, numbers = _parsed(texts, decimal)
+        else:
+            labels, numbers = texts.copy(), cells.numbers[kept]
+            as_text = np.isnan(numbers)
+            labels[as_text], numbers[as_text] = _parsed(texts[as_text], decimal)
         words = np.isnan(numbers)
-        if all(label.casefold() in _DROPPED_MARKS for label in labels[words]):
+        if all(label.casefold() in _DROPPED_MARKS for label in itertools.compress(labels, words)):
             order = np.flatnonzero(~words)
             if len(order) <= MOST_SORTED:
                 order = order[np.argsort(numbers[order], kind="stable")]
@@ -101,9 +106,10 @@ class Column:
             order = np.array(sorted(range(len(kept)), key=lambda i: _natural(labels[i], numbers[i])))
         else:
             order = np.arange(len(kept))
-        merged, distinct = np.arange(len(order)), labels[order]
-        if cells.numbers is not None or not _are_distinct(labels):
-            merged, distinct = pd.factorize(distinct)
+        is_unchanged = cells.distinct and labels is texts
+        merged, distinct = (
+            (np.arange(len(order)), labels[order]) if is_unchanged else pd.factorize(labels[order])
+        )
         recode = np.full(len(cells.texts), -1, dtype=np.int32)
         recode[kept[order]] = merged
         values = np.empty(len(distinct))
@@ -138,7 +144,7 @@ class Column:
     @cached_property
     def errors(self) -> np.ndarray:
         """The rows that hold a spreadsheet's error, such as #REF!."""
-        if "#" not in (joined := "".join(self.labels)) and "Err:" not in joined:
+        if "#" not in (joined := "".join(self.labels.tolist())) and "Err:" not in joined:
             return np.zeros(len(self), dtype=bool)
         return self._words_that(lambda label: bool(SPREADSHEET_ERROR.fullmatch(label)))
 
@@ -194,10 +200,12 @@ class Column:
         """The rows of a mask, without the labels that they lack. Among numbers, NA is blank."""
         present = self.tally(rows) > 0
         words = present & np.isnan(self.numbers)
-        if all(label.casefold() in NOT_AVAILABLE for label in self.labels[words]):
+        if all(label.casefold() in NOT_AVAILABLE for label in itertools.compress(self.labels, words)):
             present &= ~words
         recode = np.append(np.where(present, np.cumsum(present, dtype=np.int32) - 1, -1), np.int32(-1))
-        categories = pd.Index(self.labels[present], dtype=object, copy=False)
+        categories = pd.Index(
+            self.labels if present.all() else self.labels[present], dtype=object, copy=False
+        )
         return pd.Categorical.from_codes(recode[self.codes[rows]], categories, validate=False)
 
 
@@ -227,36 +235,38 @@ def _objects(items: list[Any]) -> np.ndarray:
     return np.fromiter(items, object, len(items))
 
 
-def _are_distinct(labels: np.ndarray) -> bool:
-    """Whether the labels are certainly all different. Hashes show it more quickly than a table of them."""
-    hashes = np.sort(np.fromiter(map(hash, labels), np.int64, len(labels)))
-    return bool((hashes[1:] != hashes[:-1]).all())
+def _parsed(texts: np.ndarray, decimal: str | None) -> tuple[np.ndarray, np.ndarray]:
+    """The texts with their numbers written in one way, and those numbers.
 
-
-def _parsed(texts: list[str], decimal: str | None) -> tuple[np.ndarray, np.ndarray]:
-    """The texts with their numbers written in one way, and those numbers."""
-    texts = with_decimal_points(texts, decimal)
-    labels, numbers = _objects(texts), all_numbers(texts)
+    The same array comes back if no text changed. A column of very many words is not searched for numbers.
+    """
+    if (
+        len(texts) > MOST_SORTED
+        and sum(bool(_WORD.search(text)) for text in texts[:: len(texts) // 100]) > 50
+    ):
+        return texts, np.full(len(texts), np.nan)
+    as_saved = texts.tolist()
+    pointed = with_decimal_points(as_saved, decimal)
+    numbers = all_numbers(pointed)
     if numbers is None:
-        few_words = len(texts) <= MOST_SORTED or sum(number(text) is None for text in texts[:100]) < 50
-        numbers = (
-            np.array(list(map(number, texts)), dtype=float) if few_words else np.full(len(texts), np.nan)
-        )
-    _write_whole_numbers(labels, np.flatnonzero(numbers == np.round(numbers)))
-    return labels, numbers
+        numbers = np.array(list(map(number, pointed)), dtype=float)
+    labels = texts if pointed is as_saved else _objects(pointed)
+    return _with_whole_numbers(labels, np.flatnonzero(numbers == np.round(numbers))), numbers
 
 
-def _write_whole_numbers(labels: np.ndarray, whole: np.ndarray) -> None:
+def _with_whole_numbers(labels: np.ndarray, whole: np.ndarray) -> np.ndarray:
     """1.0 becomes 1. Beside plain integers 1.000 stays, since it may be a thousand."""
-    if "".join(labels[whole]).replace("-", "").isdigit():
-        return
+    if not len(whole) or "".join(labels[whole]).replace("-", "").isdigit():
+        return labels
     among_integers = any("." not in text for text in labels[whole])
+    labels = labels.copy()
     for place in whole:
         digits = _WHOLE.fullmatch(labels[place])
         if digits and not (among_integers and TWO_READINGS.fullmatch(labels[place])):
             labels[place] = digits[1]
         elif _EXPONENT.fullmatch(labels[place]):
             labels[place] = written(float(labels[place]))
+    return labels
 
 
 def _one_spelling(labels: np.ndarray, rows: np.ndarray) -> np.ndarray:

@@ -97,26 +97,33 @@ def refuse_unstated_counts(
             "count",
         )
     named = set(map(word, (*answers, *roles, *PARTICIPANT, *named_columns(options))))
-    numeric = [
+    unused = [
         header
         for header in table.contents
-        if word(header) not in named and not np.isnan(table[header].numbers).any()
-        if not (LIKE_PARTICIPANT.fullmatch(header) or _NEVER_COUNT.fullmatch(header))
+        if word(header) not in named
+        and not (LIKE_PARTICIPANT.fullmatch(header) or _NEVER_COUNT.fullmatch(header))
     ]
-    for header in sorted(
-        filter(lambda own: _could_count(table, own), numeric), key=_is_like_count, reverse=True
-    ):
-        others = [other for other in table.contents if other not in (header, *answers)]
-        categories = [other for other in others if other not in numeric or _repeats(table, other)]
-        for design in ([other for other in categories if other not in numeric], categories):
-            expected = _repeats_expected(table, design, answers)
-            if expected is not None and (expected >= 1 or (expected > 0 and _is_like_count(header))):
-                raise InputError(
-                    f"No answer is repeated in {table.name}, so column {header!r} looks like a column of "
-                    "counts. "
-                    f'If it is, add --count "{header}". If each row is one response, add --count 1.',
-                    "count",
-                )
+    numeric = [header for header in unused if not np.isnan(table[header].numbers).any()]
+    candidates = sorted((header for header in unused if _could_count(table, header)), key=_is_like_count)
+    if not candidates:
+        return
+    header = (
+        candidates[-1]
+        if _is_like_count(candidates[-1])
+        else max(candidates, key=lambda own: len(table.labels(own)))
+    )
+    design = [other for other in table.contents if other not in (*unused, *answers)]
+    further = sorted(
+        (other for other in unused if other != header and _repeats(table, other)), key=numeric.__contains__
+    )
+    expected = _repeats_expected(table, design, further, answers)
+    rows = table.used.sum()
+    if expected >= (rows / 50 if _is_like_count(header) else max(1, rows / 8)):
+        raise InputError(
+            f"No answer is repeated in {table.name}, so column {header!r} looks like a column of counts. "
+            f'If it is, add --count "{header}". If each row is one response, add --count 1.',
+            "count",
+        )
 
 
 def _is_like_count(header: str) -> bool:
@@ -124,10 +131,10 @@ def _is_like_count(header: str) -> bool:
 
 
 def _could_count(table: Table, header: str) -> bool:
-    """Whole numbers that are neither one value throughout, nor flags, nor the numbers of the rows."""
+    """Whole numbers, but for a few bad cells, that are neither flags nor the numbers of the rows."""
     values = table[header].values[table.used]
-    values = values[~np.isnan(values)]
-    if len(values) < 0.8 * table.used.sum() or (values < 0).any() or (values % 1).any():
+    values = values[(values >= 0) & (values == np.round(values))]
+    if len(values) < 0.8 * table.used.sum():
         return False
     return _is_like_count(header) or (values.max() > 2 and not np.isin(np.diff(values), (0, 1)).all())
 
@@ -136,20 +143,27 @@ def _repeats(table: Table, header: str) -> bool:
     return 2 * len(table.labels(header)) <= table.used.sum()
 
 
-def _repeats_expected(table: Table, design: Sequence[str], answers: Sequence[str]) -> float | None:
-    """How many pairs of trials would share both design and answer by chance; None if some rows do."""
-    group = joint_codes(table, design)[table.used]
-    answer = joint_codes(table, answers)[table.used]
-    if not pd.Index(group * (answer.max() + 1) + answer).is_unique:
-        return None
-    sizes = np.bincount(group)
+def _repeats_expected(
+    table: Table, design: Sequence[str], further: Sequence[str], answers: Sequence[str]
+) -> float:
+    """How many pairs of trials would share both design and answer by chance, where no rows do; else 0.
+
+    The ``further`` columns join the design one by one, for as long as some rows are alike.
+    """
+    answer = joint_codes(table, answers)
     possible = np.prod([float(len(np.unique(table[header].codes[table.used]))) for header in answers])
-    return float((sizes * (sizes - 1)).sum() / 2 / possible)
+    group = joint_codes(table, design)
+    for header in (*further, None):
+        sizes = np.bincount(group[table.used])
+        if sizes.max() <= possible and pd.Index((group * (answer.max() + 1) + answer)[table.used]).is_unique:
+            return float((sizes * (sizes - 1)).sum() / 2 / possible)
+        group = joint_codes(table, [header], group) if header else group
+    return 0
 
 
-def joint_codes(table: Table, headers: Sequence[str]) -> np.ndarray:
-    """One number for each combination of labels in these columns."""
-    joint = np.zeros(len(table), dtype=np.int64)
+def joint_codes(table: Table, headers: Sequence[str], within: np.ndarray | None = None) -> np.ndarray:
+    """One number for each combination of labels in these columns, and of any groups ``within``."""
+    joint = np.zeros(len(table), dtype=np.int64) if within is None else within
     for header in headers:
         joint, _ = pd.factorize(joint * (len(table[header].labels) + 1) + table[header].codes + 1)
     return joint

@@ -161,7 +161,7 @@ def _footer(cells: Sequence[Cells], filled: np.ndarray) -> list[int]:
     """The last rows, if each opens with a total or a note that no other row has."""
     footer: list[int] = []
     for index in np.flatnonzero(filled)[:0:-1][:20]:
-        codes, texts, _ = next(column for column in cells if column.texts[column.codes[index]])
+        codes, texts, *_ = next(column for column in cells if column.texts[column.codes[index]])
         text = texts[codes[index]]
         is_sentence = len(cells) > 2 and text.count(" ") > 1
         stands_alone = filled[index] == 1 and (is_sentence or _UNIT_OR_RULE.fullmatch(text))

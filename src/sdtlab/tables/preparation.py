@@ -111,7 +111,9 @@ def dataset_fields(table: Table, options: Options, rows: dict[str, Any]) -> dict
             f"{table.name} is empty: every row that can be used has a count of zero. Check the file."
         )
     columns = table.columns(kept)
-    frame = pd.DataFrame({name: values[kept] for name, values in rows.items()}, copy=False)
+    frame = pd.DataFrame(
+        rows if kept.all() else {name: values[kept] for name, values in rows.items()}, copy=False
+    )
     if participant is not None:
         frame["participant"] = columns[participant]
     return {

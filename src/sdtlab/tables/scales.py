@@ -68,7 +68,7 @@ def read_scale(table: Table, header: str, option: str, options: Options) -> Scal
     values = table.numbers(header, option, scale_number)
     table.refuse(np.abs(values) > 1e9, header, "which is too large for a scale. Check the column.", option)
     if column.stored is not None:
-        return Scale(values, ends=_labelled_ends(column.numbers, values[table.used]))
+        return Scale(values, ends=_labelled_ends(table, header))
     if not np.isnan(column.numbers).any():
         return Scale(values)
     _refuse_shared_numbers(table, header, labels)
@@ -101,10 +101,14 @@ def _worded(table: Table, header: str, labels: Sequence[str], options: Options) 
     return None
 
 
-def _labelled_ends(codes: np.ndarray, values: np.ndarray) -> tuple[float, float] | None:
+def _labelled_ends(table: Table, header: str) -> tuple[float, float] | None:
     """The ends of the unbroken run of labelled codes that holds every value, if there is one."""
+    column = table[header]
+    held = column.tally(column.codes >= 0) > 0
+    made_blank = (table.as_saved.get(header, column).tally(np.ones(len(table), dtype=bool)) > 0) & ~held
+    codes = column.numbers[~made_blank & [word(label) not in NO_ANSWER_WORDS for label in column.labels]]
     runs = np.split(codes, np.flatnonzero(np.diff(codes) != 1) + 1)
-    rated = values[~np.isnan(values)]
+    rated = column.numbers[column.tally(table.used) > 0]
     return next(
         ((float(run[0]), float(run[-1])) for run in runs if np.isin(rated, run).all() and len(run) > 1), None
     )

@@ -18,7 +18,8 @@ _MOST_LISTED = 12  # of more levels, each bin's lowest and highest are given
 def design_notes(data: "LineupData") -> Iterator[str]:
     """The scale's direction, the sizes, the people and the designation."""
     rows = data.rows
-    scales = rows[["scale_least", "scale_most"]].dropna().drop_duplicates().to_numpy()
+    ends = rows[["scale_least", "scale_most"]]
+    scales = ends[(ends != ends.shift()).any(axis=1)].dropna().drop_duplicates().to_numpy()
     if data.labels:
         yield f"Confidence runs, from least to most sure: {' < '.join(data.labels)}."
     elif len(scales):

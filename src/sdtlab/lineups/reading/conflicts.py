@@ -11,14 +11,16 @@ from sdtlab.tables.numerals import written
 from sdtlab.tables.trend import CLEAR_TREND, SCALE, reversed_scale, trend_z
 
 DESIGNATION = "designation"
+_NEEDED = ("target", "response", "confidence", "scale_least", "scale_most", "size", "count", "designated")
 # The chance that a designated member of a fair lineup draws no pick at all.
-_UNLIKELY, _INCREDIBLE = 0.01, 1e-6
+_UNLIKELY = 0.01
+_INCREDIBLE = 1e-6
 
 
 def conflicts(parts: Mapping[str, pd.DataFrame]) -> Iterator[Conflict]:
     """The conflicts in each part of the rows."""
     for where, rows in parts.items():
-        picks = rows[rows["response"] != "reject"]
+        picks = rows.filter(_NEEDED)[rows["response"] != "reject"]
         if len(parts) > 1:
             yield from _shorter_scale(where, rows)
         yield from _reversed(where, picks)

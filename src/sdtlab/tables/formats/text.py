@@ -70,10 +70,10 @@ def _as_utf8(data: bytes, name: str, encoding: str | None) -> tuple[bytes, str]:
             chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)["encoding"]
         )
     try:
-        text = data.decode(encoding).removeprefix("\ufeff")
-        if "\0" in text:
+        data = data.decode(encoding).removeprefix("\ufeff").encode()
+        if b"\0" in data:
             raise ValueError("null characters")
-        return (text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text).encode(), encoding
+        return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data, encoding
     except (ValueError, LookupError) as error:
         raise InputError(
             f"{name} cannot be read as text. Save it as CSV or xlsx, or name its encoding, as in "
