@@ -7,6 +7,7 @@ import shlex
 import pandas as pd
 import pytest
 from specimens import SCRIPT, specimen
+from tables.helpers import write_workbook
 
 import sdtlab
 from sdtlab.tables.examples import example_path
@@ -188,3 +189,31 @@ def test_a_report_runs_no_label_and_fits_a_phone(new_tab, tmp_path):
     assert page.title() == page.locator("h1").inner_text() == SCRIPT
     assert page.locator("script").count() == 0
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def test_a_workbook_with_a_codebook_and_a_compound_code(new_tab, same_as_command, tmp_path):
+    rows = pd.read_csv(example_path("lineups", "lab"))
+    data = [["Q1", "Q2"], *zip(rows["condition"] + "_" + rows["target"], rows["response"], strict=True)]
+    key = [["Variable", "Meaning"], ["Q1", "the cell"], ["Q2", "the pick"]]
+    job = Job(new_tab(), "lineups", "Compare")
+    job["file"].set_input_files(write_workbook(tmp_path / "study.xlsx", Key=key, Data=data))
+    job.page.locator("summary:visible", has_text="More ways").click()
+    job.fill(split="Q1={procedure}_{target}", define="response={Q2}", size_number=6)
+    expect(job.page.locator("body")).to_contain_text("No innocent suspect was designated")
+    job["by"].select_option("procedure")
+    job.fill(bootstrap=100)
+    job.run()
+    new_columns = ["--split", "Q1={procedure}_{target}", "--define", "response={Q2}"]
+    same_as_command(
+        job,
+        "lineups",
+        "compare",
+        "study.xlsx",
+        *new_columns,
+        "--size",
+        6,
+        "--by",
+        "procedure",
+        "--bootstrap",
+        100,
+    )

@@ -49,7 +49,7 @@ def write_workbook(path, **sheets):
 
 
 def write_cells(path, rows, merged=(), percent=()):
-    """An xlsx sheet with merged ranges such as "A2:A3", and with the cells of some ranges shown as percent."""
+    """An xlsx sheet with merged ranges such as "A2:A3", and with some ranges shown as percent."""
     book = openpyxl.Workbook()
     for row in rows:
         book.active.append(row)

@@ -146,7 +146,8 @@ def changed_options(rng, folder, text, options):
             f"year({header})={value}",
             f"{value}={header}..{rng.choice(headers)}",
             f"{header}={{{value}}}{rng.choice(['', '_{x}', '*'])}",
-            f"{rng.choice([header, 'x'])}={value} if {rng.choice(headers)}={rng.choice(values)} and {header}!=",
+            f"{rng.choice([header, 'x'])}={value} if {rng.choice(headers)}={rng.choice(values)} and "
+            f"{header}!=",
         ]
         others = [
             value,

@@ -76,7 +76,8 @@ def test_a_file_without_a_header(tmp_path):
 
 
 def test_the_first_of_qualtricss_headers_names_the_columns(tmp_path):
-    text = 'StartDate,Q1,Q2\nStart Date,Response,Confidence\n"{""ImportId"":1}",b,c\n2024-01-01,reject,1\n2024-01-02,A,2\n'
+    text = 'StartDate,Q1,Q2\nStart Date,Response,Confidence\n"{""ImportId"":1}",b,c\n'
+    text += "2024-01-01,reject,1\n2024-01-02,A,2\n"
     data = lineups.read(write(tmp_path, text), reject="Q1=reject", suspect="Q1=A", size=6)
     assert totals(data) == {"unknown": [1, 0, 1]}
 
@@ -88,7 +89,8 @@ def test_the_data_sheet_is_found_behind_its_codebook_without_any_known_name(tmp_
 
 
 def test_pywitnesss_processed_table(tmp_path):
-    text = "confidence,0,50,100\ntargetAbsent fillerId,5,3,1\ntargetAbsent rejectId,2,,9\ntargetPresent suspectId,1,4,8\n"
+    text = "confidence,0,50,100\ntargetAbsent fillerId,5,3,1\ntargetAbsent rejectId,2,,9\n"
+    text += "targetPresent suspectId,1,4,8\n"
     assert totals(lineups.read(write(tmp_path, text), size=6)) == {
         "present": [13, 0, 0],
         "absent": [0, 9, 11],

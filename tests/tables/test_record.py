@@ -36,7 +36,8 @@ def test_names_are_on_the_screen_but_in_nothing_that_is_saved(run, tmp_path, sus
 
 
 def test_a_result_shows_the_bin_that_each_word_was_counted_in():
-    rows = "response,confidence,count;suspect,Very high,30;suspect,High,20;filler,Medium,15;filler,Low,20;reject,,50"
+    rows = "response,confidence,count;suspect,Very high,30;suspect,High,20;"
+    rows += "filler,Medium,15;filler,Low,20;reject,,50"
     (source,) = lineups.base_rate(frame(rows), size=6, method="classic").sources
     assert {
         entry["value"]: entry["meaning"] for entry in source.classes if entry["column"] == "confidence"

@@ -163,7 +163,7 @@ class TestScales:
             lineups.read(frame("response,confidence;suspect,Certain;filler,Unsure"), size=6)
 
     def test_a_stated_order_that_the_data_contradict_is_warned_of(self):
-        with pytest.warns(sdtlab.AnalysisWarning, match="reverse of what was stated"):
+        with pytest.warns(sdtlab.ReadingWarning, match="reverse of what was stated"):
             result = lineups.base_rate(
                 frame(f"response,confidence,count;{FIELD}"), size=6, words="high|medium|low", method="classic"
             )

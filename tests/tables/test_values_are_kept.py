@@ -6,7 +6,7 @@ import pytest
 from tables.helpers import cells, frame, rating_counts, totals, write, write_cells, write_workbook
 
 from sdtlab import InputError, lineups, ratings
-from sdtlab.tables.formats import xlsx
+from sdtlab.tables.formats import surveys
 
 WIDE = [
     ["Confidence", "Suspect", "Filler", "Reject"],
@@ -68,12 +68,48 @@ def test_a_count_merged_over_two_responses_is_refused(tmp_path):
 
 @pytest.mark.parametrize("surveyed", [4, 1000])
 def test_percent_cells_are_read_as_shown(tmp_path, monkeypatch, surveyed):
-    monkeypatch.setattr(xlsx, "_SURVEYED_CELLS", surveyed)
+    monkeypatch.setattr(surveys, "_SURVEYED_CELLS", surveyed)
     rows = [["response", "confidence"], *(["suspect", share] for share in (0.9, 0.07, 1, 0.55))]
     data = lineups.read(
         write_cells(tmp_path / "shares.xlsx", rows, percent=["B2:B5"]), size=6, scale=(0, 100)
     )
     assert data.rows["confidence"].tolist() == [90, 7, 100, 55]
+
+
+def write_ods(path, rows):
+    """A sheet from rows of cells, each a text or the attributes of a cell; or a number of empty rows."""
+    from odf import opendocument, table, text
+
+    book, sheet = opendocument.OpenDocumentSpreadsheet(), table.Table(name="S")
+    for cells_of_row in rows:
+        is_gap = isinstance(cells_of_row, int)
+        sheet.addElement(row := table.TableRow(numberrowsrepeated=cells_of_row if is_gap else 1))
+        for given in [{}] if is_gap else cells_of_row:
+            row.addElement(
+                cell := table.TableCell(**(given if isinstance(given, dict) else {"valuetype": "string"}))
+            )
+            if isinstance(given, str):
+                cell.addElement(text.P(text=given))
+    book.spreadsheet.addElement(sheet)
+    book.save(path)
+    return path
+
+
+def test_percent_merged_and_stray_cells_of_an_ods_file(tmp_path):
+    low, high = ({"valuetype": "percentage", "value": share} for share in (0.4, 0.9))
+    four, merged = (
+        {"valuetype": "float", "value": 4},
+        {"valuetype": "float", "value": 60, "numberrowsspanned": 2},
+    )
+    rows = [["confidence", "suspect", "reject"], [low, four, merged], [high, four, {}]]
+    assert cells(lineups.read(write_ods(tmp_path / "counts.ods", rows), size=6)) == {
+        ("unknown", "suspect", 40): 4,
+        ("unknown", "suspect", 90): 4,
+        ("unknown", "reject", -1): 60,
+    }
+    stray = write_ods(tmp_path / "stray.ods", [*rows, 1_000_000, [{"numbercolumnsrepeated": 77}, "x"]])
+    with pytest.raises(InputError, match="row 1,000,004 and column 78"):
+        lineups.read(stray, size=6)
 
 
 def test_shares_on_a_scale_of_percentages_are_refused():

@@ -75,3 +75,9 @@ def test_the_suggested_option_lowers_a_base_rate(run):
 def test_bad_input_is_explained(options, message):
     with pytest.raises(InputError, match=message):
         lineups.fairness(**{"suspect": 1, **options})
+
+
+def test_a_table_of_picks_is_not_read_as_one_witness_each():
+    table = pd.DataFrame({"pick": [*"ABCDEF"], "votes": PICKS})
+    with pytest.raises(InputError, match='--count "votes"'):
+        lineups.fairness(table, suspect="A", size=6)

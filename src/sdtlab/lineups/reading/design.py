@@ -84,6 +84,6 @@ def read_response_times(table: Table, options: Options) -> np.ndarray | None:
     except InputError:
         if "response_time" in options:
             raise
-        table.notes.append(f'Response times were not read. To see why, add --response-time "{header}".')
+        table.warnings.append(f'Response times were not read. To see why, add --response-time "{header}".')
         return None
     return times

@@ -11,7 +11,7 @@ from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTyp
 
 from sdtlab.errors import InputError, suggest
 from sdtlab.tables import grids
-from sdtlab.tables.formats.xlsx import Survey, survey
+from sdtlab.tables.formats.surveys import Survey, survey
 from sdtlab.tables.labels import cell_text, key, listing
 from sdtlab.tables.limits import check_bytes, check_extent, check_shape
 from sdtlab.tables.options import FileOptions
@@ -69,6 +69,8 @@ def chosen_part(titles: list[str], name: str, wanted: str) -> str:
 def _opened(data: bytes, name: str) -> Iterator[CalamineWorkbook]:
     try:
         check_bytes(name, sum(_members(data).values()))
+        if "content.xml" in _members(data):  # calamine reads every sheet of an ODS file as it opens it
+            survey(data, name, None, is_ods=True)
         yield CalamineWorkbook.from_filelike(io.BytesIO(data))
     except InputError:
         raise
@@ -92,9 +94,10 @@ def _visible(book: CalamineWorkbook) -> list[str]:
 
 def _sheet(book: CalamineWorkbook, data: bytes, name: str, title: str, header_row: int) -> _Sheet:
     members = _members(data)
-    surveyed = survey(data, name, title) if "xl/workbook.xml" in members else Survey()
-    has_merges = "content.xml" not in members  # calamine cannot find those of an ODS file
-    sheet = book.get_sheet_by_name(title, load_merged_cells=has_merges)
+    is_ods = "content.xml" in members
+    is_xml = is_ods or "xl/workbook.xml" in members
+    surveyed = survey(data, name, title, is_ods) if is_xml else Survey()
+    sheet = book.get_sheet_by_name(title, load_merged_cells=not is_ods)
     if sheet.end is None:
         return _Sheet(np.empty((0, 0), dtype=object), [], {})
     check_extent(name, sheet.end[0] + 1, sheet.end[1] + 1)
@@ -103,7 +106,7 @@ def _sheet(book: CalamineWorkbook, data: bytes, name: str, title: str, header_ro
     cells = surveyed.applied_to(_error_as_text(cells, out=cells))
     merges: dict[int, np.ndarray] = {}
     for number, ((top, left), (bottom, right)) in enumerate(
-        sheet.merged_cell_ranges if has_merges else (), 1
+        surveyed.merged if is_ods else sheet.merged_cell_ranges, 1
     ):
         if top < len(cells) and left < cells.shape[1]:
             if left == right:  # a label belongs to each row that it spans
