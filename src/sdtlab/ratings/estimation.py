@@ -11,11 +11,10 @@ from sdtlab.inference.bayes.laplace import maximise
 from sdtlab.inference.bayes.sampling import Posterior
 from sdtlab.inference.bayes.summaries import Summary
 from sdtlab.inference.goodness import goodness_of_fit
-from sdtlab.inference.likelihood import Fit
 from sdtlab.inference.parallel import run_tasks
 from sdtlab.numerics.compiler import Floats
 from sdtlab.ratings.model import RatingModel
-from sdtlab.ratings.observer import fit_observer
+from sdtlab.ratings.observer import ObserverFit, fit_observer
 from sdtlab.results import Estimate
 
 _PERSON_DRAWS = ("mu", "sigma", "a", "b", "recollection", "attention", "auc")
@@ -59,7 +58,7 @@ def by_likelihood(model: RatingModel, level: float, sets: int, seed: int) -> Fit
     fit, (summary, g2) = observer.fit, observer.refitted(sets, level, [seed])
     tested, diagnostics = goodness_of_fit(fit), {"converged": fit.converged}
     tested["p"] = _bootstrap_p(g2, tested["df"])
-    return Fitted(summary, observer.profiled(level), {}, tested, diagnostics, {}, tuple(fit.warnings))
+    return Fitted(summary, observer.profiled(level), {}, tested, diagnostics, {}, tuple(observer.warnings))
 
 
 def _bootstrap_p(g2: Floats, df: float) -> float:
@@ -99,21 +98,21 @@ def with_separate_people(model: RatingModel, fitted: Fitted, sets: int, seed: in
     person = cases.member.codes[cases.unit_of_row]
     rows_of = np.split(np.argsort(person, kind="stable"), np.cumsum(np.bincount(person))[:-1])
 
-    def fit_person(number: int, _: object) -> tuple[dict[str, Estimate], Fit, Floats]:
+    def fit_person(number: int, _: object) -> tuple[dict[str, Estimate], ObserverFit, Floats]:
         observer = fit_observer(model, rows_of[number])
         with progress.watch(None):
             summary, g2 = observer.refitted(sets, level, [seed, number])
-        return summary.named(summary.typical()) | observer.profiled(level), observer.fit, g2
+        return summary.named(summary.typical()) | observer.profiled(level), observer, g2
 
     people = run_tasks(fit_person, range(len(rows_of)), seed=seed, label="Fitting each person", jobs=jobs)
     labels, warnings = cases.member.labels, fitted.warnings
-    if doubtful := [label for label, (_, fit, _) in zip(labels, people, strict=True) if fit.warnings]:
+    if doubtful := [label for label, (_, own, _) in zip(labels, people, strict=True) if own.warnings]:
         warnings += (
             f"The separate fits of {len(doubtful)} of {len(labels)} people are at a limit, not identified "
             f"or not converged ({', '.join(doubtful[:10])}{', ...' * (len(doubtful) > 10)}), as happens "
-            "when a rating goes unused. Read their intervals, not their estimates, or use --method bayes.",
+            "when a rating goes unused. What their counts leave open is withheld. Use --method bayes.",
         )
-    fits, g2 = [goodness_of_fit(fit) for _, fit, _ in people], np.array([own for _, _, own in people])
+    fits, g2 = [goodness_of_fit(own.fit) for _, own, _ in people], np.array([own for _, _, own in people])
     separate: dict[str, Any] = {name: sum(fit[name] for fit in fits) for name in ("g2", "chi2", "df")}
     separate["people_misfit"] = sum(
         _bootstrap_p(own, fit["df"]) < 0.05 for own, fit in zip(g2, fits, strict=True)

@@ -1,6 +1,7 @@
 """Maximum likelihood for one observer at a time, with profile and bootstrap intervals."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -8,20 +9,29 @@ from sdtlab.inference import bootstrap, likelihood
 from sdtlab.inference.bayes.hierarchy import Term
 from sdtlab.inference.bayes.likelihood import Cells
 from sdtlab.inference.bayes.priors import undo_link
-from sdtlab.inference.bayes.summaries import Summary
+from sdtlab.inference.bayes.summaries import Quantities, Summary
 from sdtlab.inference.model import CELLS, Model
 from sdtlab.inference.profile import profile_intervals
 from sdtlab.numerics.compiler import Floats, Integers, entry
 from sdtlab.numerics.elementary import exp
 from sdtlab.numerics.rows import add_product, add_scaled, fill, multiply
-from sdtlab.ratings.likelihood import MODELS, SHAPES, log_likelihood, work_rows
+from sdtlab.ratings.likelihood import LOG_SIGMA, MODELS, MU, SHAPES, WEIGHT, log_likelihood, work_rows
 from sdtlab.ratings.model import RatingModel
 from sdtlab.ratings.thresholds import gap_table
 from sdtlab.results import Estimate
 
 # How far each row of eta may go, beyond which the likelihood is flat. The last serves every shape.
 _LIMITS = (10.0, 3.0, 8.0, 10.0, 8.0, 12.0)
+_WITHHELD = (
+    "These counts leave some quantities without a finite estimate, as happens when a rating goes unused or "
+    "there are no errors. Those estimates are withheld, and an interval beside one may end at the limit of "
+    "the search. Use --method bayes to estimate them."
+)
 _ROWS, _UNIT_ROWS, _CONSTANTS, _MODEL, _RATINGS, _HEADER = range(6)
+_FLAT = 1e-2  # information, with each parameter's limit as its unit: a standard error of ten limits
+_STEP = 1e-3  # along a direction that the counts leave open
+_MOVES = 1e-2  # a quantity that changes faster than this along such a direction is undetermined
+_PINNED = 1e-3  # refits closer together than this have all run to the end of a quantity's range
 
 
 @entry(CELLS)
@@ -30,7 +40,8 @@ def _cells(theta: Floats, spec: Floats, work: Floats, p: Floats, jacobian: Float
     n, terms = len(p), len(theta)
     header, rest = spec[:_HEADER].view(np.int64), spec[_HEADER:]
     parameter, rest = rest[:terms].view(np.int64), rest[terms:]
-    codes, rest = rest[: 3 * n // 2].view(np.uint32), rest[3 * n // 2 :]
+    code_pairs = (3 * n + 1) // 2
+    codes, rest = rest[:code_pairs].view(np.uint32), rest[code_pairs:]
     constants, covariates = rest[: header[_CONSTANTS]], rest[header[_CONSTANTS] :]
     rows, unit_rows = header[_ROWS], header[_UNIT_ROWS]
     ones, eta, slope, scratch = (
@@ -44,7 +55,7 @@ def _cells(theta: Floats, spec: Floats, work: Floats, p: Floats, jacobian: Float
         fill(eta[row], 0.0, n)
     for t in range(terms):
         add_scaled(eta[parameter[t]], theta[t], covariates[t * n :], n)
-    unit, table, outcome = codes[:n], codes[n : 2 * n], codes[2 * n :]
+    unit, table, outcome = codes[:n], codes[n : 2 * n], codes[2 * n : 3 * n]
     own = Cells(
         unit, table, outcome, ones, p, header[_MODEL:], constants, scratch[:unit_rows], scratch[unit_rows:]
     )
@@ -58,6 +69,46 @@ def _cells(theta: Floats, spec: Floats, work: Floats, p: Floats, jacobian: Float
 
 
 @dataclass(frozen=True)
+class _RefitSummary(Summary):
+    """An estimate and its bootstrap refits, less whatever the counts do not determine.
+
+    Empty cells can put the maximum at infinity. The search then stops at an arbitrary point, and every
+    resample has the same empty cells, so neither says anything of a quantity that depends on that point.
+    ``probes`` are values for finding those quantities: a step each way along every open direction, and
+    last a point at which every free parameter differs. A regular fit has none.
+    """
+
+    probes: Floats | None = field(default=None, kw_only=True)
+
+    def summarise(self, draws: Floats) -> list[Estimate]:
+        return [_with_sound_interval(estimate) for estimate in super().summarise(draws)]
+
+    def at(self, cases: Integers | int) -> Quantities:
+        quantities = super().at(cases)
+        if self.probes is None:
+            return quantities
+        probed = replace(self, values=self.probes, probes=None).at(cases)
+        return {name: self._determined(name, draws, probed[name]) for name, draws in quantities.items()}
+
+    def _determined(self, name: str, draws: Floats, probed: Floats) -> Floats:
+        """The draws, or NaN where the quantity moves along an open direction or is at its range's end."""
+        ahead, behind = np.split(probed[:, :-1], 2, axis=1)
+        moves = np.abs(ahead - behind).max(axis=1) > 2 * _STEP * _MOVES
+        lower, upper = bootstrap.percentile_intervals(draws.T, self.level).T
+        fixed = probed[:, -1] == draws[:, 0]
+        pinned = (upper - lower < _PINNED) & ~fixed
+        # A second process with a weight of 0 or 1 still has an ROC, so only its spread is withheld.
+        at_end = draws[:, :1] if name == self.hierarchy.parameters[WEIGHT].name else np.nan
+        return np.where(moves[:, None], np.nan, np.where(pinned[:, None], at_end, draws))
+
+
+def _with_sound_interval(value: Estimate) -> Estimate:
+    """Withhold an interval that has no width, or that leaves out its own estimate."""
+    outside = value.estimate < value.lower or value.estimate > value.upper
+    return value if value.lower < value.upper and not outside else Estimate(value.estimate)
+
+
+@dataclass(frozen=True)
 class ObserverFit:
     """One observer's fit. Its θ are the coefficients of ``terms``."""
 
@@ -65,30 +116,70 @@ class ObserverFit:
     terms: list[Term]
     fit: likelihood.Fit
 
+    @cached_property
+    def open_directions(self) -> Floats:
+        """Rows of length 1 along which θ is not settled: the likelihood is flat, or a limit stopped it."""
+        fit, free = self.fit, self.fit.model.free
+        limit = (fit.model.upper - fit.model.lower)[free] / 2
+        information, vectors = np.linalg.eigh(fit.information[free][:, free] * np.outer(limit, limit))
+        flat = (vectors.T * limit)[information < _FLAT] @ np.eye(len(free))[free]
+        # A row of the covariance is how the other parameters follow when that one leaves its limit.
+        directions = np.vstack([flat, fit.covariance[fit.on_bound]])
+        return directions / np.linalg.norm(directions, axis=1, keepdims=True)
+
+    @property
+    def warnings(self) -> list[str]:
+        """The fit's warnings, and why some numbers are missing."""
+        withheld = [_WITHHELD] if len(self.open_directions) else []
+        return self.fit.warnings + withheld
+
     def refitted(self, sets: int, level: float, seed: list[int]) -> tuple[Summary, Floats]:
         """The estimate followed by parametric bootstrap refits; and the G² of each, in the same order."""
-        fit, hierarchy = self.fit, self.rating_model.hierarchy
+        fit, model = self.fit, self.rating_model
         thetas, g2 = fit.theta[None], np.array([fit.value])
         if sets:
             refits = bootstrap.refit(fit.model, bootstrap.from_model(fit), fit.theta, sets, seed=seed)
             thetas, g2 = np.vstack([thetas, refits.theta]), np.append(g2, refits.value)
+        summary = _RefitSummary(
+            model.hierarchy,
+            self._values(thetas),
+            model.quantities,
+            level,
+            maximum=True,
+            probes=self._probes(),
+        )
+        return summary, g2
+
+    def _values(self, thetas: Floats) -> Floats:
+        """Rows of θ, laid out as the hierarchy's values."""
+        hierarchy = self.rating_model.hierarchy
         values = np.zeros((len(thetas), hierarchy.size + len(hierarchy.fixed)))
         values[:, [hierarchy.index[term.name] for term in self.terms]] = thetas
-        return Summary(hierarchy, values, self.rating_model.quantities, level, maximum=True), g2
+        return values
+
+    def _probes(self) -> Floats | None:
+        if not len(self.open_directions):
+            return None
+        theta, model = self.fit.theta, self.fit.model
+        steps = _STEP * self.open_directions
+        elsewhere = np.where(model.free, model.upper / 50, theta)
+        return self._values(np.vstack([theta + steps, theta - steps, elsewhere]))
 
     def profiled(self, level: float) -> dict[str, Estimate]:
         """Each free parameter but the shapes, on its own scale, with its profile interval."""
         fit, parameters = self.fit, self.rating_model.hierarchy.parameters
         wanted = [t for t, term in enumerate(self.terms) if fit.model.free[t] and term.parameter < SHAPES]
-        weights, found = np.eye(len(self.terms))[wanted], {}
+        weights = np.eye(len(self.terms))[wanted]
         limits = profile_intervals(fit, level, weights) if wanted else np.empty((0, 2))
-        for t, (lower, upper), identified in zip(wanted, limits, fit.identifies(weights), strict=True):
+        undetermined = fit.on_bound | (np.abs(self.open_directions) > _MOVES).any(axis=0)
+        estimates = {}
+        for t, (lower, upper) in zip(wanted, limits, strict=True):
             name, parameter = self.terms[t].name, parameters[self.terms[t].parameter]
-            numbers = np.array([fit.theta[t] if identified else np.nan, lower, upper])
+            numbers = np.array([np.nan if undetermined[t] else fit.theta[t], lower, upper])
             if name == parameter.on_linear_scale(parameter.name):
                 name, numbers = parameter.name, undo_link(parameter.link, numbers)
-            found[name] = Estimate(*numbers.tolist())
-        return found
+            estimates[name] = _with_sound_interval(Estimate(*numbers.tolist()))
+        return estimates
 
 
 def fit_observer(rating_model: RatingModel, rows: Integers) -> ObserverFit:
@@ -96,14 +187,17 @@ def fit_observer(rating_model: RatingModel, rows: Integers) -> ObserverFit:
     hierarchy, data, ratings = rating_model.hierarchy, rating_model.data.rows, rating_model.ratings
     units = hierarchy.cases.unit_of_row[rows]
     terms = _estimable(hierarchy.common, np.unique(units))
-    design, case = np.unique([term.covariate[units] for term in terms], axis=1, return_inverse=True)
-    tables, table = np.unique(2 * case.ravel() + data["signal"].to_numpy()[rows], return_inverse=True)
-    cell_count = len(tables) * ratings
+    signal = data["signal"].to_numpy()[rows]
+    covariates = np.array([term.covariate[units] for term in terms])
+    if rating_model.lures_shared:  # they are one table, whichever targets' values they were given
+        covariates[np.ix_([term.parameter in (MU, LOG_SIGMA, WEIGHT) for term in terms], ~signal)] = 0
+    design, case = np.unique(covariates, axis=1, return_inverse=True)
+    tables, table = np.unique(2 * case.ravel() + signal, return_inverse=True)
     counts = np.bincount(
-        table * ratings + data["rating"].to_numpy()[rows], data["count"].to_numpy()[rows], cell_count
+        table * ratings + data["rating"].to_numpy()[rows],
+        data["count"].to_numpy()[rows],
+        len(tables) * ratings,
     )
-    if cell_count % 2:  # the codes are packed in pairs
-        tables, counts = np.append(tables, tables[0]), np.append(counts, np.zeros(ratings))
 
     fixed = {value.name: value.start for value in hierarchy.fixed}
     start = np.array([fixed.get(term.name, float(term.name == "mu")) for term in terms])
@@ -145,6 +239,5 @@ def _spec(rating_model: RatingModel, terms: list[Term], design: Floats, tables: 
     header = [len(rating_model.hierarchy.parameters), work_rows(ratings)[0], len(constants), model, ratings]
     integers = np.array(header + [term.parameter for term in terms], dtype=np.int64)
     codes = np.array([np.arange(len(case)), signal, np.arange(len(case)) % ratings], dtype=np.uint32)
-    return np.concatenate(
-        [integers.view(float), codes.ravel().view(float), constants, design[:, case].ravel()]
-    )
+    paired = np.pad(codes.ravel(), (0, codes.size % 2))  # two codes fill one float
+    return np.concatenate([integers.view(float), paired.view(float), constants, design[:, case].ravel()])
