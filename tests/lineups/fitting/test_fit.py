@@ -59,9 +59,53 @@ def near(tolerance=2e-3, criteria=CRITERIA, **expected):
 @pytest.mark.parametrize("rule", [name for name, rule in RULES.items() if rule.uses_confidence])
 def test_each_rule_recovers_itself_from_mixed_sizes_and_ranks_first(rule):
     shared = {"shared_sd": 0.5} if rule == "correlated" else {}
-    result = fit(*(exact(rule, size, **shared) for size in (3, 8)), rule="all")
-    assert result.only.fit["rule"] == rule
-    assert values(result) == near(**shared)
+    frames = [exact(rule, size, **shared) for size in (3, 8)]
+    ranks = fit(*frames, rule="all").table("rules")
+    twins = {"ensemble", "best-rest"}  # one model with rescaled criteria
+    assert set(ranks["rule"][ranks["ΔAIC"] < 2]) == (twins if rule in twins else {rule})
+    result = fit(*frames, rule=rule)
+    by_size = {f"c{k + 1}[size {size}]": c for size in (3, 8) for k, c in enumerate(CRITERIA)}
+    assert values(result) == near(criteria=(), **by_size, **shared)
+
+
+def test_criteria_that_rise_with_size_do_not_move_mu():
+    result = fit(showups(), exact(size=2, criteria=(1.0, 1.6, 2.2)), exact(size=8))
+    estimates = values(result)
+    names = ["mu", "sigma", "r1[size 1]", "c1[size 1]", "c1[size 2]", "c1[size 8]"]
+    assert [estimates[name] for name in names] == pytest.approx([1.7, 1.2, 0.2, 0.9, 1.0, 1.3], abs=2e-3)
+    assert result.only.fit["df"] == (10 + 12 + 12) - (2 + 5 + 3 + 3)
+    assert result.meanings["c2[size 8]"] == "criterion for confidence 2"
+    (ax,) = sdtlab.plot(result, "distributions").axes
+    assert [len(lines.get_segments()) for lines in ax.collections] == [3, 3, 3]
+
+
+def test_conditions_share_criteria_size_by_size():
+    sizes = pd.concat([exact(size=2, criteria=(1.0, 1.6, 2.2)), exact(size=8)])
+    frames = sizes.assign(g="a"), sizes.assign(g="b")
+    shared = fit(*frames, by="g", share="criteria")
+    assert [values(shared)[f"c1[size {n}]"] for n in (2, 8)] == pytest.approx([1.0, 1.3], abs=2e-3)
+    assert shared.table("tests")["df"][0] == 6
+    apart = values(fit(*frames, by="g", joint=True, fix={"c1[b, size 2]": 1.1}))
+    assert apart["c1_difference[b - a, size 2]"] == pytest.approx(0.1, abs=2e-3)
+
+
+def test_sizes_can_still_be_made_to_share_criteria():
+    frames = [exact(size=n).assign(members=n) for n in (3, 8)]
+    assert values(fit(*frames, by="members", share="mu,sigma,criteria")) == near()
+
+
+@pytest.mark.parametrize("options", [{"joint": True}, {"test": "criteria", "bootstrap": 20}])
+def test_levels_that_a_condition_never_used_add_no_degrees_of_freedom(options):
+    first = exact(trials=500).assign(g="a")
+    second = exact(trials=300, mu=1.2).replace({"confidence": {2: 4, 3: 5}}).assign(g="b")
+    joint = fit(first, second, by="g", **options)
+    apart = fit(first, second, by="g").results
+    for name in "g2", "df", "parameters":
+        assert joint.only.fit[name] == pytest.approx(sum(group.fit[name] for group in apart), abs=1e-3)
+    assert values(joint)["c4[b]"] == pytest.approx(apart[1].estimates["c2"].estimate, abs=1e-3)
+    assert joint.meanings["c4[b]"] == "criterion for confidence 4"
+    assert joint.table("tests")["df"].iloc[-1] == (3 + 5) - 5  # a has nothing to identify c4 and c5
+    assert not [warning for warning in joint.warnings if "coincide" in warning or "identify" in warning]
 
 
 def test_sequential_uses_each_position():

@@ -1,6 +1,6 @@
 """Counts and a rule made into a model that the engine can fit."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -10,7 +10,7 @@ import numpy as np
 from sdtlab.errors import InputError
 from sdtlab.inference.model import Model
 from sdtlab.lineups.counts import ABSENT, FILLER, PRESENT, REJECT, SUSPECT, Counts
-from sdtlab.lineups.fitting.layout import PICK, Block, Cell, Scale, blocks
+from sdtlab.lineups.fitting.layout import PICK, Block, Cell, CriteriaSet, Scale, blocks, set_for
 from sdtlab.lineups.fitting.parameters import (
     Parameters,
     Quantity,
@@ -47,6 +47,7 @@ class LineupModel:
 
     ``kinds`` names each parameter without its condition. ``reported`` holds, for each condition, the
     quantities that users know: criteria and not their gaps, standard deviations and not variances.
+    ``scales`` has each condition's levels of confidence, of which its ``criteria_sets`` may use fewer.
     """
 
     model: Model
@@ -54,6 +55,7 @@ class LineupModel:
     structure: Structure
     conditions: Mapping[str, Counts]
     scales: list[Scale]
+    criteria_sets: list[CriteriaSet]
     blocks: list[Block]
     kinds: tuple[str, ...]
     reported: list[dict[str, Quantity]]
@@ -67,6 +69,10 @@ class LineupModel:
     def cells(self) -> list[tuple[Block, Cell]]:
         """What each of the model's cells holds."""
         return [(block, cell) for block in self.blocks for cell in block.cells]
+
+    def size_of(self, block: Block) -> int:
+        """The number of members in a block's lineups."""
+        return list(self.conditions.values())[block.condition].strata[block.stratum].size
 
     def gather(self, *tables: Floats) -> Floats:
         """Model cells from an array like ``Counts.cells`` for each condition, with any leading axes."""
@@ -112,12 +118,16 @@ def build(counts: Counts | Mapping[str, Counts], structure: Structure | None = N
     rule, parameters = find_rule(structure.rule), Parameters(structure, list(conditions))
     scales = _scales(tables, rule, structure)
     _check_limits(rule, scales, tables)
-    found = blocks(tables, scales)
-    slots = [_slots(parameters, rule, scales[i], tables, i) for i in range(len(tables))]
-    lineups, sizes = blank_lineups(len(found)), [len(block.cells) for block in found]
+    sets = _criteria_sets(tables, scales, rule, structure)
+    multinomials = blocks(tables, sets)
+    slots = [_slots(parameters, rule, criteria, tables) for criteria in sets]
+    lineups = blank_lineups(len(multinomials))
+    sizes = [len(block.cells) for block in multinomials]
     lineups["cell_count"], lineups["first_cell"] = sizes, np.cumsum([0, *sizes[:-1]])
-    for lineup, block in zip(lineups, found, strict=True):
-        _fill(lineup, rule, block, tables[block.condition], slots[block.condition])
+    for lineup, block in zip(lineups, multinomials, strict=True):
+        counts = tables[block.condition]
+        fields = slots[set_for(sets, block.condition, counts.strata[block.stratum].size)]
+        _fill(lineup, rule, block, counts, fields)
     lower, upper = np.array(list(parameters.bounds.values()), dtype=float).T.copy()
     model = Model(
         cells=rule.cells,
@@ -125,13 +135,14 @@ def build(counts: Counts | Mapping[str, Counts], structure: Structure | None = N
         names=tuple(parameters.bounds),
         lower=lower,
         upper=upper,
-        multinomial=np.repeat(np.arange(len(found)), sizes),
+        multinomial=np.repeat(np.arange(len(multinomials)), sizes),
         work_shape=WORK_SHAPE,
-        nuisance=sum(block.nuisance for block in found),
+        nuisance=sum(block.nuisance for block in multinomials),
     )
     return LineupModel(
-        model=model, rule=rule, structure=structure, conditions=conditions, scales=scales, blocks=found,
-        kinds=tuple(parameters.kinds), reported=parameters.quantities,
+        model=model, rule=rule, structure=structure, conditions=conditions, scales=scales,
+        criteria_sets=sets, blocks=multinomials, kinds=tuple(parameters.kinds),
+        reported=parameters.quantities,
     )  # fmt: skip
 
 
@@ -146,18 +157,47 @@ def _scales(tables: list[Counts], rule: Rule, structure: Structure) -> list[Scal
     return [scale if _has_showups(t) else scale._replace(rejections=scale.rejections[:1]) for t in tables]
 
 
+def _criteria_sets(
+    tables: list[Counts], scales: list[Scale], rule: Rule, structure: Structure
+) -> list[CriteriaSet]:
+    """Witnesses set their criteria by the number of faces, so sharing them among sizes would bias mu."""
+    if not (structure.separate_criteria and rule.uses_confidence):
+        return [CriteriaSet(k, None, scale, scale.criteria) for k, scale in enumerate(scales)]
+    is_mixed = any(len(_sizes(counts)) > 1 for counts in tables)
+    in_common = structure.levels_in_common or "criteria" in structure.share
+    sets = []
+    for condition, (counts, whole) in enumerate(zip(tables, scales, strict=True)):
+        sizes: Sequence[int | None] = _sizes(counts) if is_mixed else [None]
+        for size in sizes:
+            scale = whole
+            if structure.merge_unused and not structure.linear_criteria:
+                scale = Scale.of(
+                    tables if in_common else [counts],
+                    size,
+                    merge_unused=True,
+                    rejection_confidence=len(whole.rejections) > 1,
+                )
+            sets.append(CriteriaSet(condition, size, scale, scale.criteria_within(whole)))
+    return sets
+
+
+def _sizes(counts: Counts) -> list[int]:
+    return sorted({s.size for s, trials in zip(counts.strata, counts.trials, strict=True) if trials.any()})
+
+
 def _has_showups(counts: Counts) -> bool:
     return any(stratum.size == 1 for stratum in counts.strata)
 
 
-def _slots(parameters: Parameters, rule: Rule, scale: Scale, tables: list[Counts], condition: int) -> Fields:
+def _slots(parameters: Parameters, rule: Rule, criteria: CriteriaSet, tables: list[Counts]) -> Fields:
+    condition = criteria.condition
     counts, share = tables[condition], parameters.structure.share
     if not rule.uses_confidence:
         b_elsewhere = "b" in share and any(map(has_innocent_suspect, tables))
         return threshold_slots(parameters, counts, condition, b_elsewhere)
-    showups = _has_showups(counts) or len(scale.rejections) > 1
+    showups = _has_showups(counts) or len(criteria.scale.rejections) > 1
     fields = signal_slots(parameters, rule, counts, condition)
-    return fields | criterion_slots(parameters, rule, scale, showups, condition)
+    return fields | criterion_slots(parameters, rule, criteria, showups)
 
 
 def _check_limits(rule: Rule, scales: list[Scale], tables: list[Counts]) -> None:

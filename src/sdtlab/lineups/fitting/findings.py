@@ -129,6 +129,8 @@ def _summary(fitted: Fitted) -> Iterator[str]:
             "The innocent suspect was not taken to be like a filler: that suspect's mean signal is "
             f"{_values(fitted, 'innocent_mu')}."
         )
+    if any(criteria.size for criteria in built.criteria_sets):
+        yield "Each lineup size has its own criteria, and the sizes share the memory signals."
     yield _goodness_sentence(fitted)
     for test in fitted.tests:
         p = p_or_bound(test.p, test.p_is_bound)
@@ -220,11 +222,6 @@ def _misfit_warnings(fitted: Fitted) -> Iterator[str]:
         yield "The innocent suspect is clearly unlike the fillers. Use --innocent-distribution shifted."
     if fitted.goodness["df"] > 0 and np.mean(fitted.fit.expected < 1) > 0.2:
         yield f"Many cells expect under one response, so the test of fit is rough.{_merge_levels(fitted)}"
-    if built.rule.uses_confidence and any(len({s.size for s in counts.strata}) > 1 for counts in tables):
-        yield (
-            "Lineups of different sizes were given the same criteria, which witnesses may not keep. "
-            "To free them, give the column of sizes to --by and add --share mu."
-        )
     if not all(counts.trials[:, ABSENT].any() for counts in tables):
         yield "Without target-absent lineups the criteria rest on filler picks alone. Check --present."
 

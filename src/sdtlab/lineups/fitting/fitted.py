@@ -14,7 +14,7 @@ from sdtlab.lineups.counts import Counts
 from sdtlab.lineups.fitting.building import LineupModel
 from sdtlab.lineups.fitting.estimation import fit_counts
 from sdtlab.lineups.fitting.hypotheses import Test, run_tests
-from sdtlab.lineups.fitting.parameters import RANGES
+from sdtlab.lineups.fitting.parameters import RANGES, qualified
 from sdtlab.lineups.fitting.people import People
 from sdtlab.lineups.fitting.plan import DEFAULT_RESAMPLES, Plan
 from sdtlab.lineups.fitting.starts import starting_values
@@ -125,7 +125,7 @@ class Fitted:
     def tests(self) -> list[Test]:
         if self.plan.objective == "cohen2020":
             return []
-        return run_tests(self.built, self.ranking[0].fit, self.plan, self.people, self.if_weaker)
+        return run_tests(self.built, self.ranking[0].fit, self.plan, self.by_person if self.people else None)
 
     @cached_property
     def differences(self) -> dict[str, Floats]:
@@ -134,10 +134,11 @@ class Fitted:
         place = {q.name: row for q, row in zip(built.quantities, np.eye(len(built.quantities)), strict=True)}
         (first, *labels), (base, *others) = built.conditions, built.reported
         for label, reported in zip(labels, others, strict=True):
-            for kind, q in reported.items():
-                comparable = kind in base and q.name != base[kind].name and not (q.root or base[kind].root)
-                if comparable and (q.family != "criteria" or kind == "c1"):
-                    found[f"{kind}_difference[{label} - {first}]"] = place[q.name] - place[base[kind].name]
+            for key, q in reported.items():
+                comparable = key in base and q.name != base[key].name and not (q.root or base[key].root)
+                if comparable and (q.family != "criteria" or q.kind == "c1"):
+                    name = qualified(f"{q.kind}_difference", f"{label} - {first}", q.size)
+                    found[name] = place[q.name] - place[base[key].name]
         return found
 
     @cached_property

@@ -1,7 +1,7 @@
 """Likelihood-ratio tests of parameters that are shared or fixed."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -17,6 +17,7 @@ from sdtlab.lineups.fitting.building import LineupModel, build
 from sdtlab.lineups.fitting.estimation import fit_counts
 from sdtlab.lineups.fitting.people import People
 from sdtlab.lineups.fitting.plan import DEFAULT_RESAMPLES, Plan, constrained, families
+from sdtlab.lineups.fitting.unrecorded import if_weaker
 from sdtlab.numerics.compiler import Floats
 
 _COMMA_BETWEEN_NAMES = re.compile(r",(?![^\[]*\])")
@@ -35,31 +36,37 @@ class Test(NamedTuple):
     p_is_bound: bool = False
 
 
-def run_tests(
-    built: LineupModel, best: Fit, plan: Plan, people: People | None, if_weaker: Floats
-) -> list[Test]:
-    """The tests asked for; or else of the model's own constraints, and of each parameter that may differ."""
-    found = []
+def run_tests(built: LineupModel, best: Fit, plan: Plan, by_person: Sequence[Floats] | None) -> list[Test]:
+    """The tests asked for; or else of the model's own constraints, and of each parameter that may differ.
+
+    ``by_person`` holds each condition's counts by participant, if participants are resampled.
+    """
+    tests = []
     for words, null, full in _hypotheses(built, plan):
         fits = [best if model is built else fit_counts(model) for model in (null, full)]
-        test = likelihood_ratio(words, fits[0], fits[1], people, plan, if_weaker)
+        people = People.of(full, by_person) if by_person else None
+        test = likelihood_ratio(words, fits[0], fits[1], people, plan, if_weaker(full))
         if test.df > 0 or plan.test:
-            found.append(test)
-    return found
+            tests.append(test)
+    return tests
 
 
 def _hypotheses(built: LineupModel, plan: Plan) -> Iterator[tuple[str, LineupModel, LineupModel]]:
+    """Each one's words, its model, and a fuller model with the same cells."""
     structure = built.structure
     if (structure.share or structure.fix) and not plan.test:
-        free = build(built.conditions, replace(structure, share=(), fix={}))
-        yield _words(structure.share, dict(structure.fix)), built, free
+        free = replace(structure, share=(), fix={}, levels_in_common="criteria" in structure.share)
+        yield _words(structure.share, dict(structure.fix)), built, build(built.conditions, free)
     for text in plan.test or _each_difference(built):
         share, fix = _parse(text, len(built.conditions))
         null = constrained(built, share, fix, option="test")
-        if plan.test and null.model.free.sum() >= built.model.free.sum():
-            raise InputError(f"--test {text} constrains nothing that is free. Leave it out.", "test")
         newly = tuple(name for name in null.structure.share if name not in structure.share)
-        yield _words(newly, fix), null, built
+        full = built
+        if "criteria" in newly:
+            full = build(built.conditions, replace(structure, levels_in_common=True))
+        if plan.test and null.model.free.sum() >= full.model.free.sum():
+            raise InputError(f"--test {text} constrains nothing that is free. Leave it out.", "test")
+        yield _words(newly, fix), null, full
 
 
 def _each_difference(built: LineupModel) -> list[str]:
@@ -95,15 +102,15 @@ def _words(share: tuple[str, ...], fix: dict[str, object]) -> str:
 
 
 def likelihood_ratio(
-    hypothesis: str, null: Fit, full: Fit, people: People | None, plan: Plan, if_weaker: Floats
+    hypothesis: str, null: Fit, full: Fit, people: People | None, plan: Plan, weaker: Floats
 ) -> Test:
     """Judge the rise in G² by χ², or by resampled people when their lineups are not independent.
 
-    Where responses lack a confidence, the rise is the least over the counts and the tables ``if_weaker``.
+    Where responses lack a confidence, the rise is the least over the counts and the tables ``weaker``.
     """
     rise = null.value - full.value
-    if len(if_weaker):
-        constrained_g2, free_g2 = (fit_many(f.model, if_weaker, f.theta).value for f in (null, full))
+    if len(weaker):
+        constrained_g2, free_g2 = (fit_many(f.model, weaker, f.theta).value for f in (null, full))
         rise = min(rise, float((constrained_g2 - free_g2).min()))
     rise = max(rise, 0.0)
     df = null.df - full.df

@@ -22,14 +22,23 @@ class Scale(NamedTuple):
     rejections: Integers
 
     @classmethod
-    def of(cls, conditions: Sequence[Counts], *, merge_unused: bool, rejection_confidence: bool) -> Self:
-        """With ``merge_unused``, a bin that nobody used gets no criterion of its own."""
-        picks = sum(counts.picks_by_bin() for counts in conditions)
-        rejections = sum(
-            counts.rated[[s.size == 1 for s in counts.strata], :, REJECT].sum(axis=(0, 1))
-            for counts in conditions
-        )
-        return cls(_levels(picks, merge_unused), _levels(rejections * rejection_confidence, merge_unused))
+    def of(
+        cls,
+        conditions: Sequence[Counts],
+        size: int | None = None,
+        *,
+        merge_unused: bool,
+        rejection_confidence: bool,
+    ) -> Self:
+        """Of all lineups, or those of one size. With ``merge_unused``, an unused bin gets no criterion."""
+        picks, rejections = np.zeros((2, len(conditions[0].labels)))
+        for counts in conditions:
+            for stratum, rated in zip(counts.strata, counts.rated, strict=True):
+                if size in (None, stratum.size):
+                    picks += rated[:, :REJECT].sum(axis=(0, 1))
+                    if stratum.size == 1 and rejection_confidence:
+                        rejections += rated[:, REJECT].sum(axis=0)
+        return cls(_levels(picks, merge_unused), _levels(rejections, merge_unused))
 
     @classmethod
     def single(cls) -> Self:
@@ -44,8 +53,13 @@ class Scale(NamedTuple):
     @property
     def criteria(self) -> list[str]:
         """Their names in rising order: ..., r2, r1 between rejections, then c1, c2, ..."""
-        below = [f"r{k}" for k in range(len(self.rejections) - 1, 0, -1)]
-        return below + [f"c{k + 1}" for k in range(len(self.picks))]
+        return self.criteria_within(self)
+
+    def criteria_within(self, whole: "Scale") -> list[str]:
+        """Their names as numbered on a scale with more levels, so that a name means one confidence."""
+        below = [f"r{k}" for k in np.searchsorted(whole.rejections, self.rejections[:0:-1])]
+        above = [f"c{k + 1}" for k in np.searchsorted(whole.picks, self.picks[1:])]
+        return [*below, "c1", *above]
 
     @property
     def gamma(self) -> Floats:
@@ -54,7 +68,25 @@ class Scale(NamedTuple):
         return np.log(k / (len(k) + 1 - k))
 
 
-def _levels(used: Floats | int, merge_unused: bool) -> Integers:
+class CriteriaSet(NamedTuple):
+    """The criteria of one condition's lineups, or of those of one ``size``. ``names`` are in rising order."""
+
+    condition: int
+    size: int | None
+    scale: Scale
+    names: list[str]
+
+    def applies_to(self, condition: int, size: int) -> bool:
+        """Whether these are the criteria of such lineups."""
+        return condition == self.condition and self.size in (None, size)
+
+
+def set_for(sets: Sequence[CriteriaSet], condition: int, size: int) -> int:
+    """The index of the set that such lineups use."""
+    return next(k for k, each in enumerate(sets) if each.applies_to(condition, size))
+
+
+def _levels(used: Floats, merge_unused: bool) -> Integers:
     if not np.any(used):
         return np.zeros(1, dtype=int)
     return np.flatnonzero(used) if merge_unused else np.arange(np.size(used))
@@ -91,13 +123,14 @@ class Block(NamedTuple):
     nuisance: int
 
 
-def blocks(conditions: Sequence[Counts], scales: Sequence[Scale]) -> list[Block]:
+def blocks(conditions: Sequence[Counts], sets: Sequence[CriteriaSet]) -> list[Block]:
     """Every multinomial that has trials."""
-    return [
-        _block(counts, condition, int(stratum), int(target), scales[condition])
-        for condition, counts in enumerate(conditions)
-        for stratum, target in zip(*np.nonzero(counts.trials), strict=True)
-    ]
+    multinomials = []
+    for condition, counts in enumerate(conditions):
+        for stratum, target in np.argwhere(counts.trials).tolist():
+            scale = sets[set_for(sets, condition, counts.strata[stratum].size)].scale
+            multinomials.append(_block(counts, condition, stratum, target, scale))
+    return multinomials
 
 
 def _block(counts: Counts, condition: int, stratum: int, target: int, scale: Scale) -> Block:

@@ -1,8 +1,9 @@
 """The parameters of a lineup model: which exist, which conditions share them, and how they are reported."""
 
+import copy
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -30,6 +31,10 @@ class Structure:
     ``free`` names which of sigma, innocent_mu and innocent_sigma are estimated; the others are a filler's.
     ``share`` names what all conditions have in common, and ``fix`` gives values, for every condition
     (``"mu"``) or for one (``"mu[long]"``). ``ranges`` replaces a parameter's usual bounds.
+
+    With ``separate_criteria``, each size in a condition of several has criteria of its own, and each
+    condition has them only for the levels that it used. With ``levels_in_common`` they are for the levels
+    that any condition used, so that the model has the cells of one that shares its criteria.
     """
 
     rule: str = "max"
@@ -40,12 +45,15 @@ class Structure:
     ranges: Mapping[str, tuple[float, float]] = field(default_factory=dict)
     merge_unused: bool = False
     rejection_confidence: bool = True
+    separate_criteria: bool = False
+    levels_in_common: bool = False
 
 
 class Quantity(NamedTuple):
     """Something reported: a weighted sum of parameters, or the square root of one.
 
     ``kind`` is its name without the condition, and ``family`` the name under which it can be shared.
+    ``size`` is given if it holds for lineups of that size alone.
     """
 
     name: str
@@ -53,6 +61,15 @@ class Quantity(NamedTuple):
     family: str
     weights: Mapping[int, float]
     root: bool = False
+    size: int | None = None
+
+
+def qualified(kind: str, label: str | None = None, size: int | None = None) -> str:
+    """A name such as ``c1``, ``c1[long]``, ``c1[size 6]`` or ``c1[long, size 6]``."""
+    parts = [] if label is None else [label]
+    if size is not None:
+        parts.append(f"size {size}")
+    return f"{kind}[{', '.join(parts)}]" if parts else kind
 
 
 class Parameters:
@@ -63,16 +80,24 @@ class Parameters:
         self.bounds: dict[str, tuple[float, float]] = {}
         self.kinds: list[str] = []
         self.quantities: list[dict[str, Quantity]] = [{} for _ in labels]
+        self.size: int | None = None
+
+    def of_size(self, size: int | None) -> Self:
+        """A view that adds to the same parameters, and names them for lineups of this size."""
+        view = copy.copy(self)
+        view.size = size
+        return view
 
     def name(self, kind: str, condition: int, family: str | None = None) -> str:
         """A parameter's name, with its condition's label unless all conditions share it."""
         alone = len(self.labels) == 1 or (family or kind) in self.structure.share
-        return kind if alone else f"{kind}[{self.labels[condition]}]"
+        return qualified(kind, None if alone else self.labels[condition], self.size)
 
     def fixed(self, kind: str, condition: int) -> float | None:
         """The value that a parameter was given, if any."""
         fix = self.structure.fix
-        return fix.get(f"{kind}[{self.labels[condition]}]", fix.get(kind))
+        names = self.name(kind, condition), qualified(kind, self.labels[condition]), kind
+        return next((fix[name] for name in names if name in fix), None)
 
     def range(
         self, kind: str, condition: int, usual: tuple[float, float] | None = None
@@ -99,8 +124,10 @@ class Parameters:
         root: bool = False,
     ) -> None:
         """Note a quantity that this condition reports."""
-        name = self.name(kind, condition, family)
-        self.quantities[condition][kind] = Quantity(name, kind, family or kind, weights, root)
+        quantity = Quantity(
+            self.name(kind, condition, family), kind, family or kind, weights, root, self.size
+        )
+        self.quantities[condition][qualified(kind, size=self.size)] = quantity
 
     def plain(
         self, kind: str, condition: int, usual: tuple[float, float] | None = None, family: str | None = None

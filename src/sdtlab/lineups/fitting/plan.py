@@ -78,8 +78,14 @@ class Plan:
     def model(self, rule: str, conditions: Mapping[str, Counts]) -> LineupModel:
         """The model of these counts under one rule, with every name in the options checked against it."""
         innocent = self.innocent_distribution or "filler"
-        free = ("sigma",) * (self.variance != "equal") + INNOCENT_FREE[innocent]
-        plain = Structure(rule=rule, free=free, linear_criteria=self.criteria == "linear", merge_unused=True)
+        free = INNOCENT_FREE[innocent] if self.variance == "equal" else ("sigma", *INNOCENT_FREE[innocent])
+        plain = Structure(
+            rule=rule,
+            free=free,
+            linear_criteria=self.criteria == "linear",
+            merge_unused=True,
+            separate_criteria=True,
+        )
         built = build(conditions, plain)
         if self.share or self.fix:
             built = constrained(built, self.share, self.fix, self._unused_by(rule))

@@ -7,7 +7,7 @@ import numpy as np
 
 from sdtlab.errors import InputError
 from sdtlab.lineups.counts import ABSENT, Counts
-from sdtlab.lineups.fitting.layout import Scale
+from sdtlab.lineups.fitting.layout import CriteriaSet
 from sdtlab.lineups.fitting.parameters import LEAST_OWN_VARIANCE, RANGES, Parameters
 from sdtlab.lineups.rules.records import MOST_EDGES, NO_SLOT
 from sdtlab.lineups.rules.rule import Rule
@@ -70,11 +70,11 @@ def _spreads(parameters: Parameters, condition: int, wanted: list[str], correlat
     return {"sigma_slot": plain, "shared_variance_slot": shared, "own_variance_slot": list(slots.values())}
 
 
-def criterion_slots(
-    parameters: Parameters, rule: Rule, scale: Scale, showups: bool, condition: int
-) -> Fields:
+def criterion_slots(parameters: Parameters, rule: Rule, criteria: CriteriaSet, showups: bool) -> Fields:
     """Criteria on a line, or else the lowest and the gaps above it, which bounds alone keep in order."""
-    names, (low, high) = scale.criteria, rule.criterion_range
+    condition, size, scale, names = criteria
+    parameters = parameters.of_size(size)
+    low, high = rule.criterion_range
     fields = {"criteria": len(names), "first_pick_edge": scale.first_pick_edge}
     low = min(low, _LOWEST_SHOWUP_CRITERION) if showups else low
     if parameters.structure.linear_criteria and len(names) > 1:

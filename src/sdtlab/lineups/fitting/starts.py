@@ -6,6 +6,8 @@ import numpy as np
 
 from sdtlab.lineups.counts import PRESENT, UNKNOWN
 from sdtlab.lineups.fitting.building import LineupModel
+from sdtlab.lineups.fitting.layout import Block, CriteriaSet
+from sdtlab.lineups.fitting.parameters import qualified
 from sdtlab.lineups.rules.catalogue import find_rule
 from sdtlab.lineups.rules.probabilities import response_probabilities
 from sdtlab.numerics.compiler import Floats
@@ -48,45 +50,51 @@ def starting_values(built: LineupModel, tables: Floats | None = None, near: Floa
     )
     starts = np.repeat(points[None], len(counts), axis=0)
     if built.rule.uses_confidence:
-        for slots, conditions in _criteria_sets(built).items():
-            rates = _pick_rates(built, counts, conditions)
+        for slots, sets in _sets_by_slots(built).items():
+            rates = _pick_rates(built, counts, sets)
             for number, point in enumerate(points):
-                grid, predicted = _predicted_rates(built, point, conditions)
+                grid, predicted = _predicted_rates(built, point, sets)
                 criteria = np.interp(-rates, -predicted, grid)
                 starts[:, number, slots] = _as_parameters(built, criteria)
     return starts
 
 
-def _criteria_sets(built: LineupModel) -> dict[tuple[int, ...], list[int]]:
-    """The slots of each set of criteria, and the conditions that use it."""
-    sets: dict[tuple[int, ...], list[int]] = {}
-    for condition, reported in enumerate(built.reported):
-        sets.setdefault(tuple(reported[built.scales[condition].criteria[-1]].weights), []).append(condition)
+def _sets_by_slots(built: LineupModel) -> dict[tuple[int, ...], list[CriteriaSet]]:
+    """Sets of criteria that are shared have the same slots."""
+    sets: dict[tuple[int, ...], list[CriteriaSet]] = {}
+    for each in built.criteria_sets:
+        highest = built.reported[each.condition][qualified(each.names[-1], size=each.size)]
+        sets.setdefault(tuple(highest.weights), []).append(each)
     return sets
 
 
-def _pick_rates(built: LineupModel, counts: Floats, conditions: list[int]) -> Floats:
+def _uses(built: LineupModel, block: Block, sets: list[CriteriaSet]) -> bool:
+    return any(each.applies_to(block.condition, built.size_of(block)) for each in sets)
+
+
+def _pick_rates(built: LineupModel, counts: Floats, sets: list[CriteriaSet]) -> Floats:
     """The share of responses above each criterion, nudged so that no level is empty."""
-    levels = len(built.scales[conditions[0]].criteria) + 1
+    levels = len(sets[0].names) + 1
     spread = np.zeros((len(built.cells), levels))
-    for row, (block, cell) in zip(spread, built.cells, strict=True):
-        if block.condition in conditions:
+    used = np.array([_uses(built, block, sets) for block in built.blocks])[built.model.multinomial]
+    for row, (_, cell), is_used in zip(spread, built.cells, used, strict=True):
+        if is_used:
             row[cell.low : cell.high] = 1 / (cell.high - cell.low)
     above = np.cumsum(spread[:, ::-1], axis=1)[:, ::-1]
     totals = counts @ above + 0.25 * np.arange(levels, 0, -1)
     return totals[:, 1:] / totals[:, :1]
 
 
-def _predicted_rates(built: LineupModel, theta: Floats, conditions: list[int]) -> tuple[Floats, Floats]:
-    """A grid of criteria, and the share of these conditions' lineups with a pick above each."""
-    reported, tables = built.reported[conditions[0]], list(built.conditions.values())
+def _predicted_rates(built: LineupModel, theta: Floats, sets: list[CriteriaSet]) -> tuple[Floats, Floats]:
+    """A grid of criteria, and the share of these sets' lineups with a pick above each."""
+    reported, tables = built.reported[sets[0].condition], list(built.conditions.values())
     mu, base_rate, shared_variance = (
         float(theta[[*reported[kind].weights]].sum()) if kind in reported else 0.0
         for kind in ("mu", "base_rate", "shared_sd")
     )
     guilty_shares, picks, total = {PRESENT: 1.0, UNKNOWN: base_rate}, np.zeros(_POINTS), 0.0
     for block in built.blocks:
-        if block.condition in conditions:
+        if _uses(built, block, sets):
             counts, share = tables[block.condition], guilty_shares.get(block.target, 0.0)
             size, trials = counts.strata[block.stratum].size, counts.cells[block.stratum, block.target].sum()
             guilty, innocent = (

@@ -43,8 +43,8 @@ def meanings(fits: Sequence[Fitted]) -> dict[str, str]:
         ):
             levels = {f"c{k + 1}": f"confidence {counts.labels[b]}" for k, b in enumerate(scale.picks)}
             levels |= {f"r{k}": f"rejecting at {counts.labels[b]}" for k, b in enumerate(scale.rejections)}
-            for kind, quantity in reported.items():
-                meaning = words.get(kind) or f"{_CRITERION}{levels[kind]}"
+            for quantity in reported.values():
+                meaning = words.get(quantity.kind) or f"{_CRITERION}{levels[quantity.kind]}"
                 by_group.setdefault(quantity.name, {}).setdefault(meaning, []).append(group)
     return {name: _in_each_group(groups) for name, groups in by_group.items()}
 
@@ -72,8 +72,13 @@ def assumptions(fits: Sequence[Fitted]) -> Iterator[str]:
         )
     if models[0].rule.uses_confidence:
         yield (
-            "Signals are normal, and all witnesses have the same criteria. Differences between witnesses "
-            "lower mu, and usually raise sigma."
+            "Signals are normal, and all witnesses to lineups of one size have the same criteria. "
+            "Differences between witnesses lower mu, and usually raise sigma."
+        )
+    if any(criteria.size for built in models for criteria in built.criteria_sets):
+        yield (
+            "Memory is the same at every lineup size. If it is not, mu lies between the sizes' own values; "
+            "give the column of sizes to --by and add --joint to test that."
         )
     if any("sigma" not in b.structure.free and b.rule.uses_confidence for b in models):
         yield (
@@ -112,6 +117,8 @@ def methods(fits: Sequence[Fitted]) -> str:
         sentences.append(
             "Criterion k of C - 1 was a·log(k/(C - k)) + b, as Selker et al. (2019) space ratings."
         )
+    if any(criteria.size for fitted in fits for criteria in fitted.built.criteria_sets):
+        sentences.append("Each lineup size had its own criteria.")
     if plan.share:
         sentences.append(f"Conditions shared {', '.join(fits[0].built.structure.share)}.")
     if plan.fix:
@@ -130,28 +137,29 @@ def methods(fits: Sequence[Fitted]) -> str:
 
 
 def _inference(fitted: Fitted) -> str:
-    level, tested = (
-        f"{100 * fitted.plan.level:g}%",
-        len(fitted.conditions) > 1 or fitted.plan.test or fitted.plan.fix,
-    )
+    plan = fitted.plan
+    distribution = "χ²"
     if fitted.people:
-        return (
-            f"Intervals are {level} percentile intervals from {fitted.resamples:,} resamples of "
-            "participants, widened for their number."
-        ) + " Likelihood ratios were referred to resamples of participants under the hypothesis." * bool(
-            tested
+        kind = (
+            f"percentile intervals from {fitted.resamples:,} resamples of participants, widened for "
+            "their number"
         )
-    unit = "data sets simulated from the fit" if fitted.plan.resample == "model" else "resamples of lineups"
-    kind = (
-        f"percentile intervals from {fitted.resamples:,} {unit}" if fitted.resamples else "profile intervals"
-    )
-    kind += ", and Wald intervals for the criteria other than c1" * fitted.has_many_criteria
-    return f"Intervals are {level} {kind}." + " Likelihood ratios were referred to χ²." * bool(tested)
+        distribution = "resamples of participants under the hypothesis"
+    elif fitted.resamples:
+        unit = "data sets simulated from the fit" if plan.resample == "model" else "resamples of lineups"
+        kind = f"percentile intervals from {fitted.resamples:,} {unit}"
+    elif fitted.has_many_criteria:
+        kind = "profile intervals, and Wald intervals for the criteria other than c1"
+    else:
+        kind = "profile intervals"
+    sentence = f"Intervals are {100 * plan.level:g}% {kind}."
+    if len(fitted.conditions) > 1 or plan.test or plan.fix:
+        sentence += f" Likelihood ratios were referred to {distribution}."
+    return sentence
 
 
 def references(fits: Sequence[Fitted]) -> list[str]:
     """The works that the methods draw on."""
     plan = fits[0].plan
-    return [SELKER] * (plan.criteria == "linear") + [
-        WIXTED_2018 if find_rule(plan.rules[0]).uses_confidence else WINTER
-    ]
+    source = WIXTED_2018 if find_rule(plan.rules[0]).uses_confidence else WINTER
+    return [SELKER, source] if plan.criteria == "linear" else [source]

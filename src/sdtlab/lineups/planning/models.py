@@ -44,8 +44,9 @@ class ParameterStudies:
         test = "a likelihood-ratio test"
         if self.is_repeated:
             test = "a t test, whose standard error is the spread over the simulated studies,"
-        innocent = " and a free mean for the innocent suspect" * ("innocent_mu" in self._apart.kinds)
-        model = f"the {self.rule} rule with {self.variance} variance{innocent}"
+        model = f"the {self.rule} rule with {self.variance} variance"
+        if "innocent_mu" in self._apart.kinds:
+            model += " and a free mean for the innocent suspect"
         return f"{test} of equal {self.parameter} under {model}"
 
     def effect(self) -> float:
@@ -107,7 +108,12 @@ class ParameterStudies:
         counts = {label: condition.counts for label, condition in zip(_LABELS, self.conditions, strict=True)}
         free = ["sigma"] if self.variance == "unequal" else []
         free += ["innocent_mu"] if any(map(has_innocent_suspect, counts.values())) else []
-        return build(counts, Structure(rule=self.rule, free=tuple(free), share=share, merge_unused=True))
+        return build(
+            counts,
+            Structure(
+                rule=self.rule, free=tuple(free), share=share, merge_unused=True, separate_criteria=True
+            ),
+        )
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,19 @@
 """Figures of a lineup model's fit."""
 
-import math
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from sdtlab.lineups.fitting.parameters import qualified
 from sdtlab.plots.catalogue import Chart
 from sdtlab.plots.lineups.hierarchical import PEOPLE, POSTERIOR_CHARTS
 from sdtlab.plots.parts import bell
 from sdtlab.plots.style import BLACK, BLUE, GREY, ORANGE, REFERENCE, legend, series
 from sdtlab.results import Result
+
+_CRITERIA_HEIGHT = 0.45
 
 
 def _conditions(result: Result) -> dict[str, pd.DataFrame]:
@@ -94,6 +97,30 @@ def _value(result: Result, kind: str, condition: str, default: float) -> float:
     return found.estimate if found else default
 
 
+def _criteria(result: Result, condition: str, size: int | None) -> list[float]:
+    kinds = [f"c{k + 1}" for k in range(len(_levels(result)))]
+    names = [qualified(kind, label, size) for kind in kinds for label in (condition, None)]
+    return [result.estimates[name].estimate for name in names if name in result.estimates]
+
+
+def _draw_criteria(result: Result, ax: Axes, condition: str, sizes: list[int]) -> None:
+    """Where each size has its own criteria, each gets a band of the height."""
+    style: dict[str, Any] = {"color": GREY, "linewidth": 0.6, "linestyle": "-", "zorder": 0}
+    if criteria := _criteria(result, condition, None):
+        ax.vlines(criteria, 0, _CRITERIA_HEIGHT, label="Criteria", **style)
+        return
+    band = _CRITERIA_HEIGHT / len(sizes)
+    for index, size in enumerate(sizes):
+        label = "" if index else "Criteria, by size"
+        ax.vlines(
+            _criteria(result, condition, size), band * index, band * (index + 0.85), label=label, **style
+        )
+        middle = band * (index + 0.425)
+        ax.text(
+            1, middle, f"size {size}", transform=ax.get_yaxis_transform(), ha="right", va="center", fontsize=7
+        )
+
+
 def distributions(result: Result, axes: list[Axes]) -> None:
     """The fitted distributions of memory signals, and the criteria where they cut the signal itself."""
     for ax, (condition, table) in zip(axes, _conditions(result).items(), strict=True):
@@ -107,8 +134,7 @@ def distributions(result: Result, axes: list[Axes]) -> None:
             x = mean + sd * np.linspace(-3.5, 3.5, 200)
             ax.plot(x, bell(x, mean, sd), label=label, **series(index, marker=False))
         if result.only.fit["rule"] in ("max", "correlated", "sequential") or (table["size"] == 1).all():
-            criteria = [_value(result, f"c{k + 1}", condition, math.nan) for k in range(len(_levels(result)))]
-            ax.vlines(criteria, 0, 0.45, color=GREY, linewidth=0.6, linestyle="-", label="Criteria", zorder=0)
+            _draw_criteria(result, ax, condition, sorted(set(table["size"])))
         ax.set(xlabel="Memory signal, in filler SDs", ylabel="Probability density", title=condition)
         ax.set_ylim(0, 1.3 * ax.get_ylim()[1])
         legend(ax, ncols=2, loc="upper left")
