@@ -16,7 +16,7 @@ from sdtlab.files import check_suffix, check_target, fingerprints, same_file, wr
 from sdtlab.results import Result
 from sdtlab.results.display import as_text
 from sdtlab.results.exporting import as_csv, check_export
-from sdtlab.results.netcdf import is_netcdf
+from sdtlab.results.netcdf import is_netcdf, omissions
 from sdtlab.results.saving import to_json
 
 
@@ -44,6 +44,8 @@ class Output(NamedTuple):
             sdtlab.plot(result, self.name, path=self.path)
         elif self.option == "export":
             result.export(self.path, self.name or "estimates")
+            for omission in omissions(result) if is_netcdf(self.path) else ():
+                tell(f"Warning: {omission}")
         elif self.option == "report":
             sdtlab.report(result, self.path)
         else:

@@ -8,6 +8,7 @@ import numpy as np
 
 from sdtlab import progress
 from sdtlab.inference.bayes.laplace import maximise
+from sdtlab.inference.bayes.pointwise import trace_of
 from sdtlab.inference.bayes.sampling import Posterior
 from sdtlab.inference.bayes.summaries import Summary
 from sdtlab.inference.goodness import goodness_of_fit
@@ -16,6 +17,7 @@ from sdtlab.numerics.compiler import Floats
 from sdtlab.ratings.model import RatingModel
 from sdtlab.ratings.observer import ObserverFit, fit_observer
 from sdtlab.results import Estimate
+from sdtlab.results.trace import Trace
 
 _PERSON_DRAWS = ("mu", "sigma", "a", "b", "recollection", "attention", "auc")
 
@@ -31,6 +33,7 @@ class Fitted:
     diagnostics: dict[str, Any] = field(default_factory=dict)
     draws: dict[str, np.ndarray] = field(default_factory=dict)
     warnings: tuple[str, ...] = ()
+    trace: Trace | None = None
 
 
 def from_posterior(model: RatingModel, posterior: Posterior, level: float, jobs: int = 1) -> Fitted:
@@ -47,7 +50,10 @@ def from_posterior(model: RatingModel, posterior: Posterior, level: float, jobs:
             for name, own in summary.at(cases.condition_cases).items()
             if name in model.varying
         }
-    return Fitted(summary, {}, participants, {}, posterior.diagnostics, draws, posterior.warnings)
+    rows = model.data.rows
+    observed = ["rating", "signal", "participant"] if model.people > 1 else ["rating", "signal"]
+    trace = trace_of(posterior, rows[observed], rows["count"])
+    return Fitted(summary, {}, participants, {}, posterior.diagnostics, draws, posterior.warnings, trace)
 
 
 def by_likelihood(model: RatingModel, level: float, sets: int, seed: int) -> Fitted:

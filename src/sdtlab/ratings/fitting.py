@@ -159,5 +159,6 @@ def _findings(model: RatingModel, fitted: Fitted, seed: int) -> GroupResult:
         diagnostics=fitted.diagnostics,
         tables=tables,
         draws=fitted.draws,
+        trace=fitted.trace,
         warnings=warnings,
     )

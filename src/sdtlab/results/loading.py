@@ -7,6 +7,7 @@ import os
 import sys
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from sdtlab.files import PathLike
 from sdtlab.results.records import Estimate, GroupResult, Source, Table
 from sdtlab.results.result import Result
 from sdtlab.results.saving import FORMAT
+from sdtlab.results.trace import Pointwise, Trace, every_nth
 
 Reader = Callable[[Any], Any]
 _NOT_FINITE = {None: np.nan, "Infinity": np.inf, "-Infinity": -np.inf}
@@ -144,11 +146,43 @@ def _table(title: str, shown: bool, types: dict[str, str], columns: dict[str, li
     return Table(title, frame, shown)
 
 
-def _array(shape: list[int], float64_base64: str) -> np.ndarray:
-    try:
-        return np.frombuffer(base64.b64decode(float64_base64, validate=True), dtype="<f8").reshape(shape)
-    except ValueError as error:
-        raise _Damaged(f"its draws cannot be decoded: {error}") from error
+def _array(kind: str) -> Reader:
+    def read(saved: Any) -> np.ndarray:
+        shape = _list(_whole)(_of(dict)(saved).get("shape"))
+        text = _of(str)(saved.get(f"{kind}_base64"))
+        try:
+            contents = base64.b64decode(text, validate=True)
+            return np.frombuffer(contents, np.dtype(kind).newbyteorder("<")).reshape(shape)
+        except ValueError as error:
+            raise _Damaged(f"its draws cannot be decoded: {error}") from error
+
+    return read
+
+
+def _pointwise(
+    cells: Table, cell_of_trial: np.ndarray, stride: int, mean: np.ndarray, departures: np.ndarray
+) -> Pointwise:
+    size = len(cells.frame)
+    if (mean.shape, departures.shape[2:], cell_of_trial.ndim) != ((size,), (size,), 1):
+        raise _Damaged("its log-likelihood does not match its cells")
+    if not np.isin(cell_of_trial, np.arange(size)).all() or stride < 1 or stride.bit_count() != 1:
+        raise _Damaged("its log-likelihood does not match its trials")
+    log_likelihood = departures + mean.astype(np.float32)
+    return Pointwise(cells.frame, cell_of_trial, stride, partial(every_nth, log_likelihood))
+
+
+def _group(saved: Any) -> GroupResult:
+    group: GroupResult = _group_fields(saved)
+    if group.trace:
+        shapes = {values.shape for values in group.trace.statistics.values()}
+        if len(shapes) != 1 or shapes != {values.shape[:2] for values in group.draws.values()}:
+            raise _Damaged("its sampler's statistics do not match its draws")
+        (shape,), pointwise = shapes, group.trace.pointwise
+        if len(shape) != 2 or (
+            pointwise and pointwise.evaluate(1).shape[:2] != np.empty(shape)[:, :: pointwise.stride].shape
+        ):
+            raise _Damaged("its log-likelihood does not match its draws")
+    return group
 
 
 def _some(groups: Any) -> list[GroupResult]:
@@ -178,7 +212,21 @@ _source = _record(
     assumed=_texts,
     warnings=_texts,
 )
-_group = _record(
+_saved_table = _record(_table, title=_text, shown=_of(bool), types=_named(_text), columns=_named(_of(list)))
+_trace = _record(
+    Trace,
+    statistics=_named(_array("float64")),
+    pointwise=_record(
+        _pointwise,
+        cells=_saved_table,
+        cell_of_trial=_array("int32"),
+        stride=_whole,
+        mean=_array("float64"),
+        departures=_array("float16"),
+    ),
+    too_large_to_save=_of(bool),
+)
+_group_fields = _record(
     GroupResult,
     group=_named(_text),
     summary=_texts,
@@ -187,10 +235,9 @@ _group = _record(
     fit=_named(_finding),
     participants=_named(_estimates),
     diagnostics=_named(_finding),
-    tables=_named(
-        _record(_table, title=_text, shown=_of(bool), types=_named(_text), columns=_named(_of(list)))
-    ),
-    draws=_named(_record(_array, shape=_list(_whole), float64_base64=_of(str))),
+    tables=_named(_saved_table),
+    draws=_named(_array("float64")),
+    trace=_trace,
     warnings=_texts,
 )
 _result = _record(

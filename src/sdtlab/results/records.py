@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from sdtlab.errors import InputError, suggest
 from sdtlab.results.equality import ComparedByValue
+from sdtlab.results.trace import Trace
 from sdtlab.spelling import spelt
 from sdtlab.version import __version__
 
@@ -81,6 +82,7 @@ class GroupResult(ComparedByValue):
     tables: Mapping[str, Table] = field(default_factory=dict)
     draws: Mapping[str, np.ndarray] = field(default_factory=dict)  # chain by draw, then any further axes
     warnings: Sequence[str] = ()
+    trace: Trace | None = field(default=None, compare=False, repr=False)  # for ArviZ
 
     def _compared(self) -> dict[str, Any]:
         untimed = {name: value for name, value in self.diagnostics.items() if not name.endswith("seconds")}

@@ -30,7 +30,9 @@ class Result(ResultData):
         exporting.export(self, path, table)
 
     def to_arviz(self) -> Any:
-        """The posterior draws as the ``xarray.DataTree`` that ArviZ takes (extra: netcdf).
+        """The draws, the sampler's statistics, the data and their log-likelihood (extra: netcdf).
+
+        It is an ``xarray.DataTree``, or an ``InferenceData`` if the installed ArviZ is older than 1.0.
 
         Examples
         --------

@@ -12,8 +12,11 @@ import pandas as pd
 from sdtlab.files import PathLike, write_text
 from sdtlab.results.inputs import protected
 from sdtlab.results.records import Estimate, GroupResult, ResultData, Table
+from sdtlab.results.trace import FEWEST_DRAWS, Pointwise, Trace, stride_within
 
 FORMAT = 1
+# Cells times draws of the saved log-likelihood: what is aimed at (3 MB), and the most (33 MB).
+_USUAL_CELL_DRAWS, _MOST_CELL_DRAWS = 1_200_000, 12_500_000
 _COLUMN_TYPES = {"f": "number", "i": "integer", "u": "integer", "b": "boolean"}
 
 
@@ -57,7 +60,35 @@ def _group(group: GroupResult, draws: bool) -> dict[str, Any]:
         "tables": {name: _table(table) for name, table in group.tables.items()},
         "draws": {name: _array(values) for name, values in group.draws.items() if draws},
     }
+    del encoded["trace"]
+    if draws and group.trace:
+        encoded["trace"] = _trace(group.trace)
     return plain(encoded)
+
+
+def _trace(trace: Trace) -> dict[str, Any]:
+    encoded = {"statistics": {name: _array(values) for name, values in trace.statistics.items()}}
+    if not trace.pointwise:
+        return encoded | {"too_large_to_save": trace.too_large_to_save}
+    cells = len(trace.pointwise.cells)
+    chains, length = next(iter(trace.statistics.values()))[:, :: trace.pointwise.stride].shape
+    room = min(max(_USUAL_CELL_DRAWS, 2 * FEWEST_DRAWS * cells), _MOST_CELL_DRAWS)
+    if further := stride_within(room, cells, chains, length):
+        return encoded | {"pointwise": _pointwise(trace.pointwise, further)}
+    return encoded | {"too_large_to_save": True}
+
+
+def _pointwise(pointwise: Pointwise, further: int) -> dict[str, Any]:
+    """Half precision holds a departure from the cell's mean to 1 part in 2,000, far inside sampling error."""
+    log_likelihood = pointwise.evaluate(further)
+    mean = log_likelihood.mean(axis=(0, 1), dtype=float)
+    return {
+        "cells": _table(Table("Cells", pointwise.cells, shown=False)),
+        "cell_of_trial": _array(pointwise.cell_of_trial, "int32"),
+        "stride": pointwise.stride * further,
+        "mean": _array(mean),
+        "departures": _array(log_likelihood - mean, "float16"),
+    }
 
 
 def _estimates(estimates: Mapping[str, Estimate]) -> dict[str, Any]:
@@ -78,7 +109,7 @@ def _column_type(values: pd.Series) -> str:
     return "number" if kind != "text" and values.hasnans else kind
 
 
-def _array(values: np.ndarray) -> dict[str, Any]:
+def _array(values: np.ndarray, kind: str = "float64") -> dict[str, Any]:
     """Millions of draws as decimal text would be twice the size and fifty times slower."""
-    data = np.ascontiguousarray(values, dtype="<f8")
-    return {"shape": np.shape(values), "float64_base64": base64.b64encode(data.tobytes()).decode("ascii")}
+    data = np.ascontiguousarray(values, dtype=np.dtype(kind).newbyteorder("<"))
+    return {"shape": np.shape(values), f"{kind}_base64": base64.b64encode(data.tobytes()).decode("ascii")}

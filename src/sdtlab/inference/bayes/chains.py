@@ -1,5 +1,7 @@
 """Several Markov chains on one target, advanced side by side."""
 
+import math
+
 import numpy as np
 
 from sdtlab import progress
@@ -12,6 +14,8 @@ from sdtlab.numerics.compiler import Floats
 
 _CELLS_A_TURN = 8_000_000  # a fraction of a second's work, so that progress shows and Ctrl-C is prompt
 _MOST_NUMBERS_TO_LEARN_FROM = 2_000_000
+_MOST_NUMBERS_IN_A_PATH = 6_000_000  # positions, each with a momentum and a gradient: 144 MB
+_THINNED_AT_ONCE = 100  # draws of each chain that are held before they are thinned
 
 
 class _Run:
@@ -26,26 +30,32 @@ class _Run:
         rng: np.random.Generator,
         depth: int,
     ) -> None:
-        self.kernel, self.cells, self.model = (
-            target.likelihood.kernel,
-            target.likelihood.private_cells(),
-            target.model(),
-        )
-        self.tuning, self.draws, self.rng, self.depth = tuning, draws, rng, depth
-        self.records, self.done = np.empty((len(draws), 4)), 0
-        self.path = path = nuts.make_path(target.size)
-        path.position[0] = start
-        path.log_density[0] = log_density(self.kernel, self.cells, self.model, start, path.gradient[0])
+        self.kernel = target.likelihood.kernel
+        self.cells = target.likelihood.private_cells()
+        self.model = target.model()
+        self.start = start
+        self.tuning = tuning
+        self.draws = draws
+        self.rng = rng
+        self.depth = depth
+        self.records = np.empty((len(draws), nuts.RECORD_WIDTH))
+        self.done = 0
         self.uniforms = np.empty(0)
 
     def take_turn(self) -> None:
+        """A path is large, so a chain holds one only during its turn."""
         if self.done == 0:
             self.rng.standard_normal(out=self.draws)
             self.uniforms = self.rng.random((len(self.draws), self.depth, nuts.UNIFORMS))
+        path = nuts.make_path(len(self.start), self.depth)
+        path.position[0] = self.draws[self.done - 1] if self.done else self.start
+        path.log_density[0] = log_density(
+            self.kernel, self.cells, self.model, path.position[0], path.gradient[0]
+        )
         budget = _CELLS_A_TURN // (len(self.cells.unit) + self.draws.shape[1]) + 1
         rest = [array[self.done :] for array in (self.draws, self.uniforms, self.records)]
         self.done += nuts.advance(
-            log_density, self.kernel, self.cells, self.model, self.path, self.tuning, *rest, budget
+            log_density, self.kernel, self.cells, self.model, path, self.tuning, *rest, budget
         )
 
 
@@ -53,36 +63,64 @@ class Chains:
     """The chains' current target, positions and step. Each has its own random stream."""
 
     def __init__(self, target: Target, count: int, seed: int | list[int], jobs: int) -> None:
-        self.target, self.jobs, self.step = target, jobs, 0.7
+        self.target = target
+        self.jobs = jobs
+        self.step = 0.7
         self.depth = nuts.MAX_DEPTH  # how often a trajectory may double
         self.streams = np.random.default_rng(seed).spawn(count)
         self.positions = np.array([rng.standard_normal(target.size) for rng in self.streams])
-        # A start far up one of the density's walls would cost the warm-up dearly.
-        summit = target.evaluate(np.zeros((1, target.size))).log_density
+        # A start far out in the tails would cost the warm-up dearly.
+        at_mode = target.evaluate(np.zeros((1, target.size))).log_density
         for _ in range(10):
-            lost = ~(summit - target.evaluate(self.positions).log_density < 2 * target.size + 10)
+            lost = ~(at_mode - target.evaluate(self.positions).log_density < 2 * target.size + 10)
             if not lost.any():
                 break
             self.positions[lost] /= 2
 
     def run(self, length: int, acceptance: float | None = None) -> tuple[Floats, Floats]:
         """Positions and records of ``length`` more draws, tuning the step to any acceptance rate."""
-        draws = np.empty((len(self.streams), length, self.target.size))
+        return self._run(length, acceptance, 0, length)
+
+    def run_thinned(self, kept: int, thinning: int) -> tuple[Floats, Floats]:
+        """Make ``thinning`` draws for each that is kept. A record counts the divergences of them all."""
+        if thinning == 1:
+            return self.run(kept)
+        positions = np.empty((len(self.streams), kept, self.target.size))
+        records = np.empty((len(self.streams), kept, nuts.RECORD_WIDTH))
+        at_once = math.ceil(_THINNED_AT_ONCE / thinning)
+        for first in range(0, kept, at_once):
+            made = self._run(min(at_once, kept - first) * thinning, None, first * thinning, kept * thinning)
+            some = slice(first, first + at_once)
+            positions[:, some], records[:, some] = thinned(*made, thinning)
+        return positions, records
+
+    def _run(self, length: int, acceptance: float | None, before: int, total: int) -> tuple[Floats, Floats]:
+        chains = len(self.streams)
+        draws = np.empty((chains, length, self.target.size))
         tuning = nuts.make_tuning(self.step, acceptance or 0, length if acceptance else 0)
+        depth = min(self.depth, int(math.log2(_MOST_NUMBERS_IN_A_PATH / self.target.size)))
         runs = [
-            _Run(self.target, start, tuning.copy(), own, rng, self.depth)
+            _Run(self.target, start, tuning.copy(), own, rng, depth)
             for start, own, rng in zip(self.positions, draws, self.streams, strict=True)
         ]
         label = "Warming up" if acceptance else "Sampling"
         while unfinished := [run for run in runs if run.done < length]:
             share_out(_Run.take_turn, unfinished, self.jobs)
-            progress.advance(label, sum(run.done for run in runs), len(runs) * length)
+            progress.advance(label, sum(before + run.done for run in runs), chains * total)
         self.positions = draws[:, -1].copy()
         self.step = float(np.exp(np.mean([np.log(run.tuning[nuts.STEP]) for run in runs])))
         return draws, np.array([run.records for run in runs])
 
-    def learn_frame(self, draws: Floats) -> None:
-        """Fit the frame to these draws."""
+    def precondition(self, draws: Floats) -> None:
+        """Fit the preconditioner to these draws."""
         rows = draws.reshape(-1, self.target.size)
         stride = min(rows.size // _MOST_NUMBERS_TO_LEARN_FROM + 1, len(rows) // 500 + 1)
         self.target, self.positions = whiten_by_draws(self.target, rows[::stride], self.positions)
+
+
+def thinned(positions: Floats, records: Floats, thinning: int) -> tuple[Floats, Floats]:
+    """Copies of every so many draws. No divergence is lost: each is counted at the kept draw before it."""
+    kept = records[:, ::thinning].copy()
+    starts = np.arange(0, records.shape[1], thinning)
+    kept[..., nuts.DIVERGED] = np.add.reduceat(records[..., nuts.DIVERGED], starts, axis=1)
+    return positions[:, ::thinning].copy(), kept

@@ -119,9 +119,11 @@ def rhat_and_ess(draws: Floats, jobs: int = 1) -> tuple[Floats, Floats]:
         some = draws[:, :, first : first + _AT_ONCE]
         even = np.delete(some, length // 2, axis=1) if length % 2 else some
         rows = np.array(even.reshape(total, -1).T, dtype=float, order="C")
-        found, work, folded = np.empty((2, len(rows))), np.empty((2, total)), np.empty(total, dtype=np.int64)
-        _diagnose(rows, np.argsort(rows), 2 * chains, scores, work, folded, *found)
-        return found
+        work = np.empty((2, total))
+        folded = np.empty(total, dtype=np.int64)
+        diagnostics = np.empty((2, len(rows)))
+        _diagnose(rows, np.argsort(rows), 2 * chains, scores, work, folded, *diagnostics)
+        return diagnostics
 
     rhat, ess = np.hstack(share_out(diagnose_from, range(0, parameters, _AT_ONCE), jobs))
     return rhat, ess

@@ -21,7 +21,7 @@ MAX_DEPTH = 10
 LONGEST_STEP = 1.15
 _DIVERGENT_ENERGY = 1000.0
 # Columns of each draw's record.
-LOG_DENSITY, ACCEPTANCE, STEPS, DIVERGED = range(4)
+LOG_DENSITY, ACCEPTANCE, STEPS, DIVERGED, ENERGY, RECORD_WIDTH = range(6)
 # The uniform numbers that each doubling uses.
 _DIRECTION, _MOVE, _PICK, UNIFORMS = range(4)
 # Entries of the tuning state.
@@ -38,8 +38,8 @@ class Path(NamedTuple):
     weight: Floats
 
 
-def make_path(size: int) -> Path:
-    points = 2**MAX_DEPTH
+def make_path(size: int, depth: int) -> Path:
+    points = 2**depth
     position, momentum, gradient = np.empty((3, points, size))
     return Path(position, momentum, gradient, np.empty(points), np.empty(points))
 
@@ -142,11 +142,11 @@ def _transition(
         first, last = min(first, row), max(last, row)
         if _turned(path, first, last):
             break
-    record[LOG_DENSITY], record[ACCEPTANCE], record[STEPS] = (
-        path.log_density[chosen],
-        acceptance / steps,
-        steps,
-    )
+    momentum = path.momentum[chosen]
+    record[LOG_DENSITY] = path.log_density[chosen]
+    record[ENERGY] = 0.5 * dot(momentum, momentum, len(momentum)) - path.log_density[chosen]
+    record[ACCEPTANCE] = acceptance / steps
+    record[STEPS] = steps
     return chosen
 
 

@@ -106,9 +106,13 @@ class DepartmentsModel:
     @cached_property
     def hidden(self) -> Floats:
         """Each unit's cells with guilt hidden, in the sizes and bins of all the records."""
+        return self.with_guilt_hidden(self.known)
+
+    def with_guilt_hidden(self, tables: Floats) -> Floats:
+        """The same for any tables like ``known``."""
         whole: Counts = self.audit.counts
         used = whole.picks_by_bin() > 0
-        cells = np.array([replace(whole, cells=own).hide_guilt().keep_bins(used).cells for own in self.known])
+        cells = np.array([replace(whole, cells=own).hide_guilt().keep_bins(used).cells for own in tables])
         joins = np.equal.outer(self.audit.records.sizes, [stratum.size for stratum in whole.strata])
         return np.einsum("js,us...->uj...", joins, cells)
 

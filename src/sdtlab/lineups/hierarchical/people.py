@@ -21,6 +21,7 @@ from sdtlab.lineups.hierarchical import predictive
 from sdtlab.lineups.hierarchical.entries import KERNELS
 from sdtlab.lineups.hierarchical.model import PeopleModel
 from sdtlab.lineups.hierarchical.running import Sampler, chain_by_draw
+from sdtlab.lineups.hierarchical.traces import trace_of_people
 from sdtlab.results import GroupResult, Result, Table
 from sdtlab.results.references import NUTS, RHAT, SELKER, WIXTED_2018
 from sdtlab.tables.dataset import By
@@ -124,6 +125,7 @@ def _findings(model: PeopleModel, sampler: Sampler, level: float) -> GroupResult
         diagnostics=posterior.diagnostics,
         tables=tables,
         draws=chain_by_draw(draws, posterior),
+        trace=trace_of_people(model, posterior),
         warnings=[
             *posterior.warnings,
             *summaries.formula_warnings(model.hierarchy),

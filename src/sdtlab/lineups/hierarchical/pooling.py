@@ -22,7 +22,8 @@ from sdtlab.lineups.hierarchical import pooling_wording as wording
 from sdtlab.lineups.hierarchical import predictive
 from sdtlab.lineups.hierarchical.departments import DepartmentsModel
 from sdtlab.lineups.hierarchical.running import Sampler, chain_by_draw
-from sdtlab.numerics.compiler import Floats
+from sdtlab.lineups.hierarchical.traces import trace_of_departments
+from sdtlab.numerics.compiler import Floats, Integers
 from sdtlab.results import Estimate, GroupResult, Result, Table
 from sdtlab.results.references import COHEN, NUTS, RHAT, WIXTED_2016
 from sdtlab.tables.dataset import By
@@ -111,7 +112,8 @@ def _findings(model: DepartmentsModel, sampler: Sampler) -> GroupResult:
     audit, hierarchy = model.audit, model.hierarchy
     posterior, summary = sampler.run(model.target(), hierarchy, model.quantities, audit.plan.level)
     lineups = model.by_department(hierarchy.cases.weights)
-    summary = _at_overall_rate(audit, summary, lineups @ _base_rates(model, summary) / lineups.sum())
+    reported = _at_overall_rate(audit, lineups @ _base_rates(model, summary) / lineups.sum())
+    summary = replace(summary, values=summary.values[reported])
     rates, typical = _base_rates(model, summary), summary.typical()
     theta = model.theta(hierarchy.eta(summary.values, hierarchy.cases.reference))[0]
     coefficients, rng = summary.coefficients(), np.random.default_rng([sampler.seed, 2])
@@ -144,6 +146,7 @@ def _findings(model: DepartmentsModel, sampler: Sampler) -> GroupResult:
         diagnostics=posterior.diagnostics,
         tables=tables | {"counts": replace(audit.counts.table(), shown=False)},
         draws=chain_by_draw(draws | {"department_base_rate": rates.T}, posterior),
+        trace=trace_of_departments(model, posterior, reported),
         warnings=[
             *posterior.warnings,
             *summaries.formula_warnings(hierarchy),
@@ -152,8 +155,8 @@ def _findings(model: DepartmentsModel, sampler: Sampler) -> GroupResult:
     )
 
 
-def _at_overall_rate(audit: Audit, summary: Summary, overall: Floats) -> Summary:
-    """The draws, resampled so that the ``overall`` base rate has the posterior of all the records as one.
+def _at_overall_rate(audit: Audit, overall: Floats) -> Integers:
+    """Which draws to report, so that the ``overall`` base rate has the posterior of all the records as one.
 
     Records leave a ridge on which more guilty suspects trade against weaker memory. Every effect that the
     hierarchy adds is less constrained at the weak end, so its own overall rate drifts upward as departments
@@ -164,7 +167,7 @@ def _at_overall_rate(audit: Audit, summary: Summary, overall: Floats) -> Summary
     as_one = audit.calibrated.posterior(audit.effective.counts.cells[None], np.array([audit.innocent_mu]))
     (wanted,) = quantiles(as_one.masses, (np.argsort(order) + 0.5) / len(order))
     nearest = np.rint(np.interp(wanted, overall[order], np.arange(len(order)))).astype(int)
-    return replace(summary, values=summary.values[order[nearest]])
+    return order[nearest]
 
 
 def _base_rates(model: DepartmentsModel, summary: Summary) -> Floats:
