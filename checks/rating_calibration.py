@@ -14,7 +14,7 @@ import pandas as pd
 from scipy import stats
 
 from sdtlab import ratings
-from sdtlab.inference.bayes.sampling import sample
+from sdtlab.inference.bayes.sampling import run_chains
 from sdtlab.inference.parallel import run_tasks
 from sdtlab.ratings.estimation import from_posterior
 from sdtlab.ratings.model import RatingModel
@@ -91,7 +91,8 @@ def ranks(name, rng):
     people, specification = MODELS[name]
     truth, trials = simulate(people, specification, rng)
     model = RatingModel(ratings.read(trials, scale=(1, RATINGS)), specification)
-    posterior = sample(model.target(), chains=1, draws=DRAWS, seed=int(rng.integers(2**31)))
+    # Leaving out the runs that mix slowly would bias the ranks.
+    posterior = run_chains(model.target(), chains=1, draws=DRAWS, seed=int(rng.integers(2**31)))
     draws = from_posterior(model, posterior, 0.9).draws
     first = {name: draws[name].reshape(DRAWS, -1)[:, 0] for name in truth}
     return {name: int((first[name] < value).sum()) for name, value in truth.items()}

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from sdtlab.results import Estimate, GroupResult, Result, Source, Table
+from sdtlab.results.trace import Pointwise
 
 SCRIPT = "<script>alert(1)</script>"
 LABELS = [SCRIPT, "=1+1", r"$\x$", "_x", "a|b & 50%", "Infinity", "é日"]
@@ -52,6 +53,11 @@ def specimen(analysis="lineups specimen"):
 
 def assert_same(one, other, where="result"):
     """Equal to the last bit, field by field, with no help from the code that saves results."""
+    if isinstance(one, Pointwise):
+        # A saved log-likelihood is thinned and rounded, and tests/results/test_netcdf.py checks it.
+        assert_same(one.cells, other.cells, f"{where}.cells")
+        assert_same(one.cell_of_trial, other.cell_of_trial, f"{where}.cell_of_trial")
+        return
     if dataclasses.is_dataclass(one):
         assert type(one) is type(other), where
         one, other = (vars(record) | {"loaded_from": ""} for record in (one, other))

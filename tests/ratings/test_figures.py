@@ -7,7 +7,7 @@ import sdtlab
 from sdtlab import ratings
 from sdtlab.plots import charts
 
-QUICK = {"chains": 1, "draws": 60}
+QUICK = {"chains": 2, "draws": 300}
 
 
 def made(**options):

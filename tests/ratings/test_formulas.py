@@ -131,7 +131,7 @@ def test_a_missing_random_slope_and_numbered_conditions_are_pointed_out(data):
     )
     assert any(
         "factor(code)" in warning
-        for warning in ratings.fit(data, "mu ~ code", draws=20, thresholds="linear").warnings
+        for warning in ratings.fit(data, "mu ~ code", draws=300, thresholds="linear").warnings
     )
 
 

@@ -139,7 +139,7 @@ def test_the_sampler_runs_longer_by_itself_and_then_says_what_is_short(monkeypat
     longer = ratings.fit(data).only.diagnostics
     assert longer["draws"] > 60
     assert longer["min_ess"] > 400
-    assert "has not converged" in ratings.fit(data, draws=20).warnings[0]
+    assert "has not converged" in ratings.fit(data, draws=60).warnings[0]
 
 
 def test_the_seed_fixes_the_draws_on_any_number_of_cores():

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from sdtlab import FitError, InputError, ratings
+from sdtlab.inference.bayes.sampling import run_chains
 from sdtlab.ratings import recovery
 
 PAPER_MODEL = {"thresholds": "linear", "prior_set": "preprint"}
@@ -14,9 +15,8 @@ IRREGULAR = (-0.6, 0.35, 0.7, 1.0, 1.45)
 @pytest.fixture
 def short_chains(monkeypatch):
     """A posterior mean needs far fewer draws than an interval does."""
-    sample = recovery.sample
     monkeypatch.setattr(
-        recovery, "sample", lambda target, **given: sample(target, chains=1, draws=150, **given)
+        recovery, "sample", lambda target, **given: run_chains(target, chains=1, draws=150, **given)
     )
 
 
@@ -50,7 +50,7 @@ def test_a_second_process_is_recovered(model, name, mu, short_chains):
 
 def test_the_papers_percentiles(pratte):
     people = (
-        ratings.fit(pratte, **PAPER_MODEL, chains=2, draws=400).table("participants").groupby("name")["mean"]
+        ratings.fit(pratte, **PAPER_MODEL, chains=2, draws=600).table("participants").groupby("name")["mean"]
     )
     assert np.percentile(people.get_group("a"), [1, 50, 99]) == pytest.approx([0.12, 0.84, 1.74], abs=0.03)
     assert np.percentile(people.get_group("b") - 0.5, [1, 50, 99]) == pytest.approx(
@@ -89,7 +89,7 @@ def test_sets_copy_the_trial_numbers_and_the_people_of_the_data(short_chains):
     trials = trials[(trials["participant"] > 1) | (trials.index < 60)]
     data = ratings.read(trials.assign(participant=trials["participant"] * 7))
     rows = ratings.recover(data, sets=1).table("people").query("name == 'a'")
-    fitted = ratings.fit(data, chains=1, draws=150).table("participants").query("name == 'a'")
+    fitted = ratings.fit(data, chains=2, draws=300).table("participants").query("name == 'a'")
     assert rows["participant"].tolist() == ["7", "14", "21", "28", "35"]
     assert rows["true"].to_numpy() == pytest.approx(fitted["mean"].to_numpy(), rel=0.03)
     widths = ((rows["upper"] - rows["lower"]) / rows["estimate"]).to_numpy()

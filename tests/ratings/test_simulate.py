@@ -45,7 +45,7 @@ def test_thresholds_are_linear_in_log_odds():
 def test_people_vary_on_the_scales_of_the_fit():
     sd = {"mu": 0.3, "sigma": 0.15, "a": 0.25, "b": 0.2, "delta": 0.35}
     trials = ratings.simulate(participants=150, trials=400, sd=sd)
-    found = ratings.fit(ratings.read(trials), chains=1, draws=100).estimates
+    found = ratings.fit(ratings.read(trials), chains=1, draws=600).estimates
     names = ["mu", "sigma", "a", "b", "sd_mu", "sd_log_sigma", "sd_log_a", "sd_b", "sd_delta"]
     for name, true in zip(names, [1.5, 1.25, 0.8, 0.6, *sd.values()], strict=True):
         assert abs(found[name].mean - true) < 3.5 * found[name].sd < 0.12, name

@@ -12,7 +12,7 @@ FORMULAS = [f"{name} ~ condition + (1 + condition | participant)" for name in ("
 )
 def test_a_manipulation_moves_only_its_own_parameter(truth, mu, b):
     trials = ratings.simulate(participants=30, trials=400, condition_sd={"mu": 0.1, "b": 0.1}, **truth)
-    found = ratings.fit(ratings.read(trials), FORMULAS, chains=1, draws=150).estimates
+    found = ratings.fit(ratings.read(trials), FORMULAS, chains=2, draws=300).estimates
     for name, true in ("mu", mu), ("b", b):
         effect = found[f"{name}:condition[B]"]
         assert abs(effect.mean - true) < 3 * effect.sd < 0.15

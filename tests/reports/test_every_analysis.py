@@ -27,7 +27,7 @@ CASES = [
     "lineups fit lab.csv --by condition --joint --bins 60,80 --fix sigma=1",
     "lineups fit lab.csv --rule max --rule ensemble --bins 60,80",
     "lineups fit lab.csv --method bayes --formula 'mu ~ condition' --prior sigma=1 --bins 60,80 --draws 50",
-    "lineups base-rate --example departments --pool department --chains 2 --draws 50",
+    "lineups base-rate --example departments --pool department --chains 2 --draws 300",
     "lineups fairness --counts 12,5,3,4,0,6 --suspect 1",
     "lineups power lab.csv --by condition --n 200,400 --sets 20 --bootstrap 100",
     "lineups power --measure base-rate --method classic --mu 2 --criteria 1.5,2,2.5 --size 6 --n 200,400 "

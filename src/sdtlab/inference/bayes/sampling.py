@@ -54,11 +54,35 @@ def sample(
     seed: int | list[int],
     jobs: int = 1,
 ) -> Posterior:
-    """Draw from a posterior.
+    """Draw from a posterior. Chains that plainly disagree raise ``FitError``, whatever the ``draws``."""
+    posterior = run_chains(target, chains=chains, draws=draws, seed=seed, jobs=jobs)
+    rhat = posterior.diagnostics["max_rhat"]
+    if rhat <= _HOPELESS_RHAT:
+        return posterior
+    remedy = (
+        "Raise --draws, or leave it out so that the sampler runs as long as it needs."
+        if draws
+        else "The sampler has already run longer, so use a simpler model or firmer priors."
+    )
+    raise FitError(
+        f"The chains have not converged (R-hat is {rhat:.3f}, and above {_HOPELESS_RHAT} they disagree), so "
+        f"there is no estimate to report. {remedy}",
+        "draws" if draws else None,
+    )
+
+
+def run_chains(
+    target: Target,
+    *,
+    chains: int | None = None,
+    draws: int | None = None,
+    seed: int | list[int],
+    jobs: int = 1,
+) -> Posterior:
+    """The draws, converged or not. Anything that reports an estimate calls ``sample`` instead.
 
     After a divergence the sampler starts again with shorter steps. Unless ``draws`` is stated, it also
-    runs longer until R-hat and ESS are good. What still falls short is in the warnings, and chains
-    that plainly disagree raise ``FitError``.
+    runs longer until R-hat and ESS are good. What still falls short is in the warnings.
     """
     chains = DEFAULT_CHAINS if chains is None else chains
     check_count("chains", chains, 1, limits.MOST_CHAINS)
@@ -73,29 +97,13 @@ def sample(
     for acceptance in _ACCEPTANCES[first + 1 :]:
         posterior = _draw_enough(runner, draws, thinning, started, last_try=False)
         if not posterior.diagnostics["divergences"]:
-            return _agreed(posterior, draws)
+            return posterior
         runner.precondition(posterior.positions)
         del posterior  # or two sets of draws would be held at once
         runner.step *= 0.6
         runner.depth = nuts.MAX_DEPTH
         runner.run(150, acceptance)
-    return _agreed(_draw_enough(runner, draws, thinning, started, last_try=True), draws)
-
-
-def _agreed(posterior: Posterior, draws: int | None) -> Posterior:
-    """The posterior, unless its chains plainly disagree."""
-    if (rhat := posterior.diagnostics["max_rhat"]) <= _HOPELESS_RHAT:
-        return posterior
-    remedy = (
-        "Raise --draws, or leave it out so that the sampler runs as long as it needs."
-        if draws
-        else "The sampler has already run longer, so use a simpler model or firmer priors."
-    )
-    raise FitError(
-        f"The chains have not converged (R-hat is {rhat:.3f}, and above {_HOPELESS_RHAT} they disagree), so "
-        f"there is no estimate to report. {remedy}",
-        "draws" if draws else None,
-    )
+    return _draw_enough(runner, draws, thinning, started, last_try=True)
 
 
 def _warm_up(runner: Chains) -> int:
