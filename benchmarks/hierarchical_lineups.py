@@ -52,7 +52,7 @@ def sizes():
         "100 departments": lambda: lineups.base_rate(hundred, pool="department"),
     }
     for fit in FITS.values():  # loads the compiled code
-        fit(draws=20)
+        fit(draws=300)
     for title, call in calls.items():
         row(title, seconds(call, repeats=1, warm=False))
 

@@ -37,6 +37,8 @@ for fit in fits.values():
 if len(fits) > 1:
     report["dse"] = float(az.compare(fits)["dse"].max())
     loaded = {name: sdtlab.load(name.replace(".nc", ".json")).to_arviz() for name in fits}
+    if old:
+        loaded = {name: az.from_datatree(tree) for name, tree in loaded.items()}
     assert abs(float(az.compare(loaded)["dse"].max()) - report["dse"]) < 0.1
 print(json.dumps(report))
 """

@@ -5,6 +5,7 @@ import pytest
 from sdtlab.cli.analysis import Analysis
 from sdtlab.cli.options import INTEGER
 from sdtlab.cli.program import FAMILIES, commands
+from sdtlab.inference.bayes import sampling
 
 WITNESSES = "--mu 2,1.6 --criteria 1.5,2 --size 6"
 # Each command, in every mode that has a size of its own.
@@ -56,3 +57,31 @@ def test_a_huge_size_is_refused_by_name(run, command, option):
 )
 def test_sizes_that_only_together_fill_the_memory_are_refused(run, command):
     assert "the memory holds at most" in run(*command.split()).err
+
+
+@pytest.fixture
+def no_sampling(monkeypatch):
+    monkeypatch.setattr(sampling, "Chains", lambda *_: pytest.fail("The work started."))
+
+
+@pytest.mark.parametrize(
+    ("command", "words"),
+    [
+        ("ratings fit --example observer --draws 600000", "between 20 and 100,000"),
+        ("ratings fit --example observer --draws 100000 --chains 64", "64 chains the memory holds at most"),
+        ("ratings fit --example memory --draws 90000", "4 chains the memory holds at most"),
+        ("ratings fit --example memory --by participant --draws 30000", "fits and 4 chains the memory"),
+        ("ratings fit --example memory --by participant --chains 64", "--chains is 64, but with"),
+        ("ratings compare --example memory --candidate equal-variance --draws 50000", "holds at most"),
+        ("lineups fit --example lab --method bayes --by condition --draws 70000", "in 2 fits"),
+        ("lineups base-rate --example departments --pool department --draws 90000", "holds at most"),
+        (
+            "ratings compare --example observer --candidate equal-variance --draws 20 --chains 1",
+            "at least 100 are needed",
+        ),
+    ],
+)
+def test_draws_are_refused_before_any_is_made(run, no_sampling, command, words):
+    outcome = run(*command.split())
+    assert (outcome.code, outcome.out) == (2, "")
+    assert words in outcome.err

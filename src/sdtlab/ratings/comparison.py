@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from sdtlab.errors import check_level
+from sdtlab.inference.bayes.limits import check_sizes
 from sdtlab.inference.bayes.parameters import StatedPriors
 from sdtlab.inference.parallel import check_run
 from sdtlab.ratings.candidates import candidates
@@ -70,6 +71,9 @@ def compare(
         (g, {name: model_of_group(g, rows, own) for name, own in models.items()})
         for g, rows in data.groups(by)
     ]
+    for _, own in built if bayes else ():
+        for each in own.values():
+            check_sizes([each.target()], chains, draws)
     sampler = {"chains": chains, "draws": draws, "seed": seed, "jobs": jobs}
     results = [
         replace(by_evidence(own, level, sampler) if bayes else by_criteria(own, seed), group=group)

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from sdtlab.errors import check_choice, check_count, check_level, refuse_unused
 from sdtlab.inference.bayes import summaries
+from sdtlab.inference.bayes.limits import check_sizes
 from sdtlab.inference.bayes.parameters import PriorBook, StatedPriors
 from sdtlab.inference.bayes.sampling import sample
 from sdtlab.inference.parallel import check_run
@@ -81,6 +82,7 @@ def fit(
     sets = DEFAULT_BOOTSTRAP if bootstrap is None else bootstrap
     check_count("bootstrap", sets, 20, 100_000)
     models = [(group, model_of_group(group, rows, specification)) for group, rows in data.groups(by)]
+    check_sizes((own.target() for _, own in models), chains, draws)
     results, meanings = [], dict(wording.MEANINGS)
     for group, own in models:
         if bayes:

@@ -72,6 +72,7 @@ def _weigh(model: RatingModel, sampler: dict[str, Any]) -> _Weighed:
     evidence, warnings = {"stated": bridge(posterior, seed)}, list(posterior.warnings)
     scores, diagnostics = leave_one_out(posterior), posterior.diagnostics
     for name, width in _WIDTHS.items():
+        del posterior  # or two sets of draws would be held at once
         posterior = sample(RatingModel(model.data, model.specification, widen=width).target(), **sampler)
         evidence[name] = bridge(posterior, seed)
         warnings += [f"With {name}: {warning}" for warning in posterior.warnings]

@@ -1,10 +1,8 @@
 """A sampled fit as ArviZ reads it: the draws, the sampler's statistics, the data and their log-likelihood."""
 
-import importlib.util
 import io
 import warnings
 from collections.abc import Mapping, Sequence
-from importlib import metadata
 from pathlib import Path
 from typing import Any
 
@@ -37,14 +35,6 @@ def check_installed() -> None:
 
 
 def to_arviz(result: ResultData) -> Any:
-    """The tree, or the InferenceData that ArviZ took in its place before version 1."""
-    tree = _tree(result)
-    if importlib.util.find_spec("arviz") and metadata.version("arviz").startswith("0."):
-        return importlib.import_module("arviz").from_datatree(tree)
-    return tree
-
-
-def _tree(result: ResultData) -> Any:
     """A DataTree of ArviZ's groups. With ``by`` they span all groups of rows, and each has a node as well."""
     groups = [group for group in result.results if group.draws]
     if not groups:
@@ -65,7 +55,7 @@ def _tree(result: ResultData) -> Any:
     if stride:
         nodes |= _trials(groups, orders, stride)
     for omission in omissions(result):
-        warnings.warn(omission, AnalysisWarning, stacklevel=4)
+        warnings.warn(omission, AnalysisWarning, stacklevel=3)
     for node in nodes.values():
         node.attrs |= {"inference_library": "sdtlab", "inference_library_version": result.version}
     return import_extra("xarray", "netcdf").DataTree.from_dict(nodes)
@@ -74,7 +64,7 @@ def _tree(result: ResultData) -> Any:
 def write(result: ResultData, path: PathLike) -> None:
     """Write the same as a netCDF file."""
     check_installed()
-    tree = _tree(result)
+    tree = to_arviz(result)
     contents = io.BytesIO()  # HDF5 crashes the process if a write to the disk fails
     tree.to_netcdf(contents, engine="h5netcdf")
     write_bytes(path, contents.getbuffer(), protected(result))

@@ -32,7 +32,7 @@ class Result(ResultData):
     def to_arviz(self) -> Any:
         """The draws, the sampler's statistics, the data and their log-likelihood (extra: netcdf).
 
-        It is an ``xarray.DataTree``, or an ``InferenceData`` if the installed ArviZ is older than 1.0.
+        ArviZ 1 takes this ``xarray.DataTree`` as it is, and earlier versions through ``from_datatree``.
 
         Examples
         --------

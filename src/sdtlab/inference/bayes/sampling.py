@@ -7,16 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from sdtlab.errors import FitError, check_count
+from sdtlab.errors import FitError
 from sdtlab.inference.bayes import limits, nuts
 from sdtlab.inference.bayes.chains import Chains, thinned
 from sdtlab.inference.bayes.density import evaluate_each, log_density
 from sdtlab.inference.bayes.diagnostics import rhat_and_ess
+from sdtlab.inference.bayes.limits import DEFAULT_CHAINS, DEFAULT_DRAWS
 from sdtlab.inference.bayes.precondition import whiten_at_mode
 from sdtlab.inference.bayes.target import Target
 from sdtlab.numerics.compiler import Floats
 
-DEFAULT_CHAINS, DEFAULT_DRAWS = 4, 1000
 LEAST_ESS, MOST_RHAT = 400, 1.01
 _HOPELESS_RHAT = 1.1
 _ACCEPTANCES = (0.8, 0.95, 0.99, 0.998)  # each is tried when the one before gave a divergence
@@ -84,10 +84,8 @@ def run_chains(
     After a divergence the sampler starts again with shorter steps. Unless ``draws`` is stated, it also
     runs longer until R-hat and ESS are good. What still falls short is in the warnings.
     """
-    chains = DEFAULT_CHAINS if chains is None else chains
-    check_count("chains", chains, 1, limits.MOST_CHAINS)
-    if draws is not None:
-        limits.check_stated(target, chains, draws)
+    limits.check_sizes([target], chains, draws)
+    chains = chains or DEFAULT_CHAINS
     thinning = 1 if draws else limits.thinning(target, chains, DEFAULT_DRAWS)
     for function in (target.likelihood.kernel, log_density, evaluate_each, nuts.advance):
         function.load()
@@ -143,7 +141,7 @@ def _draw_enough(
         if good or not doublings_left or (divergences and not last_try):
             break
         values = np.empty(0)  # makes room for the longer chains
-        if 2 * positions.shape[1] > limits.most_draws(target, len(positions)):
+        if 2 * positions.shape[1] > limits.most_draws([target], len(positions)):
             positions, records = thinned(positions, records, 2)
             thinning *= 2
         runner.depth = nuts.MAX_DEPTH

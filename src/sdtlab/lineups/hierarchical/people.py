@@ -9,6 +9,7 @@ import pandas as pd
 
 from sdtlab.errors import InputError, refuse_unused
 from sdtlab.inference.bayes import summaries
+from sdtlab.inference.bayes.limits import check_sizes
 from sdtlab.inference.bayes.parameters import StatedPriors
 from sdtlab.inference.bayes.summaries import Summary
 from sdtlab.lineups.bins import choose_bins
@@ -39,6 +40,7 @@ def fit_people(
         PeopleModel(rows, bins, plan.model(plan.rules[0], {"": counts}).structure, formulas, priors)
         for (_, rows), counts in zip(groups, counted, strict=True)
     ]
+    check_sizes((model.target() for model in models), sampler.chains, sampler.draws)
     results = [
         replace(_findings(model, sampler, plan.level), group=group)
         for (group, _), model in zip(groups, models, strict=True)

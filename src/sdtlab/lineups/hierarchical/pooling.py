@@ -9,9 +9,10 @@ import pandas as pd
 
 from sdtlab.errors import InputError
 from sdtlab.inference.bayes import summaries
+from sdtlab.inference.bayes.limits import check_sizes
 from sdtlab.inference.bayes.priors import undo_link
 from sdtlab.inference.bayes.summaries import Quantities, Summary
-from sdtlab.lineups.bins import choose_bins, paper_bins
+from sdtlab.lineups.bins import Bins, choose_bins, paper_bins
 from sdtlab.lineups.counts import PRESENT
 from sdtlab.lineups.data import LineupData
 from sdtlab.lineups.guilt import explanation
@@ -39,17 +40,16 @@ def pool_base_rates(
     bins, groups = choose_bins(data, paper_bins), data.groups(by)
     column = _column(data, pool, groups)
     source = data.record([*groups[0][0], column], bins)
-    results, models = [], []
-    for group, read in groups:
-        rows = usable_rows(read, plan.least_size)
-        audit = Audit.of(rows, bins, plan)
-        if reason := audit.records.too_small(plan.least_size) or explanation.obstacle(audit):
-            results.append(explanation.no_estimate(group, audit, reason))
+    prepared = [_prepared(group, read, bins, plan, column, formulas) for group, read in groups]
+    models = [model for model in prepared if isinstance(model, DepartmentsModel)]
+    check_sizes((model.target() for model in models), sampler.chains, sampler.draws)
+    results = []
+    for (group, read), model in zip(groups, prepared, strict=True):
+        if isinstance(model, GroupResult):
+            results.append(model)
         else:
-            models.append(DepartmentsModel(rows, bins, audit, column, formulas))
-            _refuse_incomplete(models[-1], column)
-            found = _findings(models[-1], sampler)
-            warnings = [*found.warnings, *explanation.set_aside(read, rows)]
+            found = _findings(model, sampler)
+            warnings = [*found.warnings, *explanation.set_aside(read, model.data)]
             results.append(replace(found, group=group, warnings=warnings))
     return Result(
         "lineups base-rate",
@@ -63,6 +63,19 @@ def pool_base_rates(
         meanings={name: text for model in models for name, text in wording.meanings(model).items()},
         caution=explanation.CAUTION,
     )
+
+
+def _prepared(
+    group: dict[str, str], read: LineupData, bins: Bins, plan: Plan, column: str, formulas: Sequence[str]
+) -> DepartmentsModel | GroupResult:
+    """A group's model, or else the result that says why it has no estimate."""
+    rows = usable_rows(read, plan.least_size)
+    audit = Audit.of(rows, bins, plan)
+    if reason := audit.records.too_small(plan.least_size) or explanation.obstacle(audit):
+        return explanation.no_estimate(group, audit, reason)
+    model = DepartmentsModel(rows, bins, audit, column, formulas)
+    _refuse_incomplete(model, column)
+    return model
 
 
 def _own_records(model: DepartmentsModel) -> list[Records]:
