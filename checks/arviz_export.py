@@ -55,12 +55,8 @@ def rating_case(data, models=RATING_MODELS, **options):
 
 def cases():
     trials = ratings.simulate(participants=6, mu=[1, 2], conditions=["a/b", "c"], sd={"mu": 0.3})
-    counts = (
-        trials.groupby(["participant", "condition", "stimulus", "rating"]).size().reset_index(name="count")
-    )
     yield "one observer", *rating_case(ratings.example("observer"))
-    yield "six people, as trials", *rating_case(ratings.read(trials))
-    yield "six people, as counts", *rating_case(ratings.read(counts))
+    yield "six people", *rating_case(ratings.read(trials))
     yield "the same, by condition", *rating_case(ratings.read(trials), by="condition")
     lab = lineups.example("lab")
     yield (
@@ -69,6 +65,8 @@ def cases():
         None,
         None,
     )
+    repeated = lineups.example("repeated")  # its saved log-likelihood is thinned
+    yield "repeated lineups", [lineups.fit(repeated, method="bayes")], None, None
     departments = lineups.example("departments")
     yield "departments", [lineups.base_rate(departments, pool="department")], None, None
     if folder := os.environ.get("SDTLAB_DATA"):

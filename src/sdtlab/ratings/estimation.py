@@ -50,7 +50,7 @@ def from_posterior(model: RatingModel, posterior: Posterior, level: float, jobs:
             for name, own in summary.at(cases.condition_cases).items()
             if name in model.varying
         }
-    rows = model.data.rows
+    rows = model.data.rows.assign(rating=model.data.rows["rating"] + 1)  # exported from 1
     observed = ["rating", "signal", "participant"] if model.people > 1 else ["rating", "signal"]
     trace = trace_of(posterior, rows[observed], rows["count"])
     return Fitted(summary, {}, participants, {}, posterior.diagnostics, draws, posterior.warnings, trace)

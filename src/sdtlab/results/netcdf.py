@@ -203,8 +203,12 @@ def _trials(groups: Sequence[GroupResult], orders: Sequence[np.ndarray], stride:
     response, *others = observed
     columns = {name: ("trial", np.asarray(values)) for name, values in observed.items()}
     by_trial = {"trial": coordinates["trial"]}
+    # Like trials repeat a value within each draw, so whole draws compress well.
+    encoding = {"zlib": True, "complevel": 1, "shuffle": False, "chunksizes": (1, 1, len(observed))}
     return {
-        "log_likelihood": _dataset({response: (list(coordinates), log_likelihood)}, coordinates),
+        "log_likelihood": _dataset(
+            {response: (list(coordinates), log_likelihood, {}, encoding)}, coordinates
+        ),
         "observed_data": _dataset({response: columns[response]}, by_trial),
         "constant_data": _dataset({name: columns[name] for name in others}, by_trial),
     }

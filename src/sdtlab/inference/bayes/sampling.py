@@ -163,8 +163,8 @@ def _draw_enough(
     if thinning > 1:
         diagnostics["thinning"] = thinning
     statistics = {
-        "lp": records[..., nuts.LOG_DENSITY] + target.log_jacobian(),
-        "energy": records[..., nuts.ENERGY] - target.log_jacobian(),
+        "lp": records[..., nuts.LOG_DENSITY],
+        "energy": records[..., nuts.ENERGY],
         "acceptance_rate": records[..., nuts.ACCEPTANCE],
         "step_size": np.full(records.shape[:2], runner.step),
         "n_steps": records[..., nuts.STEPS],
