@@ -67,7 +67,9 @@ def test_files_that_are_not_priors_are_refused(simulated, tmp_path):
     altered = lineups.calibrate(simulated, sets=0).to_dict()
     altered["results"][0]["tables"]["learned"]["columns"]["sigma"][0] = -1
     (tmp_path / "altered.json").write_text(json.dumps(altered))
-    for name in ("other.json", "altered.json", "missing.json"):
+    del altered["results"][0]["tables"]["learned"]
+    (tmp_path / "incomplete.json").write_text(json.dumps(altered))
+    for name in ("other.json", "altered.json", "incomplete.json", "missing.json"):
         with pytest.raises(InputError, match=name):
             lineups.base_rate(field(POLICE), calibration=tmp_path / name)
 

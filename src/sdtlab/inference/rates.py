@@ -43,7 +43,8 @@ def usable_rates(
 def dprime_and_criterion(hit: Floats, false_alarm: Floats) -> tuple[Floats, Floats]:
     """d′ = z(H) - z(F) and c = -(z(H) + z(F))/2."""
     z_hit, z_false = z_score(hit), z_score(false_alarm)
-    return z_hit - z_false, -(z_hit + z_false) / 2
+    criterion = -(z_hit + z_false) / 2
+    return z_hit - z_false, criterion * (np.abs(criterion) > 1e-12) + 0.0  # no bias prints as 0, not -5.6e-17
 
 
 def zroc_line(hits: Floats, false_alarms: Floats) -> tuple[Floats, Floats]:

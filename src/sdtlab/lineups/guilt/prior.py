@@ -145,13 +145,23 @@ def read_prior(path: PathLike | None) -> Laboratory:
         raise InputError(
             f"{path} holds a result of {result.analysis}, which is not a prior. {remedy}", "calibration"
         )
-    try:
-        found = Laboratory.of(result)
-        numbers = found.conditions[["mu", "sigma", "size", *CRITERION_COLUMNS]].to_numpy(dtype=float)
-        whole = np.isfinite(numbers).all() and (numbers[:, 1:3] > 0).all() and found.papers >= LEAST_PAPERS
-        whole = whole and not np.isinf(found.conditions["innocent mu"].to_numpy(dtype=float)).any()
-    except (LookupError, ValueError):
-        whole = False
-    if not whole:
+    if not _is_whole(result):
         raise InputError(f"The prior in {path} is incomplete or has been altered. {remedy}", "calibration")
-    return found
+    return Laboratory.of(result)
+
+
+def _is_whole(result: Result) -> bool:
+    """Whether a result holds every number that a prior needs, each in its range."""
+    if not result.results or "learned" not in result.results[0].tables:
+        return False
+    conditions = result.results[0].tables["learned"].frame
+    needed = ["mu", "sigma", "size", *CRITERION_COLUMNS]
+    numbers = conditions.select_dtypes("number")
+    if "paper" not in conditions or not {*needed, "innocent mu"} <= set(numbers):
+        return False
+    return bool(
+        np.isfinite(numbers[needed].to_numpy(dtype=float)).all()
+        and (numbers[["sigma", "size"]].to_numpy(dtype=float) > 0).all()
+        and not np.isinf(numbers["innocent mu"].to_numpy(dtype=float)).any()
+        and conditions["paper"].nunique() >= LEAST_PAPERS
+    )
