@@ -40,7 +40,7 @@ $(VENV)/.core: pyproject.toml | $(BIN)/pip
 	touch $@
 
 $(VENV)/.all: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --disable-pip-version-check --editable ".[app,cluster,netcdf,r,spss,test,lint]"
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable ".[app,cluster,netcdf,r,spss,stata,test,lint]"
 	touch $@
 
 # The peers pin their own numba and NumPy, so they get an environment of their own.

@@ -69,3 +69,27 @@ def test_the_read_command_shows_the_design_and_every_value(run):
 def test_a_reversed_scale_is_shown_in_its_direction():
     data = ratings.read(frame("stimulus,rating;old,1;new,3;new,2"), scale=(3, 1))
     assert "from surely noise to surely signal: 3, 2, 1." in repr(data)
+
+
+def test_the_one_person_whom_every_witness_picked_is_not_named():
+    rows = frame("suspect,picked;Ann Roe,Ann Roe;Ann Roe,Ann Roe;Ann Roe,nobody")
+    data = lineups.read(rows, reject="picked=nobody", suspect="picked=@suspect", size=6)
+    assert [entry["value"] for entry in data.source.classes] == ["(1 other value)", "nobody"]
+
+
+@pytest.mark.parametrize("given", [["roe_case/d.csv", "doe_case/d.csv"], ["roe_case"]])
+def test_assumptions_and_warnings_name_no_folder(run, tmp_path, given):
+    rows = "target,response,confidence,count;present,suspect,1,{};present,filler,2,40;absent,suspect,2,20"
+    for hits, name in enumerate(["roe_case/d.csv", "roe_case/e.csv", "doe_case/d.csv"], 60):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        frame(rows.format(hits)).to_csv(tmp_path / name, index=False)
+    options = ["--size", 6, "--scale", 1, 2, "--save", tmp_path / "r.json"]
+    assert run("lineups", "ppg", *(tmp_path / name for name in given), *options).code == 0
+    saved = (tmp_path / "r.json").read_text("utf-8")
+    assert "where file is" in saved and "was designated in every" in saved
+    assert "_case" not in saved
+
+
+def test_a_sorted_column_in_use_is_not_taken_for_people():
+    rows = pd.DataFrame({"response": ["suspect", "filler"] * 15, "conf_level": sorted([1, 2, 3, 4, 5] * 6)})
+    assert lineups.read(rows, size=6).source.assumed == ()

@@ -1,5 +1,9 @@
 """A value is never lost or made up, and nothing is counted twice."""
 
+import shutil
+import subprocess
+from pathlib import Path
+
 import openpyxl
 import pandas as pd
 import pytest
@@ -68,7 +72,7 @@ def test_a_count_merged_over_two_responses_is_refused(tmp_path):
 
 @pytest.mark.parametrize("surveyed", [4, 1000])
 def test_percent_cells_are_read_as_shown(tmp_path, monkeypatch, surveyed):
-    monkeypatch.setattr(surveys, "_SURVEYED_CELLS", surveyed)
+    monkeypatch.setattr(surveys, "_FEW_CELLS", surveyed)
     rows = [["response", "confidence"], *(["suspect", share] for share in (0.9, 0.07, 1, 0.55))]
     data = lineups.read(
         write_cells(tmp_path / "shares.xlsx", rows, percent=["B2:B5"]), size=6, scale=(0, 100)
@@ -241,3 +245,78 @@ def test_a_dataframe_keeps_its_types_and_its_order():
     assert data.column("dose").cat.categories.tolist() == ["10", "5", "1"]
     assert data.rows["response_time"].tolist() == trials["response_time"].tolist()
     assert [name for name in trials if data.is_numeric(name)] == ["response_time"]
+
+
+def test_percent_cells_of_the_old_excel_format():
+    data = lineups.read(Path(__file__).with_name("percents.xls"), size=6)
+    assert data.rows["confidence"].tolist() == [90, 7.5, 55]
+
+
+def test_the_last_rows_of_a_long_sheet_are_read_like_the_first(tmp_path, monkeypatch):
+    monkeypatch.setattr(surveys, "_FEW_CELLS", 2)
+    rows = [["response", "confidence"], ["suspect", 0.9], ["filler", 0.3], ["suspect", 80]]
+    path = write_cells(tmp_path / "long.xlsx", rows, percent=["B2:B3"])
+    assert lineups.read(path, size=6).rows["confidence"].tolist() == [90, 30, 80]
+    with pytest.raises(InputError, match=r"row 4 .*never calculated"):
+        lineups.read(write_cells(path, [*WIDE[:3], ["high", "=B2+B3", 10]]), size=6)
+
+
+@pytest.mark.parametrize(
+    ("header", "first", "n_rows"),
+    [
+        ("note", "start date", 3),
+        ("StartDate", "Start Date", 2),  # Qualtrics, and then its older form
+        ("V1", "ResponseID", 2),
+    ],
+)
+def test_only_a_surveys_own_columns_mark_a_second_header(header, first, n_rows):
+    rows = frame(f"pick,{header};F,{first};S,x;none,y")
+    assert len(lineups.read(rows, **TESTS).rows) == n_rows
+
+
+@pytest.mark.parametrize(
+    ("text", "name"), [('[{"response": "suspect"}]', "JSON"), ("<html><table></table></html>", "HTML")]
+)
+def test_other_formats_are_named(tmp_path, text, name):
+    with pytest.raises(InputError, match=name):
+        lineups.read(write(tmp_path, text, "export.xls"), size=6)
+
+
+@pytest.mark.parametrize(
+    ("offered", "counts"),
+    [
+        (range(1, 7), [[1, 1, 0, 0, 0, 0], [0, 0, 1, 1, 0, 0]]),
+        (range(4, 0, -1), [[0, 0, 1, 1], [1, 1, 0, 0]]),
+    ],
+)
+def test_ordered_numbers_state_the_scale(offered, counts):
+    rating = pd.Categorical([1, 2, 3, 4], offered, ordered=True)
+    trials = pd.DataFrame({"stimulus": ["new", "new", "old", "old"], "rating": rating})
+    assert rating_counts(ratings.read(trials)) == counts
+
+
+def test_a_labelled_end_that_nobody_came_near_is_not_lost(tmp_path):
+    trials = pd.DataFrame({"stimulus": ["new", "new", "old", "old"], "rating": [3.0, 4.0, 5.0, 6.0]})
+    labels = {"rating": {1: "sure new", 6: "sure old"}}
+    pytest.importorskip("pyreadstat").write_sav(trials, tmp_path / "a.sav", variable_value_labels=labels)
+    with pytest.raises(InputError, match="--scale 1 6"):
+        ratings.read(tmp_path / "a.sav")
+    assert "Nobody used these points of the scale: 1, 2." in str(
+        ratings.read(tmp_path / "a.sav", scale=(1, 6))
+    )
+
+
+@pytest.mark.skipif(not shutil.which("Rscript"), reason="Rscript is not on PATH")
+def test_a_workspace_as_r_saves_it(tmp_path):
+    pytest.importorskip("rdata")
+    script = """
+        d <- data.frame(response = c("suspect", "filler", "reject"), notes = I(list(1, 2:3, "a")))
+        d$z <- scale(1:3)
+        d$shown <- as.POSIXct("2022-12-31 20:00", tz = "America/Los_Angeles")
+        helper <- function(x) x + 1
+        model <- lm(dist ~ speed, data = cars)
+        save(helper, d, model, file = "all.RData")
+    """
+    subprocess.run(["Rscript", "-"], input=script, text=True, cwd=tmp_path, check=True)
+    data = lineups.read(tmp_path / "all.RData", size=6, keep=["z<=0", "year(shown)=2022"])
+    assert totals(data) == {"unknown": [1, 1, 0]}

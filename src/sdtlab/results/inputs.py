@@ -53,11 +53,17 @@ def _named_files(result: ResultData) -> dict[str, str]:
 def _source_by_name(source: Source) -> Source:
     if not source.files:
         return replace(source, path=_name(source.path))
-    names = [_name(path) for path in source.files]
-    if len(set(names)) < len(names):
-        names = [f"{number}/{name}" for number, name in enumerate(names, start=1)]
+    names = file_names(source.files)
     # Pooled files have a path only if they were given as a folder.
     return replace(source, name=f"{len(names)} files", path="." if source.path else "", files=names)
+
+
+def file_names(paths: Iterable[str]) -> list[str]:
+    """The names of pooled files. If any are namesakes, all are numbered."""
+    names = [_name(path) for path in paths]
+    if len(set(names)) == len(names):
+        return names
+    return [f"{number}/{name}" for number, name in enumerate(names, start=1)]
 
 
 def _name(path: str) -> str:

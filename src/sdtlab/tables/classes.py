@@ -53,11 +53,13 @@ class Classing(NamedTuple):
         """Whether the blank, and then each label, may be saved.
 
         Those may that an option names or that are small codes. So may the one label that is left when the
-        options name all the rest: a column of names would leave many.
+        options name a label for each other class: a column of names would leave many.
         """
         if self.named is None:
             return np.ones(len(self.column.labels) + 1, dtype=bool)
         named = self.column.tally(self.named) > 0
         others = (self.column.tally(used) > 0) & ~named
-        is_last = named.any() and np.count_nonzero(others) == 1 and self.column.tally(used)[others][0] > 1
+        n_classes = np.count_nonzero(np.bincount(self.classed[used & self.named]))
+        is_spelt_out = n_classes >= len(self.meanings) - 1
+        is_last = is_spelt_out and np.count_nonzero(others) == 1 and self.column.tally(used)[others][0] > 1
         return np.append(True, named | (np.abs(self.column.numbers) <= _LARGEST_CODE) | is_last)

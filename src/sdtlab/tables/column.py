@@ -177,10 +177,10 @@ class Column:
         before = np.array([places.get(name, -1) for name in wanted], dtype=int)
         recode = np.full(len(self.labels) + 1, -1, dtype=np.int32)
         recode[before[before >= 0]] = np.flatnonzero(before >= 0)
+        labels = _objects(list(wanted.values()))
         numbers = np.append(self.numbers, np.nan)[before]
-        return replace(
-            self, codes=recode[self.codes], labels=_objects(list(wanted.values())), numbers=numbers
-        )
+        numbers[before < 0] = np.array([number(label) for label in labels[before < 0]], dtype=float)
+        return replace(self, codes=recode[self.codes], labels=labels, numbers=numbers)
 
     def labelled(self, value_labels: Mapping[Any, str]) -> "Column":
         """Under a statistics package's value labels. Codes that share a label stay apart."""

@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 import pandas as pd
@@ -23,18 +23,18 @@ _LIKE_COUNT = re.compile(
 _NEVER_COUNT = re.compile(r"(?i)(.*[ _.])?(item|trial|case|age|year|rt|time|size|position|scale)([ _.].*)?")
 
 
-def row_counts(table: Table, options: Options) -> tuple[np.ndarray, bool]:
-    """How many responses each row of a long table stands for, and whether a column says so."""
-    header = count_column(table, options)
+def read_count_column(table: Table, options: Options) -> None:
+    """Give each row of a long table the number of responses that it stands for, if a column says."""
+    header = _count_column(table, options)
     if header is not None:
         table.counts = read_counts(table, header, options)
+        table.counted = True
         table.notes.append(f"Each row stands for the number of responses in {header!r}.")
         if (merges := table[header].merges) is not None:
             count_merged_cells_once(table, merges, options)
-    return table.counts, header is not None
 
 
-def count_column(table: Table, options: Options) -> str | None:
+def _count_column(table: Table, options: Options) -> str | None:
     """The column of counts, if there is one. A column that an option gives another role is not."""
     if options.get("count") == "1" and "1" not in table.contents:
         return None
@@ -80,6 +80,35 @@ def count_merged_cells_once(table: Table, merges: np.ndarray, options: Options) 
     table.counts = np.where(is_echo, 0, table.counts)
 
 
+def refuse_labels_written_once(table: Table, options: Options, roles: Collection[str]) -> None:
+    """Saved as text, a merged label stays only in its first row, and the others would lose their group.
+
+    In a table of counts those rows then repeat each other, and no longer do once the labels are filled down.
+    """
+    named = set(map(word, (*roles, *named_columns(options))))
+    counts = set(map(word, (*COUNT, options.get("count", ""))))
+    rows = table.counts > 0
+    n_lines = len(np.unique(table.lines))
+    headers = [
+        header
+        for header, column in table.contents.items()
+        if word(header) not in counts and (word(header) in named or 2 * len(column.labels) <= n_lines)
+    ]
+    if not any((table[header].codes[rows] < 0).any() for header in headers):
+        return
+    cells = pd.DataFrame({header: table[header].codes[rows] for header in headers})
+    filled_down = cells.mask(cells < 0).ffill()
+    if not cells.duplicated().any() or filled_down.duplicated().any():
+        return
+    for header in (header for header in headers if word(header) in named):
+        if filled_down.assign(**{header: cells[header]}).duplicated().any():
+            line = table.lines[rows][np.argmax(cells[header] < 0)]
+            raise InputError(
+                f"In row {line} of {table.name}, column {header!r} is blank, as if the label above it were "
+                "meant. Write the label in every row or, if none is meant, add up the rows that are alike."
+            )
+
+
 def refuse_unstated_counts(
     table: Table, options: Options, answers: Sequence[str], roles: Sequence[str]
 ) -> None:
@@ -88,7 +117,7 @@ def refuse_unstated_counts(
     Its sign is that no answer is ever repeated, though trials would repeat, beside an unused column of whole
     numbers. ``answers`` holds the headers of the response and confidence, and ``roles`` others in use.
     """
-    if "count" in options:
+    if table.counted or "count" in options:
         return
     if table.weighted:
         raise InputError(

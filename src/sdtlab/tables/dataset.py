@@ -1,7 +1,7 @@
 """What lineup data and rating data have in common: classed rows beside the file's own columns."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -50,6 +50,7 @@ class Dataset:
     classes: Sequence[Mapping[str, Any]] = ()
     unstated: frozenset[str] = frozenset()
     file_column: str | None = None  # names each row's file, if several were pooled
+    public_files: Mapping[str, str] = field(default_factory=dict)  # its labels, without their folders
 
     def __repr__(self) -> str:
         return reading_as_text(
@@ -156,5 +157,8 @@ class Dataset:
         ]
 
     def _described(self, labels: Mapping[str, str]) -> str:
-        where = " and ".join(f"{column} is {label!r}" for column, label in labels.items())
+        where = " and ".join(
+            f"{column} is {self.public_files.get(label, label) if column == self.file_column else label!r}"
+            for column, label in labels.items()
+        )
         return f"the rows of {self.source.name} where {where}"

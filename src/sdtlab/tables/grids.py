@@ -9,7 +9,7 @@ import numpy as np
 
 from sdtlab.errors import InputError
 from sdtlab.tables.column import Cells, Column
-from sdtlab.tables.labels import word
+from sdtlab.tables.labels import TOTAL, word
 from sdtlab.tables.limits import check_shape
 from sdtlab.tables.numerals import number
 from sdtlab.tables.table import Table
@@ -17,7 +17,6 @@ from sdtlab.tables.table import Table
 TOP_ROWS = 100  # searched for the header
 Rows = Sequence[Sequence[str]]
 _FOOTNOTE = re.compile(r"(?i)(notes?|source) ?[:.]|[*#†]+ |totals? ")
-_TOTAL = re.compile(r"(?i)(grand |sub)?totals?:?( \(.*\))?|sum")
 _UNIT_OR_RULE = re.compile(r"\(.*\)|\[.*\]|[-=_:`%*]*")
 
 
@@ -146,7 +145,10 @@ def _further_headers(names: Sequence[str], cells: Sequence[Cells], filled: np.nd
     for place, index in enumerate(first):
         row = _row(cells, index)
         imports = any(re.match(r'\{\s*["\']?ImportId', cell) for cell in row)
-        questions = {"startdate", "responseid"} & set(map(word, row))
+        questions = any(
+            word(cell) in ("startdate", "responseid") and re.fullmatch(rf"{word(cell)}|v\d+", word(name))
+            for name, cell in zip(names, row, strict=False)
+        )
         if imports or (place == 0 and (questions or all(map(_UNIT_OR_RULE.fullmatch, row)))):
             again[first[: place + 1]] = True
     named = sorted(
@@ -167,7 +169,7 @@ def _footer(cells: Sequence[Cells], filled: np.ndarray) -> list[int]:
         stands_alone = filled[index] == 1 and (is_sentence or _UNIT_OR_RULE.fullmatch(text))
         is_note = _FOOTNOTE.match(text) and filled[index] <= 0.67 * filled.max()
         if (
-            not (stands_alone or is_note or _TOTAL.fullmatch(text))
+            not (stands_alone or is_note or TOTAL.fullmatch(text))
             or np.count_nonzero(codes == codes[index]) > 1
         ):
             break

@@ -18,6 +18,7 @@ SPREADSHEET_ERROR = re.compile(r"(?i)#(ref!|div/0!|value!|num!|name\?|spill!|cal
 NO_ANSWER_WORDS = frozenset(
     {"dontknow", "donotknow", "dk", "noresponse", "noanswer", "timeout", "refused", "skipped", "missing"}
 )
+TOTAL = re.compile(r"(?i)(grand |sub-?)?totals?:?( \(.*\))?|sum")
 YES = frozenset({"yes", "y", "true", "t", "1"})
 NO = frozenset({"no", "n", "false", "f", "0"})
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u00ad"))

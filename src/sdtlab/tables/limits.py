@@ -30,10 +30,10 @@ def check_bytes(name: str, size: int) -> None:
     check_limit(name, size, MAX_BYTES, "bytes of data", "Save only the rows and columns that you need.")
 
 
-def check_extent(name: str, rows: int, columns: int) -> None:
+def check_extent(name: str, title: str | None, rows: int, columns: int) -> None:
     """Refuse a sheet whose last cell lies too far from A1."""
     remedy = (
-        f"It reaches row {rows:,} and column {columns:,}. Delete any stray cell out there, "
+        f"Sheet {title!r} reaches row {rows:,} and column {columns:,}. Delete any stray cell out there, "
         "or save the table as CSV."
     )
     check_limit(name, rows * columns, MAX_SHEET_CELLS, "cells in one sheet", remedy)

@@ -1,6 +1,7 @@
 """Who answered. A column says so by its usual name or through --participant; it is never inferred."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -17,11 +18,11 @@ LIKE_PARTICIPANT = re.compile(
 _FEWEST_PEOPLE = 5  # a column with fewer values is more likely to hold conditions
 
 
-def participant_column(table: Table, options: Options) -> str | None:
+def participant_column(table: Table, options: Options, roles: Sequence[str]) -> str | None:
     """The column that says who answered. A likely one under another name is pointed out, not used."""
     header = table.role(options.get("participant"), "participant", *PARTICIPANT)
     if header is None:
-        _point_out_candidates(table, options)
+        _point_out_candidates(table, {*roles, *named_columns(options)})
         return None
     column = table[header]
     if (column.codes[table.used] < 0).all():
@@ -34,13 +35,13 @@ def participant_column(table: Table, options: Options) -> str | None:
     return header
 
 
-def _point_out_candidates(table: Table, options: Options) -> None:
+def _point_out_candidates(table: Table, in_use: set[str]) -> None:
     """A likely name earns a warning. So, more mildly, does any column whose values come in blocks."""
-    taken = {classing.header for classing in table.classings} | set(named_columns(options))
+    taken = set(map(word, in_use | {classing.header for classing in table.classings}))
     in_blocks = []
     for header, column in table.contents.items():
         values = np.count_nonzero(column.tally(table.used))
-        if word(header) in map(word, taken) or not 1 < values < table.used.sum():
+        if word(header) in taken or not 1 < values < table.used.sum():
             continue
         if LIKE_PARTICIPANT.fullmatch(header):
             table.warnings.append(

@@ -10,7 +10,7 @@ from sdtlab.errors import InputError
 from sdtlab.tables import derived
 from sdtlab.tables.column import Column
 from sdtlab.tables.counting import COUNT
-from sdtlab.tables.labels import word
+from sdtlab.tables.labels import tidy, word
 from sdtlab.tables.options import FILE_OPTIONS, Options, named_columns, resolve
 from sdtlab.tables.people import PARTICIPANT, participant_column
 from sdtlab.tables.pooling import SOURCE_FILE
@@ -85,9 +85,9 @@ def _blank_out(table: Table, code: str, options: Options) -> None:
             table[header] = table[header].blanked(rows)
 
 
-def leave_out_blank(table: Table, blank: np.ndarray, header: str, what: str, counted: bool) -> None:
+def leave_out_blank(table: Table, blank: np.ndarray, header: str, what: str) -> None:
     """Leave out the rows with nothing in a column that they need."""
-    if counted and blank[table.used].mean() > 0.3:
+    if table.counted and blank[table.used].mean() > 0.3:
         problem = "as if the label above it were meant. Write the label in every row, or --drop such rows."
         table.refuse(blank, header, problem)
     if len(table.files) > 1:
@@ -97,14 +97,19 @@ def leave_out_blank(table: Table, blank: np.ndarray, header: str, what: str, cou
     table.leave_out(blank, f"no {what}")
 
 
-def dataset_fields(table: Table, options: Options, rows: dict[str, Any]) -> dict[str, Any]:
-    """The fields that every Dataset has, from the rows in use that stand for at least one response."""
+def dataset_fields(
+    table: Table, options: Options, roles: Sequence[str], rows: dict[str, Any]
+) -> dict[str, Any]:
+    """The fields that every Dataset has, from the rows in use that stand for at least one response.
+
+    ``roles`` holds the known layouts' column names.
+    """
     by = tuple(
         name if word(name) == "participant" else table.header(name, "by") for name in options.get("by", ())
     )
     for header in filter(table.contents.__contains__, by):
         table.refuse_errors(header)
-    participant = participant_column(table, options)
+    participant = participant_column(table, options, roles)
     kept = table.used & (table.counts > 0)
     if not kept.any():
         raise InputError(
@@ -124,4 +129,5 @@ def dataset_fields(table: Table, options: Options, rows: dict[str, Any]) -> dict
         "factors": frozenset(header for header, column in table.contents.items() if column.kind != "plain"),
         "classes": table.classes(for_saving=False),
         "file_column": table.find(SOURCE_FILE, FILE) if len(table.files) > 1 else None,
+        "public_files": dict(zip(map(tidy, table.files), table.public_files, strict=True)),
     }

@@ -23,7 +23,7 @@ _ANCHORED = re.compile(r"([-+]?\d+)(?: ?%)?(?: ?[-–=:(.] ?| )[^\W\d]\D*")  # 7
 class Scale(NamedTuple):
     """Each row's number, NaN where blank. ``words`` names the numbers 1, 2, ... of a worded scale.
 
-    ``ends`` holds the lowest and highest number where the cells' own form gives them, as a percent sign does.
+    ``ends`` holds the first and the last number where the cells' own form gives them, as a percent sign does.
     """
 
     values: np.ndarray
@@ -69,10 +69,21 @@ def read_scale(table: Table, header: str, option: str, options: Options) -> Scal
     table.refuse(np.abs(values) > 1e9, header, "which is too large for a scale. Check the column.", option)
     if column.stored is not None:
         return Scale(values, ends=_labelled_ends(table, header))
+    if column.kind == "ordered" and (ends := _category_ends(table, header)):
+        return Scale(values, ends=ends)
     if not np.isnan(column.numbers).any():
         return Scale(values)
     _refuse_shared_numbers(table, header, labels)
     return Scale(values, ends=_percent_ends(table, header, values))
+
+
+def note_no_confidence(table: Table, options: Options, what_was_read: str) -> None:
+    """Say that no column of confidence was read: beside the answer, if one seems to hold it."""
+    unused = {name: options.get(name) for name in ("scale", "words", "bins")}
+    refuse_unused("without confidence (name its column with --confidence COL)", **unused)
+    likely = [header for header in table.contents if "conf" in word(header) and table.labels(header)]
+    said = table.assumed if likely else table.notes
+    said.append(f'{what_was_read} If a column holds confidence, add --confidence "{[*likely, "COL"][0]}".')
 
 
 def _worded(table: Table, header: str, labels: Sequence[str], options: Options) -> Scale | None:
@@ -101,17 +112,36 @@ def _worded(table: Table, header: str, labels: Sequence[str], options: Options) 
     return None
 
 
-def _labelled_ends(table: Table, header: str) -> tuple[float, float] | None:
-    """The ends of the unbroken run of labelled codes that holds every value, if there is one."""
+def _category_ends(table: Table, header: str) -> tuple[float, float] | None:
+    """The first and last of ordered categories. Those that merely list the values in a column state none."""
     column = table[header]
-    held = column.tally(column.codes >= 0) > 0
-    made_blank = (table.as_saved.get(header, column).tally(np.ones(len(table), dtype=bool)) > 0) & ~held
-    codes = column.numbers[~made_blank & [word(label) not in NO_ANSWER_WORDS for label in column.labels]]
-    runs = np.split(codes, np.flatnonzero(np.diff(codes) != 1) + 1)
+    offered = ~_made_blank(table, header)
+    numbers = np.array([scale_number(label) for label in column.labels[offered]], dtype=float)
+    rises = np.diff(numbers) > 0
+    falls = np.diff(numbers) < 0
+    has_unused = (column.tally(column.codes >= 0)[offered] == 0).any()
+    is_stated = len(numbers) > 1 and (falls.all() or (rises.all() and has_unused))
+    return (float(numbers[0]), float(numbers[-1])) if is_stated else None
+
+
+def _labelled_ends(table: Table, header: str) -> tuple[float, float] | None:
+    """The ends of the unbroken run of codes that holds every value, if both have a value label."""
+    column = table[header]
+    offered = ~_made_blank(table, header) & [word(label) not in NO_ANSWER_WORDS for label in column.labels]
+    codes = column.numbers[offered]
+    labelled = column.numbers[column.labels != column.stored]
     rated = column.numbers[column.tally(table.used) > 0]
-    return next(
-        ((float(run[0]), float(run[-1])) for run in runs if np.isin(rated, run).all() and len(run) > 1), None
-    )
+    for run in np.split(codes, np.flatnonzero(np.diff(codes) != 1) + 1):
+        if len(run) > 1 and np.isin(rated, run).all() and np.isin(run[[0, -1]], labelled).all():
+            return float(run[0]), float(run[-1])
+    return None
+
+
+def _made_blank(table: Table, header: str) -> np.ndarray:
+    """The labels that --missing took out of a column."""
+    column = table[header]
+    before = table.as_saved.get(header, column)
+    return (before.tally(before.codes >= 0) > 0) & (column.tally(column.codes >= 0) == 0)
 
 
 def _rank(label: str) -> int | None:

@@ -40,11 +40,15 @@ _FORMATS = {
     "MATLAB": (b"MATLAB 5.0 MAT", b"MATLAB 7.3 MAT"),
     "Parquet": (b"PAR1\x15",),
     "PDF": (b"%PDF-",),
+    "JSON": (b"[{", b'{"', b"[\n", b"[\r", b"{\n", b"{\r"),
+    "markup": (b"<html", b"<HTML", b"<!DOCTYPE", b"<!doctype", b"<table", b"<?xml"),
 }
 _HOW_TO_CONVERT = {
     "MATLAB": "In MATLAB, put the trials in a table and save it with writetable(trials, 'trials.csv').",
     "Parquet": "Save it as CSV, or in Python pass the DataFrame from pandas.read_parquet.",
     "PDF": "Copy the table into a spreadsheet, and save that.",
+    "JSON": "Save it as CSV, or in Python pass the DataFrame from pandas.read_json.",
+    "markup": "It is HTML or XML, whatever its name. Open it in a spreadsheet, and save it as xlsx or CSV.",
 }
 
 
@@ -63,7 +67,6 @@ def load_table(source: TableSource, *, expected: Sequence[str] = (), **options: 
         tables = [_from_file(file, expected, how) for path in _paths(source) for file in _files_in(path)]
         table = tables[0] if len(tables) == 1 else pool(tables)
         if len(tables) > 1 and isinstance(source, str | os.PathLike):
-            table.name = Path(source).resolve().name
             table.path = str(source)
     table.date_order = how.dates
     return table

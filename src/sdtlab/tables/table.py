@@ -9,6 +9,7 @@ import pandas as pd
 
 from sdtlab.errors import InputError, flag, suggest
 from sdtlab.results import Source
+from sdtlab.results.inputs import file_names
 from sdtlab.tables import dates
 from sdtlab.tables.classes import Classing
 from sdtlab.tables.column import Column
@@ -25,8 +26,8 @@ class Table:
 
     ``lines`` and ``parts`` give the row number and the file (an index into ``files``) of each row.
     ``used`` marks the rows that are still in; checks pass over the others. ``counts`` says how many
-    responses each row stands for. ``headings`` holds what the row above the header says of each column,
-    and ``as_saved`` each column that --missing changed, as it was before.
+    responses each row stands for, and ``counted`` whether the file says so. ``headings`` holds what the
+    row above the header says of each column, and ``as_saved`` each column that --missing changed, as it was.
 
     ``notes`` say what was done. ``assumed`` holds what was taken for granted and could change the answer,
     and ``warnings`` what the data seem to contradict; both stand beside the answer.
@@ -41,6 +42,7 @@ class Table:
     delimiter: str | None = None
     date_order: str | None = None
     weighted: bool = False
+    counted: bool = False
     headings: dict[str, str] = field(default_factory=dict)
     as_saved: dict[str, Column] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
@@ -72,6 +74,11 @@ class Table:
     def headers(self) -> list[str]:
         """The headers, from left to right."""
         return list(self.contents)
+
+    @property
+    def public_files(self) -> list[str]:
+        """``files`` as a result names them, without the folders that tell namesakes apart."""
+        return file_names(self.pooled_paths) or self.files
 
     def find(self, *names: str) -> str | None:
         """The header of the first of these names that the table has.
@@ -171,7 +178,8 @@ class Table:
         if len(rows):
             label = self[header].text(rows[0])
             holds = f"holds {shorten(label)!r}" if label else "is blank"
-            others = f" (the first of {len(rows):,} such rows)" if len(rows) > 1 else ""
+            n_rows = self._file_rows(bad & self.used)
+            others = f" (the first of {n_rows:,} such rows)" if n_rows > 1 else ""
             place = f"row {self.lines[rows[0]]} of {self.files[self.parts[rows[0]]]}{others}"
             raise InputError(f"In {place}, column {header!r} {holds}, {problem}", option)
 
@@ -187,9 +195,9 @@ class Table:
         """Take rows out of use, and record why."""
         if not (rows & self.used).any():
             return
-        before = self._rows_in()
+        before = self._file_rows(self.used)
         self.used = self.used & ~rows
-        if gone := before - self._rows_in():
+        if gone := before - self._file_rows(self.used):
             self.left_out[reason] = self.left_out.get(reason, 0) + gone
         if not self.used.any():
             reasons = "; ".join(f"{why}: {n:,}" for why, n in self.left_out.items())
@@ -198,9 +206,9 @@ class Table:
                 "Check the file and the options that choose its rows and columns."
             )
 
-    def _rows_in(self) -> int:
+    def _file_rows(self, rows: np.ndarray) -> int:
         """Rows of the file, not of the table: the cells of a wide row lie side by side and count once."""
-        lines, parts = self.lines[self.used], self.parts[self.used]
+        lines, parts = self.lines[rows], self.parts[rows]
         return int(np.count_nonzero((np.diff(lines) != 0) | (np.diff(parts) != 0))) + min(len(lines), 1)
 
     def repeat_rows(self, times: int) -> None:
@@ -238,7 +246,7 @@ class Table:
 
     def source(self, options: Mapping[str, Any]) -> Source:
         """The record of what was read."""
-        rows_used = self._rows_in()
+        rows_used = self._file_rows(self.used)
         blanked = [
             f"{lost:,} in {header!r}"
             for header, before in self.as_saved.items()

@@ -8,7 +8,7 @@ import numpy as np
 from sdtlab.errors import InputError, flag
 from sdtlab.tables.column import Column, stacked
 from sdtlab.tables.counting import count_merged_cells_once, read_counts
-from sdtlab.tables.labels import listing, word
+from sdtlab.tables.labels import TOTAL, listing, word
 from sdtlab.tables.limits import check_shape
 from sdtlab.tables.options import Options
 from sdtlab.tables.row_tests import wildcard
@@ -39,12 +39,12 @@ def column_list(table: Table, text: str, option: str) -> list[str]:
 
 
 def name_corner(table: Table, name: str, fits: Callable[[str], bool]) -> None:
-    """Name the first column, which a cross-tabulation leaves unheaded, if all its labels fit."""
+    """Name the first column, which a cross-tabulation or pivot leaves unnamed, if all its labels fit."""
     header = table.headers[0]
-    if not re.fullmatch(r"column \d+", header) or table.find(name):
+    if not re.fullmatch(r"column \d+|Row Labels", header) or table.find(name):
         return
     labels = table.labels(header)
-    if any(map(fits, labels[:2])) and all(fits(label) or word(label) == "total" for label in labels):
+    if any(map(fits, labels[:2])) and all(fits(label) or TOTAL.fullmatch(label) for label in labels):
         table.contents = {name if old == header else old: column for old, column in table.contents.items()}
 
 
@@ -83,20 +83,22 @@ def lengthen(
     """
     counts = np.column_stack([read_counts(table, header, options, empty_is_zero=True) for header in headers])
     if empty := sum(np.count_nonzero(table.blank(header) & table.used) for header in headers):
-        table.notes.append(f"Empty cells in the columns of counts were read as 0: {empty:,}.")
+        table.assumed.append(f"In the columns of counts, a cell that is empty or NA is 0 ({empty:,} in all).")
     unmerged = np.zeros(len(table), dtype=np.int64)
     ranges = (table[header].merges for header in headers)
     merges = np.column_stack([unmerged if own is None else own for own in ranges])
-    if (total := table.find("total")) and total not in headers:
+    totals = [header for header in table.contents if TOTAL.fullmatch(header) and header not in headers]
+    for total in totals:
         problem = (
             f"which is not the sum of {listing(headers)} in that row. Correct it, or give every response a "
             "column of counts (one headed none holds lineups without confidence)."
         )
         difference = np.abs(table.numbers(total, "count_columns") - counts.sum(axis=1))
         table.refuse((difference > 0) & ~merges.any(axis=1), total, problem, "count_columns")
-    replaced = [header for header in table.contents if word(header) in {*map(word, keys), "total"}]
-    _one_row_for_each(table, [*headers, *replaced], keys)
+    replaced = [header for header in table.contents if word(header) in map(word, keys)]
+    _one_row_for_each(table, [*headers, *totals, *replaced], keys)
     table.counts = counts.ravel()
+    table.counted = True
     count_merged_cells_once(table, merges.ravel(), options)
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 from sdtlab.errors import InputError, check_count
 from sdtlab.numerics.compiler import Floats
 from sdtlab.results import Source
-from sdtlab.tables.counting import refuse_unstated_counts, row_counts
+from sdtlab.tables.counting import read_count_column, refuse_unstated_counts
 from sdtlab.tables.dataset import Dataset
 from sdtlab.tables.labels import cell_text, key, listing, word
 from sdtlab.tables.limits import MAX_COUNT
@@ -76,11 +76,11 @@ def read_picks(
         raise InputError(
             f"Name the column of picks with --pick COL. The columns are:\n{table.overview()}", "pick"
         )
-    counts, counted = row_counts(table, options)
-    if counted:
+    read_count_column(table, options)
+    counts = table.counts
+    if table.counted:
         leave_out_totals(table, options, {header: bool})
-    else:
-        refuse_unstated_counts(table, options, [header], PICK)
+    refuse_unstated_counts(table, options, [header], PICK)
     table.leave_out(table.blank(header), "no pick")
     if not counts[table.used].any():
         raise InputError(f"Column {header!r} of {table.name} holds no picks. Check --pick.", "pick")

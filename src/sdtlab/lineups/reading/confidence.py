@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sdtlab.errors import InputError, refuse_unused
+from sdtlab.errors import InputError
 from sdtlab.lineups.reading.responses import REJECT
 from sdtlab.tables.counting import CONFIDENCE
 from sdtlab.tables.ends import customary_range, observed_levels, refuse_outside
@@ -13,7 +13,7 @@ from sdtlab.tables.numerals import written
 from sdtlab.tables.options import Options
 from sdtlab.tables.preparation import filter_reason
 from sdtlab.tables.row_tests import split_test
-from sdtlab.tables.scales import SCALE_ENDS, check_bins, read_scale
+from sdtlab.tables.scales import SCALE_ENDS, check_bins, note_no_confidence, read_scale
 from sdtlab.tables.table import Table
 
 _MOST_DROPPED = 0.25  # of the rows; fewer may be slips, or witnesses who skipped the question
@@ -49,7 +49,9 @@ def read_confidence(table: Table, options: Options, decisions: Decisions) -> Con
         _refuse_choosing_by(table, header, options)
         _blank_placeholders(table, header, options, decisions)
     if header is None or table.blank(header)[table.used].all():
-        return _no_confidence(table, options)
+        note_no_confidence(table, options, "No confidence was recorded.")
+        values, least, most = np.full((3, len(table)), np.nan)
+        return Confidence(values, least, most)
     values, words, implied = read_scale(table, header, "confidence", options)
     least, most = np.full((2, len(table)), np.nan)
     confidence = Confidence(np.where(table.used, values, np.nan), least, most, words, header)
@@ -109,18 +111,6 @@ def _blank_placeholders(table: Table, header: str, options: Options, decisions: 
         placeholders = listing(column.labels[column.tally(unasked & table.used) > 0])
         table.assumed.append(f"In {header!r}, {placeholders} means that no confidence was given.")
         table[header] = column.blanked(unasked)
-
-
-def _no_confidence(table: Table, options: Options) -> Confidence:
-    unused = {name: options.get(name) for name in ("scale", "words", "bins")}
-    refuse_unused("without confidence (name its column with --confidence COL)", **unused)
-    likely = next(
-        (header for header in table.contents if "conf" in word(header) and table.labels(header)), None
-    )
-    said = table.notes if likely is None else table.assumed
-    said.append(f'No confidence was recorded. If a column holds it, add --confidence "{likely or "COL"}".')
-    values, least, most = np.full((3, len(table)), np.nan)
-    return Confidence(values, least, most)
 
 
 def _ends_from_columns(table: Table, confidence: Confidence) -> None:

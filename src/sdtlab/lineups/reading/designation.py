@@ -30,7 +30,7 @@ def read_designation(
     absent = (target == ABSENT) & (size > 1)
     marks = _stated(table, options, absent & np.isin(response, (SUSPECT, INNOCENT)) & (table.counts > 0))
     inferred = False
-    for part, name in enumerate(table.files):
+    for part, name in enumerate(table.public_files):
         unsaid = absent & (marks == _UNSAID) & (table.parts == part)
         if not (unsaid & table.used).any():
             continue

@@ -147,21 +147,20 @@ def example(name: str, **options: Any) -> LineupData:
 
 
 def _classed(table: Table, options: Options) -> LineupData:
-    counted = read_counts(table, options)
+    read_counts(table, options)
     _check_recognised(table, options)
     cell_columns = _cell_columns(table, options)
-    if counted:
+    if table.counted:
         leave_out_totals(table, options, cell_columns)
     sizes = design.read_sizes(table, options)
-    target = responses.read_targets(table, options, counted)
-    response = responses.read_responses(table, options, target, sizes, counted)
+    target = responses.read_targets(table, options)
+    response = responses.read_responses(table, options, target, sizes)
     size = design.whole_sizes(table, options, sizes)
     guilt_known = (target != responses.UNKNOWN).any()
     designation = read_designation(table, options, target, response, size)
     confidence = read_confidence(table, options, Decisions(response, size))
-    if not counted:
-        answers = [header for header in cell_columns if header != _target_header(table, options)]
-        refuse_unstated_counts(table, options, answers, USUAL_COLUMNS)
+    answers = [header for header in cell_columns if header != _target_header(table, options)]
+    refuse_unstated_counts(table, options, answers, USUAL_COLUMNS)
     rows = {
         "target": pd.Categorical.from_codes(target, TARGETS),
         "response": pd.Categorical.from_codes(response, RESPONSES),
@@ -177,7 +176,10 @@ def _classed(table: Table, options: Options) -> LineupData:
     unstated = {SCALE: not confidence.is_stated, DESIGNATION: designation.inferred}
     data = LineupData(
         **dataset_fields(
-            table, options, {name: values for name, values in rows.items() if values is not None}
+            table,
+            options,
+            USUAL_COLUMNS,
+            {name: values for name, values in rows.items() if values is not None},
         ),
         unstated=frozenset(fact for fact, is_unstated in unstated.items() if is_unstated),
         bins=tuple(map(float, options["bins"])) if "bins" in options else None,

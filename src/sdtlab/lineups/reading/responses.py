@@ -40,7 +40,7 @@ _NOT_A_PICK = {*NO_ANSWER_WORDS, "notsure", "unsure"}
 _NOT_A_PICK |= {text for text, meaning in RESPONSE_WORDS.items() if meaning == REJECT}
 
 
-def read_targets(table: Table, options: Options, counted: bool) -> np.ndarray:
+def read_targets(table: Table, options: Options) -> np.ndarray:
     """PRESENT or ABSENT for each row, or UNKNOWN for all of them."""
     named = None
     if "present" in options:
@@ -63,7 +63,7 @@ def read_targets(table: Table, options: Options, counted: bool) -> np.ndarray:
         return np.full(len(table), UNKNOWN)
     problem = "but guilt is known in other rows. Analyse the two kinds apart, with --keep or --drop."
     table.refuse(target == UNKNOWN, header, problem, "present")
-    leave_out_blank(table, blank, header, "record of whether the target was present", counted)
+    leave_out_blank(table, blank, header, "record of whether the target was present")
     table.record(header, target, ("target present", "target absent"), named)
     return target
 
@@ -109,9 +109,7 @@ def _check_unnamed_target(table: Table, options: Options) -> None:
         table.assumed.append(f"Guilt is unknown. If {header!r} says whether the culprit was there, {remedy}.")
 
 
-def read_responses(
-    table: Table, options: Options, target: np.ndarray, size: np.ndarray, counted: bool
-) -> np.ndarray:
+def read_responses(table: Table, options: Options, target: np.ndarray, size: np.ndarray) -> np.ndarray:
     """SUSPECT, FILLER, REJECT or INNOCENT for each row. Rows without a response are left out."""
     if (target == UNKNOWN).all():
         unused = {name: options.get(name) for name in ("innocent", "designated")}
@@ -130,7 +128,7 @@ def read_responses(
         response[tests["innocent"].rows & (target == ABSENT) & is_pick] = INNOCENT
     for tested in {test.header for test in tests.values()} - set(named):
         named[tested] = np.logical_or.reduce([test.named for test in tests.values() if test.header == tested])
-    leave_out_blank(table, response == NO_RESPONSE, header, "response", counted)
+    leave_out_blank(table, response == NO_RESPONSE, header, "response")
     for tested in sorted(named, key=table.headers.index):
         # The record holds this array, so it shows the classes as the design finally settles them.
         table.record(tested, response, RESPONSES, named[tested])

@@ -8,8 +8,8 @@ from sdtlab.errors import InputError, refuse_unused
 from sdtlab.lineups.reading.design import SIZE
 from sdtlab.lineups.reading.responses import REJECT, RESPONSE, RESPONSE_WORDS, SUSPECT, TARGET, TARGET_WORDS
 from sdtlab.tables.column import Column
-from sdtlab.tables.counting import CONFIDENCE, COUNT, joint_codes, row_counts
-from sdtlab.tables.labels import key, listing, word
+from sdtlab.tables.counting import CONFIDENCE, COUNT, joint_codes, read_count_column
+from sdtlab.tables.labels import TOTAL, key, listing, word
 from sdtlab.tables.options import Options, named_columns
 from sdtlab.tables.people import PARTICIPANT
 from sdtlab.tables.scales import is_level
@@ -21,8 +21,8 @@ _NO_LEVEL = ("none", "na", "n/a", "blank", "(blank)", "missing", "unknown", "unr
 _ROLES = {"target": TARGET, "response": RESPONSE, "confidence": CONFIDENCE}
 
 
-def read_counts(table: Table, options: Options) -> bool:
-    """Give each row its count, a wide table being made long first. Returns whether the file gives counts."""
+def read_counts(table: Table, options: Options) -> None:
+    """Give each row its count, a wide table being made long first."""
     _split_corner(table)
     name_corner(table, "response", lambda label: word(label) in RESPONSE_WORDS)
     if table.find("suspect") and not table.find(*RESPONSE):
@@ -31,7 +31,7 @@ def read_counts(table: Table, options: Options) -> bool:
         refuse_unused("together with --count-columns", count=options.get("count"))
         headers = column_list(table, options["count_columns"], "count_columns")
     elif not (headers := _evident_count_columns(table, options)):
-        return row_counts(table, options)[1]
+        return read_count_column(table, options)
     cells = _told_apart(table, options, headers)
     roles = [role for role in (*_ROLES, HEADING) if any(role in cell for cell in cells)]
     keys = {role: [cell.get(role, "") for cell in cells] for role in roles}
@@ -45,7 +45,6 @@ def read_counts(table: Table, options: Options) -> bool:
     if "confidence" in keys:
         refuse_unused("when the columns of counts are its levels", confidence=options.get("confidence"))
     lengthen(table, headers, keys, options)
-    return True
 
 
 def _split_corner(table: Table) -> None:
@@ -113,10 +112,14 @@ def _evident_count_columns(table: Table, options: Options) -> list[str]:
     if "response" in settled and ("participant" in options or table.find(*PARTICIPANT)):
         return []  # columns 1 to 6 of a file of trials hold faces, not counts
     _refuse_flags(table, cells)
-    known = {word(name) for name in (*headers, *TARGET, *CONFIDENCE, SIZE, "total", *named_columns(options))}
-    for other in table.headers[table.headers.index(headers[0]) :]:
+    known = {word(name) for name in (*headers, *TARGET, *CONFIDENCE, SIZE, *named_columns(options))}
+    # Numbers to the left of the counts label the rows, unless they may be the response that has no column.
+    responses = {RESPONSE_WORDS[word(cell["response"])] for cell in cells.values() if "response" in cell}
+    is_whole = "response" in settled or {SUSPECT, REJECT} <= responses
+    for other in table.headers[table.headers.index(headers[0]) if is_whole else 0 :]:
         labels = table.labels(other)
-        if word(other) not in known and labels and all(label.isdigit() for label in labels):
+        is_known = word(other) in known or TOTAL.fullmatch(other)
+        if not is_known and labels and all(label.isdigit() for label in labels):
             raise _unclear(table, f"{other!r} may be one of its columns of counts", headers)
     kinds = joint_codes(table, [header for header in table.contents if header not in headers])[table.used]
     if "response" in settled and len(np.unique(kinds)) < len(kinds):

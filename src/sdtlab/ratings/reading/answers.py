@@ -48,7 +48,7 @@ def blank_missing_code(table: Table, options: Options) -> None:
             )
 
 
-def read_signal(table: Table, options: Options, counted: bool) -> tuple[np.ndarray, bool]:
+def read_signal(table: Table, options: Options) -> tuple[np.ndarray, bool]:
     """Whether each trial held the signal, and whether that is an arbitrary choice between two codes.
 
     Trials that do not say are left out.
@@ -68,7 +68,7 @@ def read_signal(table: Table, options: Options, counted: bool) -> tuple[np.ndarr
         )
         meanings = STIMULUS_WORDS | {word(code): side for side, code in enumerate(codes)}
         signal = table.known(header, meanings, problem, "signal")
-    leave_out_blank(table, signal < 0, header, "stimulus", counted)
+    leave_out_blank(table, signal < 0, header, "stimulus")
     if len(np.unique(signal[table.used])) < 2:
         raise InputError(
             f"Every trial in {table.name} is {'signal' if signal[table.used][0] else 'noise'}, "
@@ -110,9 +110,7 @@ def _bare_codes(table: Table, header: str, options: Options) -> list[str]:
     return [code for _, code in sorted(zip(column.numbers[held], codes, strict=True))]
 
 
-def read_yes(
-    table: Table, options: Options, signal: np.ndarray, symmetric: bool, counted: bool
-) -> np.ndarray:
+def read_yes(table: Table, options: Options, signal: np.ndarray, symmetric: bool) -> np.ndarray:
     """Whether the person answered "signal". Trials without an answer are left out."""
     named = None
     option = next((name for name in ("yes", "correct") if name in options), None)
@@ -134,7 +132,7 @@ def read_yes(
         sorting = _one_answer_of_two(table, options[option], option)
         header, named = sorting.header, sorting.named
         passed = np.where(sorting.blank, -1, sorting.rows)
-    leave_out_blank(table, passed < 0, header, "response", counted)
+    leave_out_blank(table, passed < 0, header, "response")
     said = ("said first stimulus", "said second stimulus") if symmetric else ("said noise", "said signal")
     table.record(header, passed, ("wrong", "correct") if option == "correct" else said, named)
     return (passed == 1) == signal if option == "correct" else passed == 1

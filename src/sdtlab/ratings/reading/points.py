@@ -120,9 +120,10 @@ def _points(table: Table, values: np.ndarray, low: float, high: float) -> np.nda
     if low == -high and 0 in unused:
         unused = unused[unused != 0]  # a scale such as -3 to 3 seldom offers 0
         table.assumed.append("The scale passes over 0, since nobody gave it.")
-    if 0 < len(unused) <= 10:
-        table.notes.append(f"Nobody used these points of the scale: {', '.join(map(written, unused))}.")
-    return np.union1d(seen, unused)
+    points = np.union1d(seen, unused)
+    if 0 < len(empty := np.setdiff1d(points, pd.unique(values))) <= 10:
+        table.notes.append(f"Nobody used these points of the scale: {', '.join(map(written, empty))}.")
+    return points
 
 
 def _binned(

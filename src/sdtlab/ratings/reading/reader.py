@@ -19,6 +19,7 @@ from sdtlab.tables.margins import leave_out_totals
 from sdtlab.tables.options import Options, resolve
 from sdtlab.tables.preparation import dataset_fields, prepare
 from sdtlab.tables.row_tests import split_test
+from sdtlab.tables.scales import note_no_confidence
 from sdtlab.tables.sources import TableSource
 from sdtlab.tables.table import Table
 from sdtlab.tables.trend import SCALE
@@ -139,17 +140,17 @@ def example(name: str, **options: Any) -> RatingData:
 
 
 def _classed(table: Table, options: Options) -> RatingData:
-    counted = read_counts(table, options)
+    read_counts(table, options)
     header = _rating_column(table, options)
     if answers.is_confidence_database(table):
         answers.blank_missing_code(table, options)
     stimulus, answer_columns = _cell_columns(table, options, header)
-    if counted:
+    if table.counted:
         understood = {stimulus: lambda label: word(label) in answers.STIMULUS_WORDS}
         leave_out_totals(table, options, {**understood, **dict.fromkeys(answer_columns, bool)})
-    signal, symmetric = answers.read_signal(table, options, counted)
+    signal, symmetric = answers.read_signal(table, options)
     if header is None:
-        points = _folded(table, options, signal, symmetric, counted)
+        points = _folded(table, options, signal, symmetric)
     else:
         points = read_points(table, header, RATING, options)
         if RATING not in options:
@@ -163,10 +164,10 @@ def _classed(table: Table, options: Options) -> RatingData:
             "Check the column of ratings, and any --bins.",
             RATING,
         )
-    if not counted:
-        refuse_unstated_counts(table, options, answer_columns, USUAL_COLUMNS)
+    refuse_unstated_counts(table, options, answer_columns, USUAL_COLUMNS)
     item = table.role(options.get(ITEM), ITEM, ITEM)
-    fields = dataset_fields(table, options, {"signal": signal, "rating": points.place, "count": table.counts})
+    rows = {"signal": signal, "rating": points.place, "count": table.counts}
+    fields = dataset_fields(table, options, USUAL_COLUMNS, rows)
     if item is not None:
         fields["rows"][ITEM] = fields["columns"][item]
     data = RatingData(
@@ -235,19 +236,12 @@ def _rating_column(table: Table, options: Options) -> str | None:
     return None
 
 
-def _folded(table: Table, options: Options, signal: np.ndarray, symmetric: bool, counted: bool) -> Points:
+def _folded(table: Table, options: Options, signal: np.ndarray, symmetric: bool) -> Points:
     """An answer and confidence in it as one scale, from the surest no to the surest yes."""
-    said_yes = answers.read_yes(table, options, signal, symmetric, counted)
+    said_yes = answers.read_yes(table, options, signal, symmetric)
     header = table.role(options.get(CONFIDENCE), CONFIDENCE, CONFIDENCE)
     if header is None:
-        unused = {name: options.get(name) for name in ("scale", "words", "bins")}
-        refuse_unused("without confidence (name its column with --confidence COL)", **unused)
-        likely = next((header for header in table.contents if "conf" in word(header)), None)
-        said = table.notes if likely is None else table.assumed
-        said.append(
-            "Only yes and no were recorded. If a column holds confidence, add --confidence "
-            f'"{likely or "COL"}".'
-        )
+        note_no_confidence(table, options, "Only yes and no were recorded.")
         return Points(said_yes.astype(np.int64), ["no", "yes"])
     answers.refuse_one_sided_confidence(table, header, said_yes)
     sureness = read_points(table, header, CONFIDENCE, options)

@@ -2,7 +2,7 @@
 
 from sdtlab.errors import InputError, refuse_unused
 from sdtlab.ratings.reading.answers import RESPONSE, STIMULUS, STIMULUS_WORDS
-from sdtlab.tables.counting import COUNT, row_counts
+from sdtlab.tables.counting import COUNT, read_count_column
 from sdtlab.tables.labels import word
 from sdtlab.tables.numerals import number
 from sdtlab.tables.options import Options
@@ -12,19 +12,18 @@ from sdtlab.tables.wide import column_list, lengthen, name_corner
 RATING = "rating"
 
 
-def read_counts(table: Table, options: Options) -> bool:
-    """Give each row its count, a wide table being made long first. Returns whether the file gives counts."""
+def read_counts(table: Table, options: Options) -> None:
+    """Give each row its count, a wide table being made long first."""
     name_corner(table, STIMULUS, lambda label: word(label) in STIMULUS_WORDS)
     given = [name for name in ("count_columns", "noise_counts", "signal_counts") if name in options]
-    if given:
-        _lengthen_named(table, options, given)
-        return True
     numbered = [header for header in table.contents if number(header) is not None]
     is_long = table.find(RATING, RESPONSE, *COUNT) or {RATING, "yes", "correct", "count"} & set(options)
-    if is_long or len(numbered) < 2:
-        return row_counts(table, options)[1]
-    lengthen(table, numbered, {RATING: numbered}, options)
-    return True
+    if given:
+        _lengthen_named(table, options, given)
+    elif is_long or len(numbered) < 2:
+        read_count_column(table, options)
+    else:
+        lengthen(table, numbered, {RATING: numbered}, options)
 
 
 def _lengthen_named(table: Table, options: Options, given: list[str]) -> None:

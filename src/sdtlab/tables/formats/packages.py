@@ -2,8 +2,10 @@
 
 import io
 import warnings
+from collections.abc import Iterator, Mapping
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from sdtlab.errors import InputError, import_extra, refuse_unused
@@ -65,21 +67,54 @@ def read_r(data: bytes, name: str, options: FileOptions) -> Table:
 def r_frames(data: bytes, name: str, encoding: str | None = None) -> dict[str, pd.DataFrame]:
     """The data frames in an R file, by name. That of an .rds file has none."""
     rdata = import_extra("rdata", "r")
+    constructors = {
+        **rdata.conversion.DEFAULT_CLASS_MAP,
+        "data.frame": _data_frame,
+        "Date": lambda days, attributes: pd.to_datetime(days, unit="D"),
+        "POSIXct": _times,
+    }
+    convert = rdata.conversion.SimpleConverter(constructors, default_encoding=encoding or "utf-8").convert
     is_workspace = data.startswith(b"RD")
-    constructors = {**rdata.conversion.DEFAULT_CLASS_MAP, "Date": _dates("D"), "POSIXct": _dates("s")}
     try:
         with warnings.catch_warnings(action="ignore"):  # rdata warns of each class that it does not know
-            parsed = rdata.parser.parse_data(data, extension=".rda" if is_workspace else ".rds")
-            saved = rdata.conversion.convert(parsed, constructors, default_encoding=encoding or "utf-8")
+            saved = rdata.parser.parse_data(data, extension=".rda" if is_workspace else ".rds").object
+            # A workspace also holds functions and models, which rdata cannot always convert.
+            frames = {
+                str(convert(tag)) if tag else "": convert(own)
+                for tag, own in (_entries(saved) if is_workspace else [(None, saved)])
+                if any(
+                    convert(attribute) == "class" and "data.frame" in convert(value)
+                    for attribute, value in _entries(own.attributes)
+                )
+            }
     except Exception as error:  # on a damaged file, rdata lets errors of every kind through
-        raise InputError(f"{name} cannot be read as an R file ({error}). Save it with write.csv.") from error
-    objects = saved if is_workspace and isinstance(saved, dict) else {"": saved}
-    frames = {str(title): frame for title, frame in objects.items() if isinstance(frame, pd.DataFrame)}
+        raise InputError(
+            f"{name} cannot be read as an R file ({error}). Save the data frame by itself, with saveRDS or "
+            "write.csv."
+        ) from error
     if not frames:
         raise InputError(f"{name} holds no data frame. Save one in it, or use write.csv.")
     return frames
 
 
-def _dates(unit: str) -> Any:
-    """R counts days, or seconds, from 1970."""
-    return lambda values, attributes: pd.to_datetime(values, unit=unit)
+def _entries(pairlist: Any) -> Iterator[tuple[Any, Any]]:
+    """The tag and the value of each link of one of R's linked lists."""
+    while pairlist is not None and pairlist.tag is not None:
+        yield pairlist.tag, pairlist.value[0]
+        pairlist = pairlist.value[1]
+
+
+def _data_frame(columns: Mapping[str, Any], attributes: Mapping[str, Any]) -> pd.DataFrame:
+    """The columns that hold one value in a row, as the one-column matrix from scale() does."""
+    flat = {
+        header: np.ravel(column) if column.ndim > 1 else column
+        for header, column in columns.items()
+        if getattr(column, "shape", (0, 0))[1:] in ((), (1,))
+    }
+    return import_extra("rdata", "r").conversion.dataframe_constructor(flat, attributes)
+
+
+def _times(seconds: np.ndarray, attributes: Mapping[str, Any]) -> pd.DatetimeIndex:
+    """Times as the clock showed them in their own zone, or in UTC if they have none."""
+    zone = str(attributes.get("tzone", [""])[0]) or "UTC"
+    return pd.to_datetime(seconds, unit="s", utc=True).tz_convert(zone).tz_localize(None)

@@ -20,7 +20,9 @@ from sdtlab.tables import limits
 from sdtlab.tables.numerals import written
 
 UNCALCULATED = "#UNCALCULATED!"
-_SURVEYED_CELLS = 30_000
+_FEW_CELLS = 30_000  # some programs declare A1 alone, whatever the sheet holds
+_PERCENT_STYLE = re.compile(rb"""numFmtId=["'](?:9|10)["']|%""")  # 9 and 10 are built in
+_BARE_FORMULA = re.compile(rb"<(?:/(?:\w+:)?f|(?:\w+:)?f\b[^>]*/)>(?!\s*<(?:\w+:)?v>[^<])")
 _LITERAL = re.compile(r'"[^"]*"|\\.')  # a percent sign in quotation marks does not scale the number
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _VALUE_TYPE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}value-type"
@@ -28,11 +30,9 @@ _VALUE_TYPE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}value-type"
 
 @dataclass
 class Survey:
-    """Cells as (row, column) from 0. Below the ``rows`` surveyed, a column keeps its last format."""
+    """Cells as (row, column) from 0."""
 
-    rows: int = 0
     percents: list[tuple[int, int]] = field(default_factory=list)
-    ends_in_percent: dict[int, bool] = field(default_factory=dict)
     uncalculated: list[tuple[int, int]] = field(default_factory=list)
     merged: list[tuple[tuple[int, int], tuple[int, int]]] = field(default_factory=list)
 
@@ -42,46 +42,69 @@ class Survey:
             lacking = np.maximum(np.max(self.uncalculated, axis=0) + 1 - cells.shape, 0)
             cells = np.pad(cells, [(0, lacking[0]), (0, lacking[1])], constant_values="")
             cells[tuple(np.transpose(self.uncalculated))] = UNCALCULATED
-        columns = [place for place, is_percent in self.ends_in_percent.items() if is_percent]
-        for row, place in [*self.percents, *((r, p) for p in columns for r in range(self.rows, len(cells)))]:
+        for row, place in self.percents:
             if row < len(cells) and place < cells.shape[1] and type(cells[row, place]) in (int, float):
                 cells[row, place] = f"{written(round(100 * cells[row, place], 10))}%"
         return cells
 
 
-def survey(data: bytes, name: str, title: str | None, is_ods: bool) -> Survey:
+def survey(data: bytes, name: str, title: str | None, kind: str) -> Survey:
     """Look over a sheet, or without a title over each of an ODS file, and refuse one that is too large."""
+    of_kind = {"ods": _of_ods, "xlsx": _of_xlsx, "xls": _of_xls}.get(kind)
     try:
         with warnings.catch_warnings(action="ignore"):  # openpyxl warns of each feature that it passes over
-            return (_of_ods if is_ods else _of_xlsx)(data, name, title)
+            return of_kind(data, name, title) if of_kind else Survey()
     except InputError:
         raise
     except Exception as error:  # on a damaged file, the parsers let errors of every kind through
         raise ValueError(str(error)) from error
 
 
+def _is_percent(number_format: str) -> bool:
+    return "%" in _LITERAL.sub("", number_format)
+
+
+def _of_xls(data: bytes, name: str, title: str | None) -> Survey:
+    import xlrd
+
+    book = xlrd.open_workbook(
+        file_contents=data,
+        formatting_info=True,
+        on_demand=True,
+        ragged_rows=True,
+        ignore_workbook_corruption=True,
+        logfile=io.StringIO(),
+    )
+    formats = {key for key, own in book.format_map.items() if _is_percent(own.format_str or "")}
+    styles = {style.xf_index for style in book.xf_list if style.format_key in formats}
+    rows = enumerate(book.sheet_by_name(title).get_rows())
+    return Survey(
+        [(row, place) for row, cells in rows for place, cell in enumerate(cells) if cell.xf_index in styles]
+    )
+
+
 def _of_ods(data: bytes, name: str, title: str | None) -> Survey:
     """ODS writes a run of like cells or rows once, with their number."""
     surveyed = Survey()
+    rows = range(0)
     width = 0
     is_wanted = False
     for event, element in _ods_elements(data):
         if event == "start" and element.tag == f"{_TABLE}table":
-            is_wanted = title in (None, element.get(f"{_TABLE}name"))
-            if is_wanted:
-                surveyed = Survey()
-                width = 0
+            sheet = element.get(f"{_TABLE}name")
+            is_wanted = title in (None, sheet)
+            rows = range(0)
+            width = 0
         if event == "start" or element.tag != f"{_TABLE}table-row" or not is_wanted:
             continue
-        rows = range(surveyed.rows, surveyed.rows + _number(element, "rows-repeated"))
-        surveyed.rows = rows.stop
+        rows = range(rows.stop, rows.stop + _number(element, "rows-repeated"))
         places = range(0)
         for cell in element:
             places = range(places.stop, places.stop + _number(cell, "columns-repeated"))
             if cell.get(_VALUE_TYPE) is None:
                 continue
             width = max(width, places.stop)
-            limits.check_extent(name, rows.stop, width)
+            limits.check_extent(name, sheet, rows.stop, width)
             if cell.get(_VALUE_TYPE) == "percentage":
                 surveyed.percents += itertools.product(rows, places)
             spans = _number(cell, "rows-spanned"), _number(cell, "columns-spanned")
@@ -102,28 +125,25 @@ def _number(element: ElementTree.Element, of_what: str) -> int:
 
 
 def _of_xlsx(data: bytes, name: str, title: str | None) -> Survey:
-    """openpyxl is ten times slower than calamine, so it reads only the first rows of a long sheet."""
+    """openpyxl is ten times slower than calamine, so it runs only where there may be something to find."""
     sheet = _open(data, title, values=True)
     declared = (sheet.max_row or np.inf) * (sheet.max_column or np.inf)
+    if _FEW_CELLS < declared <= limits.MAX_SHEET_CELLS and not _has_percents_or_bare_formulas(data):
+        return Survey()
     sheet.reset_dimensions()
     surveyed = Survey()
     valueless = []
-    n_cells = width = 0
-    for surveyed.rows, row in enumerate(sheet.iter_rows(), 1):
+    width = 0
+    for row_index, row in enumerate(sheet.iter_rows()):
         for place, cell in enumerate(row):
             if cell.value is None:
                 if hasattr(cell, "row") and cell.data_type == "n":  # formatted, or a formula without a value
-                    valueless.append((surveyed.rows - 1, place))
+                    valueless.append((row_index, place))
                 continue
-            n_cells += 1
             width = max(width, place + 1)
-            limits.check_extent(name, surveyed.rows, width)
-            if cell.data_type == "n":
-                surveyed.ends_in_percent[place] = "%" in _LITERAL.sub("", cell.number_format)
-                if surveyed.ends_in_percent[place]:
-                    surveyed.percents.append((surveyed.rows - 1, place))
-        if n_cells > _SURVEYED_CELLS and declared <= limits.MAX_SHEET_CELLS:
-            break
+            limits.check_extent(name, title, row_index + 1, width)
+            if cell.data_type == "n" and _is_percent(cell.number_format):
+                surveyed.percents.append((row_index, place))
     if valueless:
         sheet = _open(data, title, values=False)
         sheet.reset_dimensions()
@@ -131,8 +151,18 @@ def _of_xlsx(data: bytes, name: str, title: str | None) -> Survey:
         formulas = {(cell.row - 1, cell.column - 1) for row in rows for cell in row if cell.data_type == "f"}
         surveyed.uncalculated = sorted(formulas.intersection(valueless))
         for row_index, place in surveyed.uncalculated:
-            limits.check_extent(name, row_index + 1, max(width, place + 1))
+            limits.check_extent(name, title, row_index + 1, max(width, place + 1))
     return surveyed
+
+
+def _has_percents_or_bare_formulas(data: bytes) -> bool:
+    """Whether a workbook has any percent style, or any formula that no stored value follows."""
+    parts = zipfile.ZipFile(io.BytesIO(data))
+    return any(
+        (_PERCENT_STYLE if "styles" in part else _BARE_FORMULA).search(parts.read(part))
+        for part in parts.namelist()
+        if "styles" in part or "worksheets/" in part
+    )
 
 
 def _open(data: bytes, title: str | None, values: bool) -> Any:

@@ -11,7 +11,7 @@ from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTyp
 
 from sdtlab.errors import InputError, suggest
 from sdtlab.tables import grids
-from sdtlab.tables.formats.surveys import Survey, survey
+from sdtlab.tables.formats.surveys import survey
 from sdtlab.tables.labels import cell_text, key, listing
 from sdtlab.tables.limits import check_bytes, check_extent, check_shape
 from sdtlab.tables.options import FileOptions
@@ -69,8 +69,8 @@ def chosen_part(titles: list[str], name: str, wanted: str) -> str:
 def _opened(data: bytes, name: str) -> Iterator[CalamineWorkbook]:
     try:
         check_bytes(name, sum(_members(data).values()))
-        if "content.xml" in _members(data):  # calamine reads every sheet of an ODS file as it opens it
-            survey(data, name, None, is_ods=True)
+        if _kind(data) == "ods":  # calamine reads every sheet of an ODS file as it opens it
+            survey(data, name, None, "ods")
         yield CalamineWorkbook.from_filelike(io.BytesIO(data))
     except InputError:
         raise
@@ -87,20 +87,25 @@ def _members(data: bytes) -> dict[str, int]:
     return {part.filename: part.file_size for part in parts}
 
 
+def _kind(data: bytes) -> str:
+    members = _members(data)
+    if not members:
+        return "xls"
+    return "ods" if "content.xml" in members else "xlsx" if "xl/workbook.xml" in members else "xlsb"
+
+
 def _visible(book: CalamineWorkbook) -> list[str]:
     sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     return [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
 
 
 def _sheet(book: CalamineWorkbook, data: bytes, name: str, title: str, header_row: int) -> _Sheet:
-    members = _members(data)
-    is_ods = "content.xml" in members
-    is_xml = is_ods or "xl/workbook.xml" in members
-    surveyed = survey(data, name, title, is_ods) if is_xml else Survey()
+    is_ods = _kind(data) == "ods"
+    surveyed = survey(data, name, title, _kind(data))
     sheet = book.get_sheet_by_name(title, load_merged_cells=not is_ods)
     if sheet.end is None:
         return _Sheet(np.empty((0, 0), dtype=object), [], {})
-    check_extent(name, sheet.end[0] + 1, sheet.end[1] + 1)
+    check_extent(name, title, sheet.end[0] + 1, sheet.end[1] + 1)
     check_shape(name, sheet.end[0], sheet.end[1] + 1)
     cells = np.array(sheet.to_python(skip_empty_area=False, preserve_errors=True), dtype=object)
     cells = surveyed.applied_to(_error_as_text(cells, out=cells))
