@@ -17,10 +17,9 @@ from sdtlab.lineups.bins import choose_bins
 from sdtlab.lineups.measures.bootstrap import Settings, bootstrap_measures
 from sdtlab.lineups.measures.conditions import people_weights, prepare
 from sdtlab.lineups.measures.contrasts import between
-from sdtlab.lineups.measures.intervals import p_value
 from sdtlab.lineups.measures.samples import Sample
 from sdtlab.lineups.measures.values import roc_points, roc_rates
-from sdtlab.lineups.planning.partial_area import area_difference
+from sdtlab.lineups.planning.partial_area import area_test
 from sdtlab.lineups.planning.population import draw_cells
 
 RESAMPLES = 499
@@ -69,7 +68,8 @@ def p_of_partial_auc(conditions, rng):
         for c, weights in zip(conditions, people_weights(conditions, rng, RESAMPLES), strict=True)
     ]
     people = min((len(c.people) for c in conditions if c.people is not None), default=None)
-    return p_value(area_difference(curves), people)
+    observed = [roc_rates(c.sample.observed(), roc_points(c.sample.observed())) for c in conditions]
+    return area_test(observed, curves, people)
 
 
 def confirm_same_as_compare(conditions):

@@ -52,6 +52,17 @@ def information(guilty, innocent, p):
     )
 
 
+def shuffled_information(guilty, innocent, masses):
+    """The mean bits in one response's confidence, over every way of dealing its counts into the bins."""
+    n, mean = sum(guilty) + sum(innocent), 0
+    share = masses[0] / sum(masses)
+    for size in np.add(guilty, innocent):
+        for k in range(max(size - sum(innocent), 0), min(size, sum(guilty)) + 1):
+            bits = information([k / sum(guilty)], [(size - k) / sum(innocent)], share)
+            mean += stats.hypergeom.pmf(k, n, sum(guilty), size) * bits
+    return mean * sum(masses)
+
+
 def shuffled_nri(right, wrong, accuracy):
     """The mean NRI, at this overall accuracy, over every way of dealing the responses into the bins."""
     n, mean = sum(right) + sum(wrong), 0
@@ -86,6 +97,9 @@ def slow_measures(present, absent, p, false_id_answers=None):
     answers = present[0], false_id_answers or absent[0], mean
     chance = shuffled_nri(*answers) * noisy_weight(*answers)
     nri = share @ (accuracy - mean) ** 2 / (mean * (1 - mean))
+    whole = [false_id_answers] * 2 + [absent[2]] if false_id_answers else absent
+    masses = zip(p * guilty.sum(axis=1), (1 - p) * innocent.sum(axis=1), strict=True)
+    noise = sum(map(shuffled_information, present, whole, masses))
     slope, intercept = np.polyfit(list(map(z, false_ids)), list(map(z, hits)), 1)
     return {
         "hit_rate": h,
@@ -106,7 +120,7 @@ def slow_measures(present, absent, p, false_id_answers=None):
         **dict(zip(["ppg", "ppg_filler", "ppg_reject"], guilt, strict=True)),
         "information_gain": guilt[0] - p,
         "eig": information(guilty.sum(axis=1), innocent.sum(axis=1), p),
-        "eig_confidence": information(guilty.ravel(), innocent.ravel(), p),
+        "eig_confidence": max(information(guilty.ravel(), innocent.ravel(), p) - noise, 0),
         "calibration": share @ (confidence - accuracy) ** 2,
         "over_under": share @ confidence - mean,
         "andi": (nri - chance) / (1 - chance),

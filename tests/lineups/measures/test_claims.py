@@ -4,9 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from lineups.measures.tallies import ABSENT, PRESENT, frame, people, read, slow_measures
+from scipy import stats
+from scipy.integrate import quad
 
 from sdtlab import InputError, lineups
-from sdtlab.lineups.measures.definitions import chance_nri
+from sdtlab.lineups.measures.definitions import bowed_area, chance_nri, partial_auc
 from sdtlab.lineups.rules.probabilities import response_probabilities
 
 
@@ -51,10 +53,30 @@ def test_better_memory_alone_is_not_called_less_caution():
     assert "cautious" not in text
 
 
-def test_caution_alone_is_no_difference_in_the_area_of_one_point_curves():
-    rows = pd.concat(witnesses(1, 1.5, [c, 3, 4], g=g) for g, c in (("a", 0.5), ("b", 1.2)))
-    result = lineups.compare(lineups.read(rows.drop(columns="confidence")), by="g", bootstrap=400)
-    assert result.estimates["pauc_difference"].lower < 0 < result.estimates["pauc_difference"].upper
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ([1.0, 1.5, 1.9], [1.7, 2.1, 2.6]),  # more cautious
+        ([1.2, 1.7, 2.6], [1.2, 1.7, 9.0]),  # never uses the top level
+        ([1.3, 8.0, 9.0], [1.5, 8.0, 9.0]),  # one point each
+    ],
+)
+def test_the_same_memory_is_no_difference_in_area_wherever_the_points_lie(first, second):
+    data = read(witnesses(6, 1.6, first, 15_000, g="a"), witnesses(6, 1.6, second, 15_000, g="b"))
+    area = lineups.compare(data, by="g", bootstrap=400).table("differences").iloc[0]
+    assert abs(area["difference"]) > 2.5 * area["se"]  # which straight lines alone would call clear
+    assert area["lower"] < 0 < area["upper"]
+    assert area["p"] > 0.2
+    assert lineups.power(data, by="g", n=[4000], sets=200).table("power")["power"][0] < 0.1
+
+
+def test_trapezoids_and_their_bows_add_up_to_the_area_under_an_equal_variance_curve():
+    def curve(false_id):
+        return stats.norm.cdf(1.5 + stats.norm.ppf(false_id))
+
+    false_ids = np.array([0.02, 0.05, 0.2])
+    points = curve(false_ids), false_ids, 0.12
+    assert partial_auc(*points) + bowed_area(*points) == pytest.approx(quad(curve, 0, 0.12)[0], rel=1e-3)
 
 
 @pytest.mark.parametrize(("resamples", "words"), [(2000, "adjusted p < 0.015"), (400, "in every resample")])
@@ -70,12 +92,12 @@ def test_andi_is_centred_on_zero_when_confidence_is_unrelated_to_accuracy():
     rng, estimates = np.random.default_rng(0), []
     cells = [("present", "suspect"), ("present", "reject"), ("absent", "filler"), ("absent", "reject")]
     rows = at_every_level(cells)
-    for _ in range(60):
+    for _ in range(120):
         counts = rng.multinomial(150, np.full(22, 1 / 22), 2).ravel()
         data = lineups.read(rows.assign(count=counts), size=6, scale=(0, 100))
         estimates.append(lineups.describe(data, bootstrap=200).estimates["andi"])
     assert np.mean([e.estimate for e in estimates]) == pytest.approx(0, abs=0.008)
-    assert sum(not e.lower <= 0 <= e.upper for e in estimates) <= 6
+    assert 2 <= sum(not e.lower <= 0 <= e.upper for e in estimates) <= 11  # 6 are expected
 
 
 def test_with_equal_weights_the_adjustment_is_the_published_one():
@@ -83,15 +105,16 @@ def test_with_equal_weights_the_adjustment_is_the_published_one():
     assert chance_nri(right, wrong, 156 / 203) == pytest.approx((4 - 1) / 203)
 
 
-def test_the_interval_of_information_reaches_zero_when_many_cells_hold_only_noise():
-    rng, lowest = np.random.default_rng(0), []
+def test_confidence_adds_no_information_when_many_cells_hold_only_noise():
+    rng, gains = np.random.default_rng(0), []
     kinds = [(t, r) for t in ("present", "absent") for r in ("suspect", "filler", "reject")]
     rows = at_every_level(kinds)
     for _ in range(30):
-        counts = rng.multinomial(40, np.full(33, 1 / 33), 2).ravel()
-        data = lineups.read(rows.assign(count=counts), size=6, scale=(0, 100))
-        lowest.append(lineups.describe(data, bootstrap=200).estimates["eig_confidence"].lower)
-    assert np.count_nonzero(lowest) <= 3
+        shares = np.repeat([[0.6, 0.2, 0.2], [0.15, 0.35, 0.5]], 11, axis=1) / 11
+        data = lineups.read(rows.assign(count=rng.multinomial(60, shares).ravel()), size=6, scale=(0, 100))
+        estimates = lineups.describe(data, bootstrap=0).estimates
+        gains.append(estimates["eig_confidence"].estimate - estimates["eig"].estimate)
+    assert np.mean(gains) == pytest.approx(0, abs=0.02)  # noise alone adds 0.2 bits to these counts
 
 
 def test_a_mean_over_other_points_of_the_roc_is_not_compared():

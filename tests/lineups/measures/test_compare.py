@@ -134,7 +134,12 @@ def test_what_cannot_be_compared_is_explained(example, options, message):
         lineups.compare(lineups.example(example), **options)
 
 
-def test_an_area_that_rests_on_no_point_is_flagged():
-    data = read(frame(g="a"), frame(absent=[[0, 0, 60], *ABSENT[1:]], g="b"))
-    (warning,) = lineups.compare(data, by="g", bootstrap=400).warnings
-    assert warning.startswith("b: Even the surest IDs")
+def test_an_area_that_rests_on_no_point_is_withheld():
+    data = read(frame(g="a"), frame(absent=[[0, 0, 120], *ABSENT[1:]], g="b"))
+    result = lineups.compare(data, by="g", bootstrap=400)
+    assert "pauc_difference" not in result.estimates
+    assert result.warnings[0].startswith("b: There is no partial AUC")
+    described = lineups.describe(data, by="g", bootstrap=0)
+    assert ["pauc" in group.estimates for group in described.results] == [True, False]
+    with pytest.raises(InputError, match="cannot be compared"):
+        lineups.power(data, by="g", n=[100], sets=100)

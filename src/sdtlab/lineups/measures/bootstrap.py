@@ -11,6 +11,7 @@ from sdtlab.inference.parallel import check_run, chunk_sizes, run_tasks
 from sdtlab.lineups.data import LineupData
 from sdtlab.lineups.measures import definitions as define
 from sdtlab.lineups.measures.conditions import Condition, all_people, people_weights
+from sdtlab.lineups.measures.inflation import andi_lower_limits, remove_inflation
 from sdtlab.lineups.measures.intervals import percentile
 from sdtlab.lineups.measures.sparse import sparse_limits
 from sdtlab.lineups.measures.values import CALIBRATED, Values, measure
@@ -22,13 +23,6 @@ from sdtlab.results import Estimate
 EVEN_ODDS = 0.5
 MOST_RESAMPLES = 1_000_000
 MOST_KEPT = 100_000_000  # resampled numbers, over all measures and conditions
-# Noise in many cells raises these, once in the data and once more in each resample; ANDI already allows
-# for the first. Each has the number of times that the bias is taken off its resamples, and its range.
-INFLATED = {
-    "eig_confidence": (2, 0, 1),
-    **{f"calibration{suffix}": (2, 0, 1) for suffix in CALIBRATED.values()},
-    **{f"andi{suffix}": (1, -np.inf, 1) for suffix in CALIBRATED.values()},
-}
 # Of the measures that depend on confidence, those that are not confined to 0 to 1.
 _RANGES = {
     "dpp": (0, 2),
@@ -85,8 +79,7 @@ class Measured:
     """One condition's measures, their resamples along a last axis, and the limits for sparse counts.
 
     ``slack`` is how much lower and how much higher each measure would be, along the first axis, if the
-    responses without a confidence were the weaker ones, or if noise has raised it by more than its
-    resamples show.
+    responses without a confidence were the weaker ones. ``lower_limits`` replace those of the percentiles.
     """
 
     condition: Condition
@@ -94,16 +87,18 @@ class Measured:
     draws: Values
     sparse: Values
     slack: Values
+    lower_limits: Values
     level: float
 
     @property
     def people(self) -> int | None:
-        return None if self.condition.people is None else len(self.condition.people)
+        return self.condition.people_resampled
 
     def interval(self, name: str) -> Floats:
         """The estimate, lower limit and upper limit, along the first axis."""
         value = self.values[name]
         lower, upper = percentile(self.draws[name], self.level, self.people)
+        lower = self.lower_limits.get(name, lower)
         if name in self.sparse and self.draws[name].shape[-1]:
             lower, upper = np.fmin(lower, self.sparse[name][0]), np.fmax(upper, self.sparse[name][1])
         below, above = self.slack[name]
@@ -147,15 +142,13 @@ def bootstrap_measures(
             for name, value in values.items()
         }
         sparse = sparse_limits(condition, settings.guilty_share, critical_z(settings.level))
-        biases = _remove_inflation(values, draws)
+        remove_inflation(values, draws)
         slack = _slack(values, [each[number] for each in if_weaker])
-        if "eig_confidence" in biases:
-            # Resamples lack the responses that nobody gave, so in a sparse table they show too little bias.
-            present, absent = condition.sample.observed().values()
-            chance = define.chance_information(present, absent, settings.guilty_share)
-            slack["eig_confidence"][0] += max(chance - biases["eig_confidence"], 0)
+        lower = andi_lower_limits(values, draws, settings.level, condition.people_resampled)
         measured.append(
-            Measured(condition, _single(values), draws, _single(sparse), _single(slack), settings.level)
+            Measured(
+                condition, _single(values), draws, _single(sparse), _single(slack), lower, settings.level
+            )
         )
     return measured
 
@@ -169,7 +162,7 @@ def _observed(conditions: Sequence[Condition], settings: Settings, reach: float)
     ]
     _add_partial_auc(observed, settings.limit)
     for values in observed:
-        if values.get("pauc_limit") == 0:
+        if "pauc" in values and not define.has_area(values["roc_false_id"], values["pauc_limit"]):
             values["pauc"] = np.full(1, np.nan)
     return observed
 
@@ -221,16 +214,6 @@ def _check_limit(conditions: Sequence[Condition], observed: Sequence[Values], li
                 "and is never extrapolated. Give a limit no larger, or leave it out.",
                 "limit",
             )
-
-
-def _remove_inflation(values: Values, draws: Values) -> dict[str, float]:
-    """Move the resamples back, and give the bootstrap's estimate of each bias."""
-    biases = {}
-    for name, (times, least, most) in INFLATED.items():
-        if name in draws and np.isfinite(values[name]) and np.isfinite(draws[name]).any():
-            biases[name] = float(np.nanmean(draws[name]) - values[name].item())
-            draws[name] = np.clip(draws[name] - times * biases[name], least, most)
-    return biases
 
 
 def _single(values: Values) -> Values:

@@ -37,6 +37,10 @@ class Condition:
         return ", ".join(self.group.values()) or "all"
 
     @property
+    def people_resampled(self) -> int | None:
+        return None if self.people is None else len(self.people)
+
+    @property
     def counts(self) -> Counts:
         return self.sample.counts
 

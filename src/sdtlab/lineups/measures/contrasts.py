@@ -7,8 +7,9 @@ from scipy.special import ndtr
 
 from sdtlab.inference.rates import ratio
 from sdtlab.lineups.measures.bootstrap import Measured
-from sdtlab.lineups.measures.definitions import bowing_slack
+from sdtlab.lineups.measures.bowing import bowing_slack, matters
 from sdtlab.lineups.measures.intervals import beyond_zero, p_value, percentile
+from sdtlab.lineups.measures.values import Values
 from sdtlab.numerics.compiler import Floats
 from sdtlab.numerics.normal import critical_z
 
@@ -28,16 +29,19 @@ class Contrast(NamedTuple):
 
     @classmethod
     def of(cls, value: Floats, draws: Floats, level: float, people: int | None, slack: Floats) -> "Contrast":
-        """``slack`` is how much lower and higher the difference may be, for reasons other than sampling."""
+        """``slack`` is how much lower and higher each resample may be, for reasons other than sampling."""
         lower, upper = percentile(draws, level, people)
+        if slack.any():
+            lower = percentile(draws - slack[0], level, people)[0]
+            upper = percentile(draws + slack[1], level, people)[1]
         defined = ~np.isnan(draws)
         offsets = np.where(defined, draws, 0) - defined * np.nan_to_num(value)[..., None]
         count = defined.sum(axis=-1)
         variance = ratio((offsets**2).sum(axis=-1), count) - ratio(offsets.sum(axis=-1), count) ** 2
         return cls(
             value,
-            np.minimum(lower - slack[0], value),
-            np.maximum(upper + slack[1], value),
+            np.minimum(lower, value),
+            np.maximum(upper, value),
             np.sqrt(np.maximum(variance, 0)),
             p_value(draws, people, slack),
             beyond_zero(draws, slack) == 0,
@@ -67,7 +71,10 @@ def between(first: Measured, second: Measured, name: str) -> Contrast:
     """
     people = min((m.people for m in (first, second) if m.people), default=None)
     value, draws = first.values[name] - second.values[name], first.draws[name] - second.draws[name]
-    contrast = Contrast.of(value, draws, first.level, people, slack_between(first, second, name))
+    slack = _unrated_slack(first, second, name)[..., None]
+    if name == "pauc" and matters(_bowing(first.values, second.values), draws):
+        slack = slack + _bowing(first.draws, second.draws)
+    contrast = Contrast.of(value, draws, first.level, people, slack)
     sparse = np.asarray(_is_sparse(first, name) | _is_sparse(second, name))
     if not sparse.any():
         return contrast
@@ -78,11 +85,17 @@ def between(first: Measured, second: Measured, name: str) -> Contrast:
 
 def slack_between(first: Measured, second: Measured, name: str) -> Floats:
     """How much lower and higher ``first`` minus ``second`` may be, for reasons other than sampling."""
-    slack = first.slack[name] + second.slack[name][::-1]
-    if name != "pauc":
-        return slack
-    one, other = ((m.values["roc_hit"], m.values["roc_false_id"]) for m in (first, second))
-    return slack + bowing_slack(one, other, float(first.values["pauc_limit"]))
+    slack = _unrated_slack(first, second, name)
+    return slack + _bowing(first.values, second.values) if name == "pauc" else slack
+
+
+def _unrated_slack(first: Measured, second: Measured, name: str) -> Floats:
+    return first.slack[name] + second.slack[name][::-1]
+
+
+def _bowing(first: Values, second: Values) -> Floats:
+    one, other = ((values["roc_hit"], values["roc_false_id"]) for values in (first, second))
+    return bowing_slack(one, other, first["pauc_limit"])
 
 
 def against_chance(measured: Measured) -> dict[str, tuple[float, Contrast]]:
@@ -102,7 +115,7 @@ def against_chance(measured: Measured) -> dict[str, tuple[float, Contrast]]:
             draws[name] - resampled,
             measured.level,
             measured.people,
-            measured.slack[name],
+            measured.slack[name][..., None],
         )
         value, lower, upper = measured.interval(name)
         wide = contrast.widened(_is_sparse(measured, name), value - lower, upper - value, measured.level)

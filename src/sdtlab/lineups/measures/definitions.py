@@ -4,14 +4,18 @@ A *table* holds one target's lineups by response and bin, as in ``Counts``, with
 axes run over resamples, so one call serves the data and all their resamples. What is undefined is NaN.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 
 import numpy as np
-from scipy.special import gammaln, ndtr, ndtri
+from scipy.special import gammaln, ndtr, ndtri, rel_entr, softmax
 
 from sdtlab.inference.rates import ratio
 from sdtlab.lineups.counts import FILLER, REJECT, SUSPECT
 from sdtlab.numerics.compiler import Floats
+
+_NODES, _WEIGHTS = np.polynomial.legendre.leggauss(4)
+_NEAR_LIMIT = 1.5
+_FINITE_Z = (1e-6, 1 - 1e-6)
 
 
 def surest_first(by_bin: Floats) -> Floats:
@@ -54,27 +58,33 @@ def partial_auc(hits: Floats, false_ids: Floats, limit: Floats | float) -> Float
     return area
 
 
-def bowing_slack(first: Sequence[Floats], second: Sequence[Floats], limit: float) -> Floats:
-    """How much lower and higher a difference in partial AUC is if the ROCs bow up to their first points.
+def has_area(false_ids: Floats, limit: Floats) -> bool:
+    """Whether an ROC has width, and a point within the limit or near it.
 
-    Each ROC is its hit rates and its false-ID rates. The bow counts only when the limit falls short of a
-    first point: a straight line from the origin would then give the smaller area to the condition whose
-    witnesses merely chose more readily.
+    Short of that, its area would be that under a line from the origin, and far too small.
     """
-    points = [(hits.flat[0], false_ids.flat[0]) for hits, false_ids in (first, second)]
-    if all(false_id <= limit + 1e-12 for _, false_id in points):
-        return np.zeros(2)
-    gain = _area_above_chord(*points[0], limit) - _area_above_chord(*points[1], limit)
-    return np.maximum([-gain, gain], 0)
+    return bool(limit > 0 and false_ids[0] <= _NEAR_LIMIT * limit)
 
 
-def _area_above_chord(hit: float, false_id: float, limit: float) -> float:
-    """The area, up to the limit, between the equal-variance ROC through a point and the line to it."""
-    if not (0 < hit < 1 and 0 < false_id < 1):
-        return 0.0
-    rates = min(limit, false_id) * (np.arange(200) + 0.5) / 200
-    curve = ndtr(ndtri(hit) - ndtri(false_id) + ndtri(rates))
-    return float(np.mean(curve - rates * hit / false_id) * min(limit, false_id))
+def bowed_area(hits: Floats, false_ids: Floats, limit: Floats | float) -> Floats:
+    """The area that trapezoids miss up to the limit, if the ROC bows upwards between its points.
+
+    Each step bows as the equal-variance ROC through its upper point does.
+    """
+    area = np.zeros(np.shape(hits[0]))
+    start = np.zeros_like(area)
+    for hit, end in zip(hits, false_ids, strict=True):
+        dprime = ndtri(np.clip(hit, *_FINITE_Z)) - ndtri(np.clip(end, *_FINITE_Z))
+        first, last = ndtr(dprime + ndtri([start, end]))
+        slope = (last - first) / np.maximum(end - start, 1e-12)
+        width = np.maximum(np.minimum(end, limit) - start, 0)
+        # The curve is steepest at the start of a step, so the nodes are squared to crowd there.
+        for node, weight in zip((_NODES + 1) / 2, _WEIGHTS, strict=True):
+            offset = width * node**2
+            curve = ndtr(dprime + ndtri(start + offset))
+            area += weight * node * width * (curve - first - slope * offset)
+        start = end
+    return area
 
 
 def full_auc(guilty: Floats, innocent: Floats) -> Floats:
@@ -95,11 +105,35 @@ def expected_information_gain(guilty: Floats, innocent: Floats, base_rate: float
     )
 
 
-def chance_information(guilty: Floats, innocent: Floats, base_rate: float) -> float:
-    """The bits that noise adds to the information in these counts by response (Miller and Madow)."""
-    responses = np.count_nonzero(guilty + innocent)
-    noise = base_rate * (1 - base_rate) * (1 / guilty.sum() + 1 / innocent.sum())
-    return float((responses - 1) * noise / (2 * np.log(2)))
+def chance_information(guilty: Floats, innocent: Floats, masses: tuple[float, float]) -> float:
+    """The bits that confidence in one response would add if it were shuffled among those who gave it.
+
+    ``guilty`` and ``innocent`` count that response by bin, and ``masses`` are its joint probabilities with
+    guilt and with innocence.
+    """
+    if not (guilty.any() and innocent.any() and all(masses)):
+        return 0.0
+    weights, bits = np.array(masses)[:, None], 0.0
+    for bins, shares, probabilities in _shufflings(guilty, innocent):
+        joint = weights * shares
+        expected = joint.sum(axis=0) * weights / weights.sum()
+        bits += bins * probabilities @ rel_entr(joint, expected).sum(axis=0) / np.log(2)
+    return float(bits)
+
+
+def _shufflings(first: Floats, second: Floats) -> Iterator[tuple[int, Floats, Floats]]:
+    """What a bin holds when two kinds of response, counted by bin, are shuffled among the bins.
+
+    For each size of bin this gives the number of such bins, the shares of the two kinds that one can hold,
+    and their hypergeometric probabilities.
+    """
+    firsts, seconds, sizes = np.rint(first.sum()), np.rint(second.sum()), np.rint(first + second)
+    for size, bins in zip(*np.unique(sizes[sizes > 0], return_counts=True), strict=True):
+        middle = round(size * firsts / (firsts + seconds))
+        reach = 4 * int(np.sqrt(size)) + 4
+        k = np.arange(max(size - seconds, middle - reach, 0), min(size, firsts, middle + reach) + 1)
+        log_p = -gammaln([k + 1, firsts - k + 1, size - k + 1, seconds - size + k + 1]).sum(axis=0)
+        yield bins, np.array([k / firsts, (size - k) / seconds]), softmax(log_p)
 
 
 def _entropy(rates: Floats) -> Floats:
@@ -112,14 +146,23 @@ def calibration(right: Floats, wrong: Floats, confidence: Floats, chance: float)
     ``right`` and ``wrong`` are in proportion to the correct and mistaken responses in each bin,
     ``confidence`` is each bin's mean as a probability, and ``chance`` is from ``chance_nri``.
     """
-    both = right + wrong
-    share, accuracy = ratio(both, both.sum(axis=0)), right / np.maximum(both, 1e-300)
-    mean_accuracy = ratio(right.sum(axis=0), both.sum(axis=0))
+    share, accuracy = _shares_and_accuracy(right, wrong)
     excess = confidence - accuracy
-    variance = mean_accuracy * (1 - mean_accuracy)
-    nri = (share * (accuracy - mean_accuracy) ** 2).sum(axis=0) / np.where(variance > 0, variance, np.nan)
-    andi = ratio(nri - chance, 1 - chance)
+    andi = ratio((nri_terms(right, wrong) ** 2).sum(axis=0) - chance, 1 - chance)
     return (share * excess**2).sum(axis=0), (share * excess).sum(axis=0), andi
+
+
+def nri_terms(right: Floats, wrong: Floats) -> Floats:
+    """Each bin's standardised departure from the mean accuracy. Their squares add up to the NRI."""
+    share, accuracy = _shares_and_accuracy(right, wrong)
+    mean = ratio(right.sum(axis=0), (right + wrong).sum(axis=0))
+    variance = mean * (1 - mean)
+    return (accuracy - mean) * np.sqrt(share / np.where(variance > 0, variance, np.nan))
+
+
+def _shares_and_accuracy(right: Floats, wrong: Floats) -> tuple[Floats, Floats]:
+    both = right + wrong
+    return ratio(both, both.sum(axis=0)), right / np.maximum(both, 1e-300)
 
 
 def chance_nri(right: Floats, wrong: Floats, accuracy: float) -> float:
@@ -134,13 +177,9 @@ def chance_nri(right: Floats, wrong: Floats, accuracy: float) -> float:
     if not (rights and wrongs and 0 < accuracy < 1) or sizes.max() in (1, responses):
         return np.nan
     expected = 0.0
-    for size, bins in zip(*np.unique(sizes[sizes > 0], return_counts=True), strict=True):
-        middle, reach = round(size * rights / responses), 4 * int(np.sqrt(size)) + 4
-        k = np.arange(max(size - wrongs, middle - reach, 0), min(size, rights, middle + reach) + 1)
-        log_p = -gammaln([k + 1, rights - k + 1, size - k + 1, wrongs - size + k + 1]).sum(axis=0)
-        of_right, of_wrong = k / rights, (size - k) / wrongs
+    for bins, (of_right, of_wrong), probabilities in _shufflings(right, wrong):
         terms = (of_right - of_wrong) ** 2 / (accuracy * of_right + (1 - accuracy) * of_wrong)
-        expected += bins * np.average(terms, weights=np.exp(log_p - log_p.max()))
+        expected += bins * probabilities @ terms
     at_chance = accuracy * (1 - accuracy) * expected * (responses - 1) / responses
     return float(at_chance * _weight_in_noisy_bins(right, wrong, accuracy))
 

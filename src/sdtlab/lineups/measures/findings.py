@@ -27,7 +27,9 @@ NOT_POOLED = "No two studies have the same pair of conditions, so nothing is poo
 METHODS = (
     "A two-sided p is twice the share of resampled differences at or beyond zero, with the false-ID limit "
     "found afresh in each resample, and is given as a bound when none is; with more than two conditions, "
-    "Holm's adjustment over pairs is also given.",
+    "Holm's adjustment over pairs is also given. Where straight lines between an ROC's points would bias a "
+    "difference in partial AUC by over a quarter of its standard error, its interval and test also allow for "
+    "equal-variance curves between them.",
     "Differences were pooled over studies with DerSimonian-Laird random effects and Knapp-Hartung intervals.",
 )
 POOLING_ASSUMES = (

@@ -33,7 +33,7 @@ def _quantile(ordered: Floats, defined: np.ndarray, share: float) -> Floats:
 
 def beyond_zero(draws: Floats, slack: ArrayLike = (0, 0)) -> np.ndarray:
     """How many resamples lie at or beyond zero, if each may be as much lower or higher as ``slack`` says."""
-    below, above = np.asarray(slack)[..., None]
+    below, above = np.asarray(slack)
     return np.minimum((draws <= below).sum(axis=-1), (draws >= -above).sum(axis=-1))
 
 

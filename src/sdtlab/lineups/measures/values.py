@@ -7,7 +7,7 @@ from sdtlab.lineups.counts import ABSENT, FILLER, PRESENT, REJECT, SUSPECT, UNKN
 from sdtlab.lineups.guilt.bayes_rule import probability_of_guilt
 from sdtlab.lineups.measures import definitions as define
 from sdtlab.lineups.measures.conditions import Condition
-from sdtlab.lineups.measures.samples import Tables
+from sdtlab.lineups.measures.samples import Sample, Tables
 from sdtlab.numerics.compiler import Floats
 
 Values = dict[str, Floats]  # the last axis of each runs over resamples
@@ -69,8 +69,23 @@ def measure(condition: Condition, tables: Tables, timed: Tables | None, base_rat
     values["eig"] = define.expected_information_gain(overall[PRESENT], overall[ABSENT], base_rate)
     if not condition.confidence:
         return values
-    values["eig_confidence"] = define.expected_information_gain(*steps, base_rate)
+    information = define.expected_information_gain(*steps, base_rate)
+    noise = _chance_information(condition.sample, base_rate)
+    values["eig_confidence"] = np.maximum(information - noise, 0)
     return values | _calibration(condition, rates, base_rate)
+
+
+def _chance_information(sample: Sample, base_rate: float) -> float:
+    """The bits that confidence would add to these data if it were unrelated to guilt."""
+    guilty, innocent = (table.sum(axis=(1, 2)) / table.sum() for table in sample.recorded.values())
+    return sum(
+        define.chance_information(
+            sample.answers[PRESENT][response, :-1, 0],
+            sample.answers[ABSENT][response, :-1, 0],
+            (base_rate * guilty[response], (1 - base_rate) * innocent[response]),
+        )
+        for response in {SUSPECT, FILLER, REJECT} - sample.ignored
+    )
 
 
 def _single_point(tables: Tables, base_rate: float) -> Values:
@@ -142,4 +157,6 @@ def _calibration(condition: Condition, rates: Tables, base_rate: float) -> Value
             define.calibration(right, wrong, stated, chance),
             strict=True,
         )
+        values[f"nri_terms{suffix}"] = define.nri_terms(right, wrong)
+        values[f"chance_nri{suffix}"] = np.full(right.shape[-1], chance)
     return values

@@ -43,7 +43,7 @@ MEANINGS = {
     "ppg_reject": "the same after a rejection",
     "information_gain": "ppg minus the base rate",
     "eig": "expected information gain, in bits",
-    "eig_confidence": "the same, counting confidence too",
+    "eig_confidence": "the same with confidence, less what noise adds",
     "calibration": "C of suspect IDs; 0 is perfect",
     "over_under": "their confidence minus their accuracy",
     "andi": "how well confidence sorts right from wrong",
@@ -73,11 +73,10 @@ def warnings(measured: Measured, repeated: bool) -> Iterator[str]:
         )
         return
     yield from _few_responses(measured)
-    if 0 < measured.values["pauc_limit"] < measured.values["roc_false_id"][0] - 1e-12:
+    if np.isnan(measured.values["pauc"]) and measured.values["pauc_limit"] > 0:
         yield (
-            "Even the surest IDs have a false-ID rate beyond the partial AUC's limit, so the area is that "
-            "under a straight line from the origin, and is probably too small. A comparison allows for that. "
-            "Prefer d′, or lineups fit."
+            "There is no partial AUC, because even the surest IDs have a false-ID rate far beyond the one at "
+            "which the area stops. Use more levels of confidence if there are any, or lineups fit."
         )
     if measured.values["pauc_limit"] == 0 < measured.values["false_id_rate"]:
         yield (
@@ -156,7 +155,7 @@ def assumptions(conditions: Sequence[Condition], settings: Settings, data: Lineu
         )
     found.append(
         "An ROC is straight between its points. True ROCs bow upwards, so areas are a little too small, and "
-        "more so for a condition with fewer levels of confidence."
+        "more so for a condition with fewer levels of confidence. A test of partial AUCs allows for that."
     )
     found.append(
         f"Suspects are guilty in {100 * settings.guilty_share:g}% of lineups (--base-rate). This affects "

@@ -12,14 +12,13 @@ from sdtlab.inference.rates import ratio
 from sdtlab.lineups.counts import ABSENT, FILLER, PRESENT, SUSPECT, innocent_shares
 from sdtlab.lineups.measures import definitions as define
 from sdtlab.lineups.measures.bootstrap import shared_limit
+from sdtlab.lineups.measures.bowing import Curve, bowing_slack, matters
 from sdtlab.lineups.measures.conditions import Condition, all_people, are_paired, draw_people
 from sdtlab.lineups.measures.intervals import p_value
 from sdtlab.lineups.measures.values import roc_points, total
 from sdtlab.lineups.planning.population import allot
 from sdtlab.lineups.unrated import completed
 from sdtlab.numerics.compiler import Floats, Integers
-
-Curve = Sequence[Floats]  # hit rates and false-ID rates, each by point, study and resample
 
 
 @dataclass(frozen=True)
@@ -42,6 +41,13 @@ class PartialAreaStudies:
                     f"No innocent suspect is identified in the condition {condition.name!r}, so its ROC has "
                     "no area. Use a larger pilot, or lower criteria."
                 )
+        for condition, (_, false_ids) in zip(self.conditions, self._curves, strict=True):
+            if not define.has_area(false_ids, _limit(self._curves)):
+                raise InputError(
+                    f"The ROC of the condition {condition.name!r} starts far beyond the other one's end, so "
+                    "their partial AUCs cannot be compared. Use more levels of confidence, or --measure mu.",
+                    "measure",
+                )
         return area_difference(self._curves).item()
 
     @cached_property
@@ -58,13 +64,12 @@ class PartialAreaStudies:
         return int(np.clip(600_000 / (points * self.bootstrap * max(people, 1)), 1, 100))
 
     def simulate(self, size: int, studies: int, rng: np.random.Generator) -> Floats:
-        first, second = self._curves
-        slack = define.bowing_slack(first, second, shared_limit([first[1], second[1]], None).item())
-        if self.conditions[0].people is None:
+        people = None if self.conditions[0].people is None else size
+        if people:
+            curves = _by_person(self.conditions, size, studies, self.bootstrap, rng)
+        else:
             curves = [_by_lineup(c, size, studies, self.bootstrap, rng) for c in self.conditions]
-            return p_value(area_difference(curves), None, slack)
-        curves = _by_person(self.conditions, size, studies, self.bootstrap, rng)
-        return p_value(area_difference(curves), size, slack)
+        return area_test(self._curves, curves, people)
 
     def successes(self, size: int, found: Floats) -> np.ndarray:
         return found <= 1 - self.level
@@ -72,9 +77,25 @@ class PartialAreaStudies:
 
 def area_difference(curves: Sequence[Curve]) -> Floats:
     """The first partial AUC minus the second, up to their shared limit."""
-    limit = shared_limit([false_ids for _, false_ids in curves], None)
+    limit = _limit(curves)
     first, second = (define.partial_auc(hits, false_ids, limit) for hits, false_ids in curves)
     return first - second
+
+
+def area_test(observed: Sequence[Curve], resampled: Sequence[Curve], people: int | None) -> Floats:
+    """The p that ``compare`` gives to the difference in partial AUC."""
+    differences = area_difference(resampled)
+    if matters(_bowing(observed), differences):
+        return p_value(differences, people, _bowing(resampled))
+    return p_value(differences, people)
+
+
+def _limit(curves: Sequence[Curve]) -> Floats:
+    return shared_limit([false_ids for _, false_ids in curves], None)
+
+
+def _bowing(curves: Sequence[Curve]) -> Floats:
+    return bowing_slack(curves[0], curves[1], _limit(curves))
 
 
 def _by_lineup(
