@@ -166,3 +166,13 @@ def test_a_predictor_of_memory_alone_is_not_put_down_to_the_base_rate():
     contrasts = result.table("contrasts").set_index("name")
     assert contrasts.loc["base_rate", "lower"] < 0 < contrasts.loc["base_rate", "upper"]
     assert contrasts.loc["mu", "upper"] < 0
+
+
+def test_lineups_that_count_for_a_fraction_are_expected_in_the_same_total():
+    lost = records(0.5, 333, department="a").assign(confidence=[None, 2, 3, None, 2, 3, 1])
+    data = lineups.read(pd.concat([lost, *(records(0.4, 301, department=k) for k in "abc")]))
+    result = lineups.base_rate(data, **QUICK)
+    observed, expected = result.table("check")[["observed", "expected"]].sum()
+    assert observed != pytest.approx(round(observed), abs=0.01)
+    assert expected == pytest.approx(observed)
+    assert result.only.fit["g2"] >= 0

@@ -30,7 +30,7 @@ def test_the_rule_without_confidence_is_not_sent_to_bins():
         rule="2ht",
         fix={"dA": 0},
     )
-    assert any("test of fit is rough" in warning for warning in result.warnings)
+    assert any("test of fit is not tested" in warning for warning in result.warnings)
     assert "--bins" not in " ".join(result.warnings)
 
 
@@ -60,3 +60,12 @@ def test_repeating_each_witness_does_not_settle_which_rule_is_best():
     result = lineups.fit(repeated, rule=["max", "ensemble"], bootstrap=200)
     assert result.table("rules")["ΔAIC"].max() > 10
     assert "do not tell it from" in result.only.summary[0]
+
+
+def test_a_sparse_table_gets_no_test_of_fit_until_its_levels_are_merged():
+    trials = lineups.simulate(lineups=400, mu=1.6, criteria=np.linspace(1.2, 3, 60).tolist(), seed=1)
+    sparse = lineups.fit(lineups.read(trials), rule=["max", "ensemble"], bootstrap=20)
+    assert math.isnan(sparse.only.fit["p"])
+    assert sparse.table("rules")["p"].isna().all()
+    assert "no p-value" in " ".join(sparse.only.summary)
+    assert lineups.fit(lineups.read(trials, bins=[15, 30])).only.fit["p"] > 0.01

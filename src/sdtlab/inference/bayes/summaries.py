@@ -51,6 +51,10 @@ class Summary:
         """An estimate for each name's draws."""
         return dict(zip(draws, self.summarise(np.vstack(list(draws.values()))), strict=True)) if draws else {}
 
+    def above_zero(self, draws: Floats) -> float:
+        """The probability that a quantity is positive."""
+        return float(np.mean(draws > 0))
+
     def at(self, cases: Integers | int) -> Quantities:
         return self.quantities(self.hierarchy.eta(self.values, cases))
 
@@ -128,7 +132,7 @@ class Summary:
                 contrast += f", where {others}"
             differences = {name: draws[second] - draws[first] for name, draws in found.items()}
             for name, estimate in self.named({n: d for n, d in differences.items() if d.any()}).items():
-                above = {} if self.maximum else {"probability above 0": np.mean(differences[name] > 0)}
+                above = {} if self.maximum else {"probability above 0": self.above_zero(differences[name])}
                 rows.append({"contrast": contrast, "name": name, **_limits(estimate), **above})
         return pd.DataFrame(
             rows, columns=None if rows else ["contrast", "name", "estimate", "lower", "upper"]

@@ -9,12 +9,17 @@ import pandas as pd
 from sdtlab.inference.wording import p_or_bound
 from sdtlab.lineups.counts import ABSENT, PRESENT, REJECT, summed_totals
 from sdtlab.lineups.data import TARGETS
-from sdtlab.lineups.fitting.fitted import Fitted
+from sdtlab.lineups.fitting.building import LineupModel
+from sdtlab.lineups.fitting.fitted import Fitted, is_sparse
 from sdtlab.lineups.fitting.layout import RESPONSE_NAMES
 from sdtlab.lineups.fitting.plan import is_biased
 from sdtlab.results import GroupResult, Table
 from sdtlab.results.wording import MISSING, interval, number, p_words
 
+UNRATED = (
+    "Some responses have no confidence. The estimates take it to be missing by chance, and the intervals and "
+    "tests also allow that those were the weaker responses."
+)
 _FEW_PEOPLE = 10
 _POOR_FIT = 0.01
 
@@ -26,7 +31,7 @@ def group_result(group: Mapping[str, str], fitted: Fitted) -> GroupResult:
         return GroupResult(
             group=group, summary=[f"No fit is given. {reason}"], totals=totals, warnings=[reason]
         )
-    tables = {"responses": _responses(fitted), "levels": _levels(fitted)}
+    tables = {"responses": _responses(fitted), "levels": levels_table(fitted.built)}
     if fitted.tests:
         frame = pd.DataFrame(fitted.tests).rename(columns={"g2": "rise in G²"})
         frame = frame if fitted.people else frame.drop(columns="p_is_bound")
@@ -86,10 +91,11 @@ def _responses(fitted: Fitted) -> Table:
     return Table("Observed and expected responses", pd.DataFrame(columns))
 
 
-def _levels(fitted: Fitted) -> Table:
-    labels = next(iter(fitted.conditions.values())).labels
-    used = sorted({int(level) for scale in fitted.built.scales for part in scale for level in part})
-    criteria = {int(level): f"c{k + 1}" for k, level in enumerate(fitted.built.scales[0].picks)}
+def levels_table(built: LineupModel) -> Table:
+    """The levels of confidence that were used, and the criterion for a pick at each."""
+    labels = next(iter(built.conditions.values())).labels
+    used = sorted({int(level) for scale in built.scales for part in scale for level in part})
+    criteria = {int(level): f"c{k + 1}" for k, level in enumerate(built.scales[0].picks)}
     columns = {"confidence": [labels[k] for k in used], "criterion": [criteria.get(k, "") for k in used]}
     return Table(
         "Confidence levels, and the criterion for a pick at each", pd.DataFrame(columns), shown=False
@@ -136,10 +142,7 @@ def _summary(fitted: Fitted) -> Iterator[str]:
         p = p_or_bound(test.p, test.p_is_bound)
         yield f"Test of {test.hypothesis}: G² rises by {number(test.g2)} on {test.df} df, {p}."
     if len(fitted.if_weaker):
-        yield (
-            "Some responses have no confidence. The estimates take it to be missing by chance, and the "
-            "intervals and tests also allow that those were the weaker responses."
-        )
+        yield UNRATED
     if fitted.plan.variance is None and kind == "mu" and "sigma" not in built.structure.free:
         yield "There are too few kinds of response to estimate sigma, so equal variance was assumed."
 
@@ -173,6 +176,10 @@ def _goodness_sentence(fitted: Fitted) -> str:
     statistic = f"{'χ²' if chi2 else 'G²'} = {number(found['chi2' if chi2 else 'g2'])} on {found['df']} df"
     if fitted.people:
         return f"Its misfit is {statistic}, which has no p-value because each person saw several lineups."
+    if is_sparse(fitted.fit):
+        return (
+            f"Its misfit is {statistic}, which has no p-value because many cells expect under one response."
+        )
     return f"Its misfit is {statistic}, {p_words(found['p'])}."
 
 
@@ -220,8 +227,8 @@ def _misfit_warnings(fitted: Fitted) -> Iterator[str]:
     as_filler = built.rule.uses_confidence and "innocent_mu" not in built.kinds
     if as_filler and any(is_biased(counts, built.rule.name) for counts in tables):
         yield "The innocent suspect is clearly unlike the fillers. Use --innocent-distribution shifted."
-    if fitted.goodness["df"] > 0 and np.mean(fitted.fit.expected < 1) > 0.2:
-        yield f"Many cells expect under one response, so the test of fit is rough.{_merge_levels(fitted)}"
+    if fitted.goodness["df"] > 0 and is_sparse(fitted.fit):
+        yield f"Many cells expect under one response, so the fit is not tested.{_merge_levels(fitted)}"
     if not all(counts.trials[:, ABSENT].any() for counts in tables):
         yield "Without target-absent lineups the criteria rest on filler picks alone. Check --present."
 

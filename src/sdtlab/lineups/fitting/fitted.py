@@ -29,6 +29,7 @@ _RANKING_RESAMPLES = 400
 # The ranges of these are the search's and not nature's, whose lower ends are given here.
 _UNBOUNDED = {"mu": -np.inf, "innocent_mu": -np.inf, "sigma": 0.0, "innocent_sigma": 0.0}
 _MOST_PROFILED = 60
+_MOST_SPARSE = 0.2  # of the cells
 _FEW_LINEUPS = 200  # with fewer, a second valley may open only some way from the estimate
 
 
@@ -44,7 +45,13 @@ class Candidate:
 
     @cached_property
     def goodness(self) -> dict[str, float]:
-        return goodness_of_fit(self.fit)
+        goodness = goodness_of_fit(self.fit)
+        return goodness | {"p": np.nan} if is_sparse(self.fit) else goodness
+
+
+def is_sparse(fit: Fit) -> bool:
+    """Whether so many cells expect under one response that G² is far from χ², and rejects true models."""
+    return bool(np.mean(fit.expected < 1) > _MOST_SPARSE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,14 +95,15 @@ class Fitted:
 
     @cached_property
     def goodness(self) -> dict[str, float]:
-        """AIC and BIC are always those of the maximum likelihood. p needs independent lineups."""
+        """AIC and BIC are always those of the maximum likelihood. p needs enough independent lineups."""
         best = self.ranking[0]
         found = dict(best.goodness)
         if self.fit is not best.fit:
             found |= {name: goodness_of_fit(self.fit)[name] for name in ("g2", "chi2", "p")}
         if self.plan.objective == "cohen2020":
             found["cohen2020"] = self.fit.value
-        return found | {"p": np.nan} if self.people or self.plan.objective == "cohen2020" else found
+        has_no_test = self.people or is_sparse(self.fit) or self.plan.objective == "cohen2020"
+        return found | {"p": np.nan} if has_no_test else found
 
     @cached_property
     def people(self) -> People | None:

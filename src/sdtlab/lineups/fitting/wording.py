@@ -1,6 +1,6 @@
 """What a lineup fit's estimates mean, what it assumes, and how to describe it in a paper."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from sdtlab.lineups.fitting.fitted import Fitted
 from sdtlab.lineups.fitting.slots import has_innocent_suspect
@@ -34,7 +34,7 @@ _OBJECTIVES = {
 
 def meanings(fits: Sequence[Fitted]) -> dict[str, str]:
     """Each estimate's name in plain words."""
-    by_group: dict[str, dict[str, list[str]]] = {}  # for each name, the groups in which it has each meaning
+    groups = []
     for fitted in fits:
         built = fitted.built
         words = SIGNALS if built.rule.uses_confidence else _THRESHOLDS
@@ -43,20 +43,30 @@ def meanings(fits: Sequence[Fitted]) -> dict[str, str]:
         ):
             levels = {f"c{k + 1}": f"confidence {counts.labels[b]}" for k, b in enumerate(scale.picks)}
             levels |= {f"r{k}": f"rejecting at {counts.labels[b]}" for k, b in enumerate(scale.rejections)}
-            for quantity in reported.values():
-                meaning = words.get(quantity.kind) or f"{_CRITERION}{levels[quantity.kind]}"
-                by_group.setdefault(quantity.name, {}).setdefault(meaning, []).append(group)
-    return {name: _in_each_group(groups) for name, groups in by_group.items()}
+            own = {q.name: words.get(q.kind) or f"{_CRITERION}{levels[q.kind]}" for q in reported.values()}
+            groups.append((group, own))
+    return merged_meanings(groups)
+
+
+def merged_meanings(groups: Iterable[tuple[str, Mapping[str, str]]]) -> dict[str, str]:
+    """One meaning for each name, from each group's label and its own meanings."""
+    by_name: dict[str, dict[str, list[str]]] = {}  # the groups in which a name has each meaning
+    for group, own in groups:
+        for name, meaning in own.items():
+            by_name.setdefault(name, {}).setdefault(meaning, []).append(group)
+    return {name: _in_each_group(by_meaning) for name, by_meaning in by_name.items()}
 
 
 def _in_each_group(groups_by_meaning: dict[str, list[str]]) -> str:
     """Groups that used different levels of confidence have different levels at the same criterion."""
     if len(groups_by_meaning) == 1:
         return next(iter(groups_by_meaning))
-    if sum(map(len, groups_by_meaning.values())) > _MOST_NAMED:
+    are_criteria = all(meaning.startswith(_CRITERION) for meaning in groups_by_meaning)
+    if are_criteria and sum(map(len, groups_by_meaning.values())) > _MOST_NAMED:
         return 'criterion for the confidence that the table "levels" gives'
-    return _CRITERION + "; ".join(
-        f"{meaning.removeprefix(_CRITERION)} in {' and '.join(groups)}"
+    prefix = _CRITERION if are_criteria else ""
+    return prefix + "; ".join(
+        f"{meaning.removeprefix(prefix)} in {' and '.join(groups)}"
         for meaning, groups in groups_by_meaning.items()
     )
 

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -52,7 +53,7 @@ class PeopleModel:
         self._by_position = find_rule(structure.rule).uses_positions
         self.counts = count(data, bins, by_position=self._by_position)
         _refuse_unsuited(self.counts, formulas)
-        self.built = build(self.counts, structure)
+        self.built = build(self.counts, replace(structure, separate_criteria=False))
         self.parameters = _parameters(self.built)
         self.shapes = any(parameter.family for parameter in self.parameters)
         self.witnesses = _witnesses(self.built, self.parameters)

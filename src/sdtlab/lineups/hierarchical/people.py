@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from sdtlab.errors import InputError, refuse_unused
 from sdtlab.inference.bayes import summaries
@@ -15,10 +14,12 @@ from sdtlab.inference.bayes.summaries import Summary
 from sdtlab.lineups.bins import choose_bins
 from sdtlab.lineups.counts import Counts, count
 from sdtlab.lineups.data import LineupData
+from sdtlab.lineups.fitting.findings import levels_table
 from sdtlab.lineups.fitting.plan import Plan
 from sdtlab.lineups.fitting.slots import has_innocent_suspect
+from sdtlab.lineups.fitting.wording import merged_meanings
 from sdtlab.lineups.hierarchical import people_wording as wording
-from sdtlab.lineups.hierarchical import predictive
+from sdtlab.lineups.hierarchical import predictive, unrecorded
 from sdtlab.lineups.hierarchical.entries import KERNELS
 from sdtlab.lineups.hierarchical.model import PeopleModel
 from sdtlab.lineups.hierarchical.running import Sampler, chain_by_draw
@@ -54,7 +55,10 @@ def fit_people(
         assumptions=wording.assumptions(models[0]),
         methods=wording.methods(models[0]),
         references=[WIXTED_2018, SELKER, NUTS, RHAT],
-        meanings={name: text for model in models for name, text in wording.meanings(model).items()},
+        meanings=merged_meanings(
+            (", ".join(own.group.values()), wording.meanings(model))
+            for own, model in zip(results, models, strict=True)
+        ),
     )
 
 
@@ -98,11 +102,13 @@ def _with_named_suspect(plan: Plan, names: list[str], counted: list[Counts]) -> 
 
 def _findings(model: PeopleModel, sampler: Sampler, level: float) -> GroupResult:
     posterior, summary = sampler.run(model.target(), model.hierarchy, model.quantities, level)
+    summary = unrecorded.allowing_for_unrated(model, summary)
     witnesses, cases = model.witnesses, model.hierarchy.cases
     typical = summary.typical()
     names = tuple(name for name in typical if name in wording.PARAMETERS)
     group = {name: typical[name] for name in names} | summary.coefficients() | typical
-    estimates, (participants, personal) = summary.named(group), summary.members(names)
+    estimates = unrecorded.within_ranges(summary.named(group))
+    participants, personal = summary.members(names)
     check = predictive.check(witnesses, witnesses.completed(model.likelihood), summary, [sampler.seed, 1])
     fit: dict[str, Any] = {"rule": model.built.rule.name, "g2": check.g2, "p": check.p}
     if cases.member:
@@ -114,11 +120,9 @@ def _findings(model: PeopleModel, sampler: Sampler, level: float) -> GroupResult
     responses = predictive.frame(witnesses, summary, check)
     tables = summary.tables(_moved(summary, names)) | {
         "responses": Table("Observed and expected responses", responses, shown=False),
-        "levels": Table(
-            "Levels of confidence", pd.DataFrame({"confidence": model.counts.labels}), shown=False
-        ),
+        "levels": levels_table(model.built),
     }
-    return GroupResult(
+    findings = GroupResult(
         summary=wording.summary(model, estimates, fit, level),
         estimates=estimates,
         totals=model.counts.totals(),
@@ -133,6 +137,9 @@ def _findings(model: PeopleModel, sampler: Sampler, level: float) -> GroupResult
             *summaries.formula_warnings(model.hierarchy),
             *wording.doubts(model, fit),
         ],
+    )
+    return (
+        unrecorded.with_allowance(findings) if isinstance(summary, unrecorded.AllowingSummary) else findings
     )
 
 

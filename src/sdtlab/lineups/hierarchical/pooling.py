@@ -115,7 +115,7 @@ def _column(data: LineupData, pool: str, groups: Sequence[tuple[dict[str, str], 
             )
             raise InputError(
                 f"{column.name!r} has only one value{where}, so there is nothing to pool. Leave out "
-                f"{'--by or ' * bool(group)}--pool.",
+                f"{'--by or --pool' if group else '--pool'}.",
                 "pool",
             )
     return str(column.name)

@@ -43,10 +43,10 @@ def summary(
     low, high = (
         departments.loc[end] for end in (departments["base rate"].idxmin(), departments["base rate"].idxmax())
     )
+    lineups = f"all {departments['lineups'].sum():,.0f} lineups"
     spread, new = estimates["sd_base_rate"], estimates["new_base_rate"]
     return [
-        f"An estimated {shown['overall_base_rate']} of all {departments['lineups'].sum():,.0f} lineups held "
-        f"a guilty suspect{explanation.premise(audit)}.",
+        f"{explanation.headline(audit, lineups)}{explanation.premise(audit)}.",
         f"In the typical {pool}{where}, that share is {shown['base_rate']}, and {shown['ppg']} of identified "
         "suspects were guilty.",
         f"The {len(departments):,} estimates run from {percent(low['base rate'])} ({low['department']}) to "
@@ -82,10 +82,10 @@ def doubts(model: DepartmentsModel, misfits: list[str]) -> list[str]:
             "Quote its interval, or add more."
         )
     if far_too_many(len(misfits), len(model.labels)):
+        named = misfits if len(misfits) <= _MOST_NAMED else [*misfits[:_MOST_NAMED], "..."]
         found.append(
-            f"The model does not describe the responses of {', '.join(misfits[:_MOST_NAMED])}"
-            f"{', ...' * (len(misfits) > _MOST_NAMED)}. Check how their lineups were run and recorded, and "
-            "compare the answer without them, using --drop."
+            f"The model does not describe the responses of {', '.join(named)}. Check how their lineups were "
+            "run and recorded, and compare the answer without them, using --drop."
         )
     return found
 

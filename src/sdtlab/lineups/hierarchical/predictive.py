@@ -44,7 +44,8 @@ def check(witnesses: Witnesses, full: Likelihood, summary: Summary, seed: list[i
     by_condition = condition_of_unit(cases)[cells.unit] * width + cell, conditions * width
     by_member = np.broadcast_to(member, cases.units.stop)[cells.unit] * width + cell, members * width
     run = np.cumsum(cells.outcome == 0) - 1
-    trials = np.rint(np.bincount(run, cells.trials)).astype(np.int64)
+    totals = np.bincount(run, cells.trials)  # fractional where lineups count for less than one
+    trials = np.rint(totals).astype(np.int64)
     chosen = np.linspace(0, len(summary.values) - 1, _REPLICATES).astype(int)
     expected, replicated, worse = [], [], np.zeros(members)
     for some in np.array_split(chosen, min(_REPLICATES * len(cell) // _NUMBERS_AT_ONCE + 1, _REPLICATES)):
@@ -52,7 +53,10 @@ def check(witnesses: Witnesses, full: Likelihood, summary: Summary, seed: list[i
         eta = summary.hierarchy.eta(summary.values[some], np.arange(cases.units.stop))
         p[:, run, cells.outcome] = probabilities(full, eta)
         p /= p.sum(axis=-1, keepdims=True)
-        means, repeats = (c[:, run, cells.outcome] for c in (p * trials[:, None], rng.multinomial(trials, p)))
+        means = (p * totals[:, None])[:, run, cells.outcome]
+        repeats = (rng.multinomial(trials, p) * (totals / np.maximum(trials, 1))[:, None])[
+            :, run, cells.outcome
+        ]
         expected.append(_sums(means, *by_condition))
         replicated.append(_sums(repeats, *by_condition))
         own = _sums(means, *by_member)
