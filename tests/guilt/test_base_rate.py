@@ -121,3 +121,20 @@ def test_every_figure_draws_from_a_saved_result(tmp_path):
     assert list(charts(result)) == ["groups", "posterior", "ppg", "bias", "profile", "responses"]
     sdtlab.report(result, tmp_path / "page.html")
     assert (tmp_path / "page.html").read_text(encoding="utf-8").count("<figure") >= 6
+
+
+def test_records_that_say_little_are_headlined_by_their_interval():
+    weak = lineups.base_rate(field(expected(400, 0.5, 0.3, [1.3, 1.8, 2.3])))
+    rate = weak.estimates["base_rate"]
+    assert weak.only.summary[0].startswith("Anywhere from ")
+    assert f" to {rate.upper:.0%} (95% interval)" in weak.only.summary[0]
+    assert lineups.base_rate(field(POLICE)).only.summary[0].startswith("An estimated 41%")
+
+
+def test_the_accuracy_of_larger_lineups_is_not_quoted_for_small_ones():
+    small = lineups.base_rate(field(expected(800, 0.5, 1.6, [0.8, 1.3, 1.9], 3), size=3), method="classic")
+    assert "laboratory conditions" not in " ".join(small.only.summary)
+    assert "fewer than 5 members" in small.warnings[0]
+    assert "laboratory conditions" in " ".join(
+        lineups.base_rate(field(POLICE), method="classic").only.summary
+    )

@@ -80,3 +80,10 @@ def test_bad_rates_are_refused(options, words):
 def test_police_records_are_sent_to_base_rate():
     with pytest.raises(InputError, match="use lineups base-rate"):
         lineups.ppg(lineups.example("police"))
+
+
+@pytest.mark.parametrize(("hits", "warned"), [(18, False), (5, True)])
+def test_only_a_clear_reversal_is_said_to_count_against_guilt(hits, warned):
+    rows = pd.DataFrame({"target": ["present"] * 2 + ["absent"] * 2, "response": ["suspect", "reject"] * 2})
+    result = lineups.ppg(lineups.read(rows.assign(count=[hits, 100 - hits, 20, 80]), size=1))
+    assert any("swapped" in warning for warning in result.warnings) == warned

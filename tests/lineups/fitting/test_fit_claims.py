@@ -30,7 +30,7 @@ def test_the_rule_without_confidence_is_not_sent_to_bins():
         rule="2ht",
         fix={"dA": 0},
     )
-    assert any("test of fit is not tested" in warning for warning in result.warnings)
+    assert any("fit is not tested" in warning for warning in result.warnings)
     assert "--bins" not in " ".join(result.warnings)
 
 

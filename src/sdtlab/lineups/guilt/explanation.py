@@ -85,10 +85,8 @@ def summary(audit: Audit) -> list[str]:
         for name, value in estimates.items()
         if "base_rate" in name
     }
-    said = [
-        f"An estimated {shown['base_rate']} of these {audit.records.lineups.sum():,.0f} lineups held a "
-        f"guilty suspect, by the {plan.method} method{premise(audit)}."
-    ]
+    lineups = f"these {audit.records.lineups.sum():,.0f} lineups"
+    said = [f"{headline(audit, lineups)}, by the {plan.method} method{premise(audit)}."]
     if "true_base_rate" in shown:
         said.append(f"The true share, which was hidden from the estimator, is {shown['true_base_rate']}.")
     if "classic_base_rate" in shown:
@@ -100,7 +98,28 @@ def summary(audit: Audit) -> list[str]:
     said += [_frequencies(audit), bias_effect(audit), *allowances(audit)]
     if plan.method == "calibrated":
         said.append(_movement(audit))
-    return said if plan.laboratory.is_remote else said + _accuracy(plan)
+    return said if plan.laboratory.is_remote or _has_small_lineups(audit) else said + _accuracy(plan)
+
+
+def headline(audit: Audit, lineups: str) -> str:
+    """The base rate of these lineups. Where the records say little, its estimate is mostly the prior's."""
+    rate, level = audit.estimates["base_rate"], audit.plan.level
+    if _says_little(audit):
+        return (
+            f"Anywhere from {percent(rate.lower)} to {percent(rate.upper)} ({100 * level:g}% interval) of "
+            f"{lineups} held a guilty suspect"
+        )
+    return f"An estimated {interval(rate, level, as_percent=True)} of {lineups} held a guilty suspect"
+
+
+def _says_little(audit: Audit) -> bool:
+    is_calibrated = audit.plan.method == "calibrated"
+    return is_calibrated and audit.main.diagnostics["prior_interval_narrowed_by"] < _LITTLE_NARROWING
+
+
+def _has_small_lineups(audit: Audit) -> bool:
+    """Only the classic method uses lineups that are too small for the measured accuracy to hold."""
+    return bool(audit.records.sizes.min() < audit.plan.laboratory.least_size)
 
 
 def allowances(audit: Audit) -> list[str]:
@@ -163,8 +182,11 @@ def bias_effect(audit: Audit) -> str:
             f"If the suspect stood out enough to draw {percent(row['mock share'])} of mock witnesses' "
             f"picks, where a fair lineup gives {percent(1 / size)}"
         )
+    rate = percent(row["base rate"])
+    if _says_little(audit):
+        rate = f"from {percent(row['lower'])} to {percent(row['upper'])}"
     return (
-        f"Biased lineups change this. {supposed}, the base rate would be {percent(row['base rate'])}, and "
+        f"Biased lineups change this. {supposed}, the base rate would be {rate}, and "
         f"{_of_hundred(Estimate(row['PPG if surest']))} of 100 of the surest identifications would be of a "
         "guilty suspect."
     )
@@ -214,6 +236,12 @@ def _classic_doubts(audit: Audit) -> list[str]:
             f"The classic model fits poorly (G² = {audit.fit['g2']:.1f} on {audit.fit['df']} df), so its "
             "interval is too narrow. Use the calibrated method, and check whether the lineups were biased."
         )
+    if _has_small_lineups(audit):
+        found.append(
+            f"Some lineups have fewer than {audit.plan.laboratory.least_size} members. In experiments with "
+            "two or four, the classic method missed the base rate by about 20 percentage points, and its "
+            "interval was too narrow. Leave them out with --drop."
+        )
     if not audit.classic.has_likelihood and not audit.plan.bootstrap:
         found.append(
             "The cohen2020 objective is not a likelihood, so it gives no intervals. Add --bootstrap N."
@@ -223,7 +251,7 @@ def _classic_doubts(audit: Audit) -> list[str]:
 
 def _calibrated_doubts(audit: Audit) -> list[str]:
     diagnostics, records, found = audit.main.diagnostics, audit.records, []
-    if diagnostics["prior_interval_narrowed_by"] < _LITTLE_NARROWING:
+    if _says_little(audit):
         found.append(
             "These records say little about the base rate: its interval is much as it was before them. "
             "Quote the interval, not the estimate. More records may help, but not if witnesses' memory was "

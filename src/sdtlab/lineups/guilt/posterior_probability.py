@@ -23,6 +23,7 @@ from sdtlab.results.wording import interval, percent
 from sdtlab.tables.dataset import By
 
 _CURVE = np.arange(1, 200) / 200
+_CLEARLY = 0.975  # of the draws; stated rates are a single draw
 _LISTED = (0.05, 0.2, 0.35, 0.5, 0.65, 0.8, 0.95)
 _MEANINGS = {
     "ppg": "Share of identified suspects who are guilty, at the stated base rate",
@@ -246,7 +247,7 @@ def _warnings(rates: Rates) -> list[str]:
             "A false-ID rate of 0 makes every identification proof of guilt, which no study can show. "
             "Use the upper limit of that rate in its place."
         ]
-    if rates.hit[0] < rates.false_id[0]:
+    if np.mean(rates.hit < rates.false_id) > _CLEARLY:
         return [
             "Innocent suspects are identified more often than guilty ones, so an identification counts "
             "against guilt. Check that the two have not been swapped."

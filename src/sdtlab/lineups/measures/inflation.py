@@ -55,7 +55,7 @@ def _nri_behind(terms: Floats, resampled: Floats, chance: float) -> Floats:
     if 0 < mean_square < chance:
         # A bin in which nobody erred has no noise in any resample.
         noise = noise * np.sqrt(chance / mean_square)
-    observed = terms @ terms
+    observed = float(terms @ terms)
     along = terms @ noise / np.sqrt(max(observed, 1e-300))
     spare = observed - (noise**2).sum(axis=0)
     length = along + np.sqrt(np.maximum(spare + along**2, 0))

@@ -73,8 +73,8 @@ def _caution_sentence(absent: Any) -> str:
         rates = f" ({percent(absent.first_value)} against {percent(absent.second_value)})"
     return (
         f"That holds without the culprit too{rates}, so witnesses were "
-        f"{'less' if absent.difference > 0 else 'more'} cautious for {absent.first} than for {absent.second}. "
-        "Caution alone can move d′ and the full AUC."
+        f"{'less' if absent.difference > 0 else 'more'} cautious for {absent.first} than for {absent.second}."
+        " Caution alone can move d′ and the full AUC."
     )
 
 
