@@ -196,3 +196,23 @@ def test_a_date_that_reads_two_ways_is_not_guessed():
 )
 def test_comparisons_pass_no_blank(test, kept):
     assert made("id,n;1,1;2,2;3,10;4,", "id", keep=test) == list(kept)
+
+
+def labelled_items(path, second):
+    """Two people's answers to two items, one of them skipped. The second item has these value labels."""
+    answers = pd.DataFrame({"old1": [2.0, None], "new1": [1.0, 2.0]})
+    labels = {"old1": {1: "new", 2: "old"}, "new1": second}
+    pytest.importorskip("pyreadstat").write_sav(answers, path, variable_value_labels=labels)
+    return ratings.read(path, stack="rating=old1|new1", signal="item=old*")
+
+
+def test_stacked_items_keep_their_labels_and_report_skipped_answers(tmp_path):
+    data = labelled_items(tmp_path / "items.sav", {1: "New", 2: "Old"})
+    assert rating_counts(data) == [[1, 1], [0, 1]]
+    assert (data.source.rows_used, data.source.left_out) == (3, {"no rating": 1})
+
+
+@pytest.mark.parametrize("second", [{1: "old", 2: "new"}, {3: "new", 4: "old"}])
+def test_items_that_are_coded_differently_are_not_stacked(tmp_path, second):
+    with pytest.raises(InputError, match="code their value labels differently"):
+        labelled_items(tmp_path / "items.sav", second)

@@ -11,6 +11,7 @@ from typing import Any, Literal, NamedTuple, Self
 import numpy as np
 import pandas as pd
 
+from sdtlab.errors import InputError
 from sdtlab.tables.labels import NOT_AVAILABLE, SPREADSHEET_ERROR, cell_text, key, tidy, without_case
 from sdtlab.tables.numerals import TWO_READINGS, all_numbers, number, with_decimal_points, written
 
@@ -209,8 +210,8 @@ class Column:
         return pd.Categorical.from_codes(recode[self.codes[rows]], categories, validate=False)
 
 
-def stacked(columns: list[Column]) -> Column:
-    """Several columns end to end. Value labels and a stated order are kept."""
+def stacked(columns: list[Column], name: str) -> Column:
+    """Several columns end to end, as the column ``name``. Value labels and a stated order are kept."""
     starts = np.cumsum([0, *(len(column.labels) for column in columns)])
     codes = np.concatenate(
         [np.where(c.codes < 0, -1, c.codes + at) for c, at in zip(columns, starts, strict=False)]
@@ -218,17 +219,30 @@ def stacked(columns: list[Column]) -> Column:
     texts = np.concatenate([column.labels if column.stored is None else column.stored for column in columns])
     numbers = np.concatenate([*(column.numbers for column in columns), [np.nan]])
     whole = Column.from_cells(Cells(codes, np.append(texts, ""), numbers))
-    names = {
-        code: label
-        for column in columns
-        if column.stored is not None
-        for code, label in zip(column.stored, column.labels, strict=True)
-    }
-    if names:
+    if names := _shared_value_labels(columns, name):
         return whole.labelled(names)
     if all(column.kind != "plain" and np.array_equal(column.labels, columns[0].labels) for column in columns):
         return replace(whole.in_order(columns[0].labels.tolist()), kind=columns[0].kind)
     return whole
+
+
+def _shared_value_labels(columns: list[Column], name: str) -> dict[str, str]:
+    """The label of each code, on which the columns must agree."""
+    label_of: dict[str, str] = {}
+    code_of: dict[str, str] = {}
+    for column in columns:
+        for code, label in zip(() if column.stored is None else column.stored, column.labels, strict=False):
+            if code == label:
+                continue
+            if (
+                key(label_of.setdefault(code, label)) != key(label)
+                or code_of.setdefault(key(label), code) != code
+            ):
+                raise InputError(
+                    f"The files or columns that make {name!r} code their value labels differently, starting "
+                    f"with {label!r}. Recode them alike, or read them one by one."
+                )
+    return label_of
 
 
 def _objects(items: list[Any]) -> np.ndarray:

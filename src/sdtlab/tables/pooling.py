@@ -72,19 +72,11 @@ def _refuse_copies(tables: Sequence[Table]) -> None:
 def _end_to_end(tables: Sequence[Table], name: str) -> Column:
     pieces = []
     merges = []
-    code_of: dict[str, str] = {}
-    label_of: dict[str, str] = {}
     for part, table in enumerate(tables):
         header = next((header for header in table.contents if word(header) == word(name)), None)
         piece = Column.of([None] * len(table)) if header is None else table[header]
         pieces.append(piece)
         own = np.zeros(len(table), dtype=np.int64) if piece.merges is None else piece.merges.astype(np.int64)
         merges.append(np.where(own > 0, own * len(tables) + part, 0))
-        for code, label in zip(() if piece.stored is None else piece.stored, piece.labels, strict=False):
-            if code != label and (code_of.setdefault(label, code), label_of.setdefault(code, label)) != (
-                code,
-                label,
-            ):
-                raise InputError(f"The files code the labels of {name!r} differently. Read them one by one.")
     ranges = np.concatenate(merges)
-    return replace(stacked(pieces), merges=ranges if ranges.any() else None)
+    return replace(stacked(pieces, name), merges=ranges if ranges.any() else None)

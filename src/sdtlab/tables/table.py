@@ -207,7 +207,9 @@ class Table:
             )
 
     def _file_rows(self, rows: np.ndarray) -> int:
-        """Rows of the file, not of the table: the cells of a wide row lie side by side and count once."""
+        """The cells of a wide row of counts lie side by side, and count once. Stacked answers each count."""
+        if not self.counted:
+            return int(np.count_nonzero(rows))
         lines, parts = self.lines[rows], self.parts[rows]
         return int(np.count_nonzero((np.diff(lines) != 0) | (np.diff(parts) != 0))) + min(len(lines), 1)
 

@@ -69,7 +69,9 @@ def stack_items(table: Table, stacks: Sequence[str]) -> None:
                 f"--stack makes a column {name!r}, but {table.name} has one. Rename it.", "stack"
             )
     by_row = np.arange(len(table) * len(items)).reshape(len(items), -1).T.ravel()
-    answers = {name: stacked([table[h] for h in headers]).take(by_row) for name, headers in lists.items()}
+    answers = {
+        name: stacked([table[h] for h in headers], name).take(by_row) for name, headers in lists.items()
+    }
     _one_row_for_each(table, taken, {ITEM: items})
     table.contents |= answers
 
