@@ -138,6 +138,7 @@ def test_an_area_that_rests_on_no_point_is_withheld():
     data = read(frame(g="a"), frame(absent=[[0, 0, 120], *ABSENT[1:]], g="b"))
     result = lineups.compare(data, by="g", bootstrap=400)
     assert "pauc_difference" not in result.estimates
+    assert "Partial areas" not in " ".join(result.only.summary)
     assert result.warnings[0].startswith("b: There is no partial AUC")
     described = lineups.describe(data, by="g", bootstrap=0)
     assert ["pauc" in group.estimates for group in described.results] == [True, False]

@@ -80,7 +80,7 @@ def _caution_sentence(absent: Any) -> str:
 
 def basis(estimates: dict[str, Estimate], people: int, paired: bool) -> Iterator[str]:
     """Where the partial areas stop, and what was resampled."""
-    if "pauc_limit" in estimates and estimates["pauc_limit"].estimate:
+    if any(name.startswith("pauc_difference") for name in estimates):
         yield f"Partial areas run up to a false-ID rate of {number(estimates['pauc_limit'].estimate)}."
     if people:
         yield f"The {people:,} participants were resampled{', paired across conditions' if paired else ''}."
