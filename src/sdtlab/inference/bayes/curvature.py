@@ -153,7 +153,7 @@ class Curvature:
         if convex:
             own = np.concatenate([_without_negative(part).ravel() for part in self.by_block(observed)])
         solver = _factorise(among_effects + self.block_diagonal(own - observed) + prior)
-        cross = information[:, self.target.design.common_value].toarray()
+        cross = information[:, self.target.coefficients].toarray()
         return Expansion(*self.height_and_score(values, prior), prior, own, cross, solver)
 
 

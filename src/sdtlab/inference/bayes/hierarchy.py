@@ -1,29 +1,33 @@
 """From parameters, formulas and priors to a posterior, and from its values back to the parameters."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from sdtlab.errors import InputError
-from sdtlab.inference.bayes.cases import INTERCEPT, Cases, Column
 from sdtlab.inference.bayes.density import Design, Frame
-from sdtlab.inference.bayes.effects import make_blocks
-from sdtlab.inference.bayes.formulas import Formula, RandomTerm, Variable, formula_error, parse_formula
+from sdtlab.inference.bayes.effects import covariance_factor, make_blocks
+from sdtlab.inference.bayes.implied import ImpliedTerms, TermOptions
 from sdtlab.inference.bayes.likelihood import Likelihood
 from sdtlab.inference.bayes.parameters import Parameter, PriorBook, Value
-from sdtlab.inference.bayes.priors import Prior, half_normal, normal
+from sdtlab.inference.bayes.parts import Part, PartMaker
+from sdtlab.inference.bayes.priors import Prior, fixed, half_normal, normal
 from sdtlab.inference.bayes.target import Target
+from sdtlab.inference.design.cases import Cases
+from sdtlab.inference.design.coding import DesignColumn
+from sdtlab.inference.design.formulas import Variable
+from sdtlab.inference.design.predictors import Column, same_partition
 from sdtlab.numerics.compiler import Floats, Integers
 from sdtlab.tables.dataset import Dataset
 
-_LKJ_SHAPE = 2
+LKJ_SHAPE = 2
 _WIDEST_BLOCK = 12  # a block's cost grows with the cube of its width
+_MOST_GROUP_PARAMETERS = 1500
 
 
-@dataclass(frozen=True)
-class Term:
+class Term(NamedTuple):
     """A covariate, over all the cases, whose coefficient adds to a parameter."""
 
     name: str
@@ -31,188 +35,234 @@ class Term:
     covariate: Floats
 
 
+@dataclass(frozen=True, eq=False)
+class Effect:
+    """A sampled column. ``name`` is its coefficient's value or, in a random term, its SD's.
+
+    It adds to its own parameter, and by ``shares`` to any criterion that is measured from that one.
+    """
+
+    name: str
+    part: Part
+    column: DesignColumn
+    shares: dict[int, float]
+
+    @property
+    def terms(self) -> list[Term]:
+        """What it adds to each parameter, its own first."""
+        return [Term(self.name, row, share * self.column.values) for row, share in self.shares.items()]
+
+
 @dataclass
 class Block:
-    """Random terms of one grouping, with the names of their SDs and partial correlations by place."""
+    """Random effects of one grouping, with the names of their SDs and partial correlations by place."""
 
     grouping: Column
-    terms: list[Term] = field(default_factory=list)
+    effects: list[Effect] = field(default_factory=list)
     spread: dict[tuple[int, int], str] = field(default_factory=dict)
+    start: int = 0  # where its effects begin among the values
+
+    def first_level(self, place: int) -> int:
+        """Where one effect's levels begin among the values."""
+        return self.start + place * len(self.grouping.labels)
 
 
 class Hierarchy:
-    """A model's parameters as sums of common and random terms.
+    """A model's parameters as sums of fixed and random effects.
 
-    ``member`` names the column, such as ``participant``, by whose members every parameter with a spread
-    varies, unless its formula has a term of its own for them. ``split`` holds codes, one for each row of
-    the data, that must also tell units apart.
+    ``member`` names the column, such as ``participant``, by whose members the parameters vary. ``signal``
+    marks the rows that are not noise. With ``flat_priors``, as in maximum likelihood, the coding of the fixed
+    effects cannot matter, and they are written as they are reported.
     """
 
     def __init__(
         self,
         data: Dataset,
         parameters: Sequence[Parameter],
-        formulas: Sequence[str],
+        options: TermOptions,
         priors: PriorBook,
         member: str | None,
-        split: Sequence[Integers] = (),
+        signal: np.ndarray | None = None,
+        *,
+        flat_priors: bool = False,
     ) -> None:
-        self.parameters, self._priors = tuple(parameters), priors
-        typical = [priors.typical(parameter) for parameter in parameters]
-        free = [
-            p.name
-            for p, prior in zip(parameters, typical, strict=True)
-            if (prior.family != "fixed" or p.shift) and not p.family
-        ]
-        self.formulas = _one_each([parse_formula(text, free) for text in formulas])
-        self._member = Variable(member.casefold()) if member else None
-        self.cases = Cases(data, list(self.formulas.values()), self._member, split)
+        self.parameters = tuple(parameters)
+        self.options = options
+        self._priors = priors
         self._values: dict[str, Value] = {}
-        self.common: list[Term] = []
+        members = Variable(member.casefold()) if member else None
+        implied = ImpliedTerms(data, list(filter(priors.is_free, parameters)), options, members, signal)
+        formulas = [implied.formula(own, bool(member) and priors.varies(own)) for own in parameters]
+        self.cases = Cases(data, formulas, members, implied.open_rows)
+        self.signal_only = [c.name for v, c in self.cases.predictors.items() if v.column in implied.open_rows]
+        maker = PartMaker(self.cases, priors, signal, "; ".join(options.formulas or options.rivals))
+        parts = [part for row, formula in enumerate(formulas) for part in maker.parts(row, parameters[row], formula)]
+        if flat_priors:
+            parts = [replace(part, in_r_coding=part.in_r_coding or not part.grouping) for part in parts]
+        self.parts = [replace(part, from_origin=self._has_origin(part, parts)) for part in parts]
+        effects = [self._effect(part, column) for part in self.parts for column in part.sampled]
+        self.fixed_effects = [effect for effect in effects if not effect.part.grouping]
         self.blocks: list[Block] = []
-        for row, prior in enumerate(typical):
-            formula = self.formulas.get(parameters[row].name, Formula(parameters[row].name, ""))
-            self._add_common(row, prior, formula)
-            for term in self._random_terms(row, prior, formula):
-                self._add_random(row, formula, term)
+        self.correlated_sets = self._correlated_sets([effect for effect in effects if effect.part.grouping])
+        for correlated in self.correlated_sets:
+            self._add_to_a_block(correlated)
         priors.refuse_unknown()
-        self.free = [value for value in self._values.values() if value.prior.family != "fixed"]
-        self.fixed = [value for value in self._values.values() if value.prior.family == "fixed"]
-        if not self.free:
-            raise InputError(
-                "Every parameter is fixed, so there is nothing to fit. Free at least one.", "prior"
-            )
-        sizes = [len(block.terms) * len(block.grouping.labels) for block in self.blocks]
-        *self._starts, self.size = np.cumsum([len(self.free), *sizes]).tolist()
-        self.index = {value.name: i for i, value in enumerate(self.free)}
-        self.index |= {value.name: self.size + i for i, value in enumerate(self.fixed)}
+        self._number_values()
 
-    def _add(self, name: str, prior: Prior, meaning: str, scale: float = 1.0, start: float = 0.0) -> str:
-        self._values[name] = self._priors.value(name, prior, meaning, scale, start)
-        return name
-
-    def _scale(self, covariate: Floats) -> float:
-        """The change in a covariate that counts as one step: its range if it has two values, else two SDs."""
-        own = covariate[self.cases.units]
-        if len(np.unique(own)) <= 2:
-            return float(np.ptp(own)) or 1.0
-        weights = self.cases.weights
-        return 2 * float(np.sqrt(np.average((own - np.average(own, weights=weights)) ** 2, weights=weights)))
-
-    def _add_common(self, row: int, prior: Prior, formula: Formula) -> None:
-        parameter = self.parameters[row]
-        names, columns = self.cases.matrix(formula, formula.common)
-        if names[0] != INTERCEPT:
-            raise formula_error(
-                formula.text, "keep the intercept. Each condition's own value is reported anyway."
-            )
-        name = parameter.on_linear_scale(parameter.name)
-        start = parameter.prior.first if parameter.start is None else parameter.start
-        self.common.append(Term(self._add(name, prior, "", start=start), row, columns[0]))
-        for label, covariate in zip(names[1:], columns[1:], strict=True):
-            name, scale = f"{parameter.name}:{label}", 1 / self._scale(covariate)
-            own = self._priors.choose(name, normal(0, parameter.effect_sd * scale))
-            meaning = f"effect of {label} on {parameter.on_linear_scale(parameter.name).replace('_', ' ', 1)}"
-            self.common.append(Term(self._add(name, own, meaning, scale), row, covariate))
-
-    def _is_member(self, grouping: Column) -> bool:
-        return self.cases.member is not None and _same_partition(grouping, self.cases.member)
-
-    def _random_terms(self, row: int, prior: Prior, formula: Formula) -> list[RandomTerm]:
-        parameter = self.parameters[row]
-        if not self._member or any(self._is_member(self.cases.grouping(t.grouping)) for t in formula.random):
-            return list(formula.random)
-        sd_name = "sd_" + parameter.on_linear_scale(parameter.family or parameter.name)
-        # Fixing a parameter fixes it for everyone, unless it is meant to vary about that number.
-        meant = sd_name in self._priors.stated or (parameter.spread and parameter.spread.family == "fixed")
-        stated = self._priors.stated.get(sd_name)
-        if stated and (stated.family, stated.first) == ("fixed", 0):
-            self._priors.known[sd_name] = None
-        elif meant or (parameter.spread and (prior.family != "fixed" or parameter.shift)):
-            return [RandomTerm(("1",), (self._member,)), *formula.random]
-        return list(formula.random)
-
-    def _add_random(self, row: int, formula: Formula, term: RandomTerm) -> None:
-        parameter, grouping = self.parameters[row], self.cases.grouping(term.grouping)
-        if len(grouping.labels) < 2:
-            raise formula_error(formula.text, f"{grouping.name} has only one value here. Remove that term.")
-        is_member = self._is_member(grouping)
-        by = "" if is_member else f"|{grouping.name}"
-        names, columns = self.cases.matrix(formula, term.expression)
-        block = self._block_for(
-            self.cases.member if self.cases.member and is_member else grouping, len(names)
+    def _has_origin(self, part: Part, parts: Sequence[Part]) -> bool:
+        """Whether the part's priors are for its distance from its origin, as for c = b − μ/2."""
+        origin = part.parameter.origin
+        if not origin or self.options.independent or part.in_r_coding or part.by:
+            return False
+        return any(
+            other.parameter.name == origin.parameter
+            and other.grouping is part.grouping
+            and (other.of_members or self._priors.is_free(other.parameter))
+            for other in parts
         )
-        first, linear = len(block.terms), parameter.on_linear_scale(parameter.family or parameter.name)
-        for place, (label, covariate) in enumerate(zip(names, columns, strict=True), first):
-            suffix = by if label == INTERCEPT else f":{label}{by}"
-            name, scale = f"sd_{linear}{suffix}", 1 / self._scale(covariate)
-            if name in self._values and not parameter.family:
-                raise formula_error(
-                    formula.text, f"it gives {grouping.name} the effect {label} twice. Keep one."
-                )
-            usual = parameter.spread if label == INTERCEPT else None
-            prior = self._priors.choose(name, usual or half_normal(parameter.effect_sd * scale), 0)
-            what = (
-                linear.replace("_", " ", 1)
-                if label == INTERCEPT
-                else f"the effect of {label} on {parameter.name}"
+
+    def _effect(self, part: Part, column: DesignColumn) -> Effect:
+        name, prior_name = part.sampled_names(column)
+        parameter, scale = part.parameter, 1 / column.step
+        is_intercept = not column.effect
+        if part.grouping:
+            usual = parameter.spread if is_intercept and parameter.spread else half_normal(parameter.slope_sd * scale)
+            self._add(name, self._priors.choose(prior_name, usual, 0), prior_name, scale, 0.4 * scale)
+        elif is_intercept:
+            typical = self._priors.typical(parameter)
+            prior = typical if part.in_r_coding else self._priors.choose(prior_name, typical)
+            start = parameter.prior.first if parameter.start is None else parameter.start
+            self._add(name, prior, prior_name, 1.0, start)
+        else:
+            self._add(name, self._coefficient_prior(part, column, prior_name), prior_name, scale, 0.0)
+        shares = {part.row: 1.0}
+        for other in self.parts:
+            origin = other.parameter.origin
+            measured_from_it = origin and other.from_origin and origin.parameter == parameter.name
+            if origin and measured_from_it and other.grouping is part.grouping and other.spans(column.values):
+                shares[other.row] = origin.share
+        return Effect(name, part, column, shares)
+
+    def _coefficient_prior(self, part: Part, column: DesignColumn, name: str) -> Prior:
+        prior = self._priors.choose(name, normal(0, part.parameter.effect_sd / column.step))
+        steps = sum(other.effect == column.effect for other in part.sampled)
+        if not part.in_r_coding and steps > 1 and prior not in (fixed(0), normal(0, prior.second)):
+            raise InputError(
+                f"The prior of {name} is for the step between any two of its levels, so it must be 0 or a "
+                f"normal about 0. For one level, state the prior of {part.name(part.reported[-1])}.",
+                "prior",
             )
-            meaning = f"SD of {what} across {'people' if grouping.name == 'participant' else grouping.name}"
-            block.spread[place, place] = self._add(name, prior, meaning, scale, 0.4 * scale)
-            block.terms.append(Term(parameter.on_linear_scale(parameter.name) + suffix, row, covariate))
-            for earlier in range(first, place if term.correlated else first):
-                name = f"cor_{parameter.name}({names[earlier - first]}, {label}){by}"
-                shape = _LKJ_SHAPE + (len(names) - 2 - (earlier - first)) / 2
-                meaning = f"correlation of the two effects across {grouping.name}"
-                block.spread[place, earlier] = self._add(name, Prior("beta", shape, shape, -1, 1), meaning)
+        return prior
+
+    def _add(self, name: str, prior: Prior, prior_name: str, scale: float, start: float) -> None:
+        self._values[name] = self._priors.value(name, prior, prior_name, scale, start)
+
+    def _correlated_sets(self, effects: Sequence[Effect]) -> list[list[Effect]]:
+        """A random term's effects are correlated, and members' intercepts join those of every parameter."""
+        sets: list[list[Effect]] = []
+        for part in dict.fromkeys(effect.part for effect in effects):
+            own = [effect for effect in effects if effect.part is part]
+            sets += [own] if part.correlated else [[effect] for effect in own]
+        joining = [own for own in sets if self._joins(own)]
+        joint: list[Effect] = []
+        for own in sorted(joining, key=len):
+            if len(joint) + len(own) <= _WIDEST_BLOCK:
+                joint += own
+                sets.remove(own)
+        sets.sort(key=lambda own: bool(own[0].column.effect))
+        return [sorted(joint, key=effects.index), *sets] if joint else sets
+
+    def _joins(self, effects: list[Effect]) -> bool:
+        part = effects[0].part
+        has_intercept = () in part.coding.effects if part.correlated else not effects[0].column.effect
+        return has_intercept and part.of_members and part.parameter.correlated and not self.options.independent
+
+    def _add_to_a_block(self, effects: list[Effect]) -> None:
+        """Partial correlations with these priors make the LKJ prior (Lewandowski et al. 2009)."""
+        block = self._block_for(effects[0].part.grouping, len(effects))  # type: ignore[arg-type]
+        first = len(block.effects)
+        block.effects += effects
+        for place, effect in enumerate(effects):
+            block.spread[first + place, first + place] = effect.name
+            for earlier, other in enumerate(effects[:place]):
+                name = f"cor({other.name.removeprefix('sd_')}, {effect.name.removeprefix('sd_')})"
+                shape = LKJ_SHAPE + (len(effects) - 2 - earlier) / 2
+                self._add(name, Prior("beta", shape, shape, -1, 1), "correlations", 1.0, 0.0)
+                block.spread[first + place, first + earlier] = name
 
     def _block_for(self, grouping: Column, width: int) -> Block:
         for block in reversed(self.blocks):
-            if _same_partition(block.grouping, grouping) and len(block.terms) + width <= _WIDEST_BLOCK:
+            if same_partition(block.grouping, grouping) and len(block.effects) + width <= _WIDEST_BLOCK:
                 return block
         self.blocks.append(Block(grouping))
         return self.blocks[-1]
 
-    def random(self) -> list[tuple[Term, Column, int]]:
+    def _number_values(self) -> None:
+        """The free group parameters come first, then the blocks of random effects, then fixed numbers."""
+        self.free = [value for value in self._values.values() if value.prior.family != "fixed"]
+        self.fixed = [value for value in self._values.values() if value.prior.family == "fixed"]
+        if not self.free:
+            raise InputError("Every parameter is fixed, so there is nothing to fit. Free at least one.", "prior")
+        if len(self.free) > _MOST_GROUP_PARAMETERS:
+            raise InputError(
+                f"The model has {len(self.free):,} coefficients, SDs and correlations, and the most is "
+                f"{_MOST_GROUP_PARAMETERS:,}. Use fewer terms.",
+                "formula",
+            )
+        self.size = len(self.free)
+        for block in self.blocks:
+            block.start = self.size
+            self.size = block.first_level(len(block.effects))
+        self.index = {value.name: i for i, value in enumerate(self.free)}
+        self.index |= {value.name: self.size + i for i, value in enumerate(self.fixed)}
+
+    def fixed_terms(self) -> list[Term]:
+        """Every fixed effect's own term, and then those that add a share of one to a criterion."""
+        terms = [effect.terms for effect in self.fixed_effects]
+        return [own[0] for own in terms] + [term for own in terms for term in own[1:]]
+
+    def random_terms(self) -> list[tuple[Term, Column, int]]:
         """Each random term with its grouping, and where its levels begin among the values."""
         return [
-            (term, block.grouping, start + place * len(block.grouping.labels))
-            for block, start in zip(self.blocks, self._starts, strict=True)
-            for place, term in enumerate(block.terms)
+            (term, block.grouping, block.first_level(place))
+            for block in self.blocks
+            for place, effect in enumerate(block.effects)
+            for term in effect.terms
         ]
 
-    def spread_index(self, block: Block) -> Integers:
-        index = np.full((len(block.terms),) * 2, -1, dtype=np.int64)
+    def _spread_index(self, block: Block) -> Integers:
+        index = np.full((len(block.effects),) * 2, -1, dtype=np.int64)
         for place, name in block.spread.items():
             index[place] = self.index[name]
         return index
 
     def target(self, likelihood: Likelihood) -> Target:
         """The posterior, for a likelihood whose units are those of ``cases.unit_of_row``."""
-        units, random = self.cases.units, self.random()
+        units, random = self.cases.units, self.random_terms()
         zero = {value.name for value in self.fixed if value.start == 0}
-        common = [term for term in self.common if term.name not in zero] or self.common[:1]
+        common = [term for term in self.fixed_terms() if term.name not in zero] or self.fixed_terms()[:1]
+        levels_of_units = [start + grouping.codes for _, grouping, start in random]
         design = Design(
             np.array([term.parameter for term in common], dtype=np.int64),
             np.array([self.index[term.name] for term in common], dtype=np.int64),
             np.array([term.covariate[units] for term in common]),
             np.array([term.parameter for term, _, _ in random], dtype=np.int64),
-            np.array([start + grouping.codes for _, grouping, start in random], np.uint32).reshape(
-                -1, units.stop
-            ),
+            np.array(levels_of_units, np.uint32).reshape(-1, units.stop),
             np.array([term.covariate[units] for term, _, _ in random]).reshape(-1, units.stop),
         )
-        levels = [len(block.grouping.labels) for block in self.blocks]
-        blocks = make_blocks(self._starts, levels, [self.spread_index(block) for block in self.blocks])
+        blocks = make_blocks(
+            [block.start for block in self.blocks],
+            [len(block.grouping.labels) for block in self.blocks],
+            [self._spread_index(block) for block in self.blocks],
+        )
         centre, scale, linear = np.zeros((3, self.size))
-        centre[: len(self.free)], scale[len(self.free) :] = [value.start for value in self.free], 1
+        centre[: len(self.free)] = [value.start for value in self.free]
+        scale[len(self.free) :] = 1
         sizes = np.array([value.unit for value in self.free], dtype=float)
         frame = Frame(centre, scale, np.diag(sizes), linear, np.zeros((0, self.size)))
-        priors, fixed = (
-            tuple(value.prior for value in self.free),
-            np.array([v.start for v in self.fixed], dtype=float),
-        )
-        return Target(likelihood, len(self.parameters), design, blocks, priors, sizes, fixed, frame)
+        priors = tuple(value.prior for value in self.free)
+        numbers = np.array([value.start for value in self.fixed], dtype=float)
+        return Target(likelihood, len(self.parameters), design, blocks, priors, sizes, numbers, frame)
 
     def eta(self, values: Floats, cases: Integers | int) -> Floats:
         """Parameter by case by draw, from draw by value, for cases of one kind.
@@ -221,24 +271,30 @@ class Hierarchy:
         """
         cases = np.atleast_1d(cases)
         eta = np.zeros((len(self.parameters), len(cases), len(values)))
-        for term in self.common:
-            eta[term.parameter] += np.outer(term.covariate[cases], values[:, self.index[term.name]])
-        for term, grouping, start in self.random():
-            level = self.cases.levels(grouping, cases)
-            if level[0] >= 0:
-                eta[term.parameter] += term.covariate[cases, None] * values[:, start + level].T
+        for effect in self.fixed_effects:
+            addition = np.outer(effect.column.values[cases], values[:, self.index[effect.name]])
+            for row, share in effect.shares.items():
+                eta[row] += share * addition
+        for block in self.blocks:
+            level = self.cases.levels(block.grouping, cases)
+            for place, effect in enumerate(block.effects if level[0] >= 0 else []):
+                addition = effect.column.values[cases, None] * values[:, block.first_level(place) + level].T
+                for row, share in effect.shares.items():
+                    eta[row] += share * addition
         return eta
 
+    def factor(self, block: Block, values: Floats) -> Floats:
+        """The Cholesky factor of the covariance of a block's effects, by draw along the last axis."""
+        width = len(block.effects)
+        factor = np.zeros((width, width, len(values)))
+        covariance_factor(values.T, self._spread_index(block), width, factor)
+        return factor
 
-def _same_partition(one: Column, other: Column) -> bool:
-    return np.array_equal(pd.factorize(one.codes)[0], pd.factorize(other.codes)[0])
-
-
-def _one_each(formulas: list[Formula]) -> dict[str, Formula]:
-    found: dict[str, Formula] = {}
-    for formula in formulas:
-        if found.setdefault(formula.parameter, formula) is not formula:
-            raise formula_error(
-                formula.text, f"{formula.parameter} already has one. Join their terms with +."
-            )
-    return found
+    def loadings(self, block: Block, values: Floats, cases: Integers | int) -> Floats:
+        """How far a new level's independent standard normals move eta: parameter, case, normal and draw."""
+        cases = np.atleast_1d(cases)
+        weights = np.zeros((len(self.parameters), len(cases), len(block.effects)))
+        for place, effect in enumerate(block.effects):
+            for row, share in effect.shares.items():
+                weights[row, :, place] = share * effect.column.values[cases]
+        return np.tensordot(weights, self.factor(block, values), 1)

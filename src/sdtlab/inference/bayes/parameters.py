@@ -3,14 +3,24 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from sdtlab.errors import InputError, suggest
-from sdtlab.inference.bayes.priors import Prior, apply_link, half_normal, parse_prior, restrict, undo_link
+from sdtlab.inference.bayes.priors import Prior, apply_link, fixed, half_normal, parse_prior, restrict, undo_link
 
 StatedPriors = Mapping[str, str | float]
+Role = Literal["sensitivity", "criterion", "spacing", "nuisance", "none"]
 RANGES = {"identity": (-math.inf, math.inf), "log": (0.0, math.inf), "logit": (0.0, 1.0)}
+
+
+class Origin(NamedTuple):
+    """A criterion's priors are for ``name``, its distance from ``share`` of another parameter."""
+
+    name: str
+    parameter: str
+    share: float
 
 
 @dataclass(frozen=True)
@@ -18,9 +28,9 @@ class Parameter:
     """One row of eta.
 
     ``prior`` is for the typical value on the linear scale, and ``spread`` for the SD of members about it;
-    with no spread they are all alike. ``effect_sd`` is the prior SD of a formula's coefficients, and the
-    scale of its random slopes. Parameters of one ``family`` take no formula, go by the family's name in
-    stated priors, and share one SD.
+    with no spread they are all alike. ``effect_sd`` is the prior SD of a formula's coefficients, and
+    ``slope_sd`` the scale of its random slopes. Parameters of one ``family`` take no formula, go by the
+    family's name in stated priors, and share one SD. ``role`` decides which terms it gains (``implied``).
     """
 
     name: str
@@ -28,7 +38,12 @@ class Parameter:
     link: str = "identity"
     spread: Prior | None = field(default_factory=lambda: half_normal(0.5))
     effect_sd: float = 0.5
+    slope_sd: float = 0.5
     family: str = ""
+    role: Role = "none"
+    informed_by: Literal["signal", "noise", "both"] = "both"  # the trials that an effect on it needs
+    origin: Origin | None = None
+    correlated: bool = True  # with the other parameters, across members
     start: float | None = None  # where the search for the mode begins, if not at the prior's mean
     shift: bool = False  # fixed at zero in the reference case, from which formulas and members move it
 
@@ -38,11 +53,14 @@ class Parameter:
 
 @dataclass(frozen=True)
 class Value:
-    """A group-level number. ``unit`` is the size of a substantial change in it."""
+    """A group-level number. ``unit`` is the size of a substantial change in it.
+
+    Its prior goes by ``prior_name``, which the steps between a factor's levels have in common.
+    """
 
     name: str
     prior: Prior
-    meaning: str
+    prior_name: str
     unit: float = 1.0
     start: float = 0.0
 
@@ -78,20 +96,28 @@ class PriorBook:
                 )
         return prior
 
-    def value(self, name: str, prior: Prior, meaning: str, scale: float = 1.0, start: float = 0.0) -> Value:
+    def value(self, name: str, prior: Prior, prior_name: str, scale: float, start: float) -> Value:
         """The value in its final form. ``start`` is as the model receives it."""
         if prior.family == "fixed":
-            return Value(name, prior, meaning, start=float(apply_link(prior.link, np.asarray(prior.first))))
+            return Value(name, prior, prior_name, start=float(apply_link(prior.link, np.asarray(prior.first))))
         position = prior.position_near(float(undo_link(prior.link, np.asarray(start))), scale)
         if prior.family == "normal":
             prior = replace(prior, second=prior.second * self.widen)
-        return Value(
-            name,
-            prior,
-            meaning,
-            1.0 if prior.bounded else scale,
-            position,
-        )
+        return Value(name, prior, prior_name, 1.0 if prior.bounded else scale, position)
+
+    def varies(self, parameter: Parameter) -> bool:
+        """Whether members differ in it. A fixed parameter is fixed for all, unless its SD is stated too."""
+        name = "sd_" + parameter.on_linear_scale(parameter.family or parameter.name)
+        if name in self.stated:
+            self.known[name] = None
+            return self.stated[name] != fixed(0)
+        if parameter.spread is None:
+            return False
+        return parameter.spread.family == "fixed" or self.is_free(parameter)
+
+    def is_free(self, parameter: Parameter) -> bool:
+        """Whether anything may move the parameter."""
+        return parameter.shift or self.typical(parameter).family != "fixed"
 
     def refuse_distributions(self) -> None:
         """For maximum likelihood, which can fix a value but has no use for a prior."""

@@ -43,7 +43,7 @@ def step_effects(target: Target, curvature: Curvature, values: Floats) -> tuple[
     coupling, linear = np.zeros((expansion.cross.shape[1], target.size)), np.zeros(target.size)
     coupling[:, effects] = (precision @ expansion.solver.solve(-expansion.cross)).T
     linear[effects] = precision @ moved[effects]
-    linear -= values[target.design.common_value] @ coupling
+    linear -= values[target.coefficients] @ coupling
     information = np.zeros_like(target.blocks.information)
     for block, own in enumerate(curvature.by_block(expansion.own)):
         levels, q, _ = own.shape

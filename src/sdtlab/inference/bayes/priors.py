@@ -7,6 +7,7 @@ from statistics import NormalDist
 from typing import Self
 
 import numpy as np
+from scipy import special
 
 from sdtlab.errors import InputError
 from sdtlab.numerics.compiler import Floats, compiled
@@ -78,6 +79,15 @@ class Prior:
         if self.family == "beta":
             return self.lower + (self.upper - self.lower) * rng.beta(self.first, self.second, size)
         return np.full(size, self.first)
+
+    def cdf(self, values: Floats) -> Floats:
+        """The prior probability below each value, before the link."""
+        if self.family == "gamma":
+            return special.gammainc(self.first, self.second * values)
+        if self.family == "beta":
+            return special.betainc(self.first, self.second, (values - self.lower) / (self.upper - self.lower))
+        below = NormalDist(self.first, self.second).cdf(self.lower)
+        return (special.ndtr((values - self.first) / self.second) - below) / self._mass()
 
     def position_near(self, value: float, scale: float) -> float:
         """The point on the real line that maps to ``value``, moved well inside the range."""

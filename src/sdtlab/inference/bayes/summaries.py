@@ -7,7 +7,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from sdtlab.inference.bayes.effects import covariance_factor
+from sdtlab.inference.bayes.coefficients import Coefficients
 from sdtlab.inference.bayes.hierarchy import Hierarchy
 from sdtlab.inference.parallel import share_out
 from sdtlab.numerics.compiler import Floats, Integers
@@ -15,19 +15,18 @@ from sdtlab.results import Estimate, Table
 
 Quantities = dict[str, Floats]
 _NUMBERS_AT_ONCE = 300_000
-_FEW_CODES = 6
 
 
 @dataclass(frozen=True)
 class Summary:
     """Draws of a hierarchy's values, one a row. With ``maximum``, the first row is the estimate.
 
-    ``quantities`` turns eta, parameter by case by draw, into named arrays of case by draw.
+    ``quantities`` turns such draws and some cases into named arrays of case by draw.
     """
 
     hierarchy: Hierarchy
     values: Floats
-    quantities: Callable[[Floats], Quantities]
+    quantities: Callable[[Floats, Integers | int], Quantities]
     level: float
     maximum: bool = False
 
@@ -56,7 +55,7 @@ class Summary:
         return float(np.mean(draws > 0))
 
     def at(self, cases: Integers | int) -> Quantities:
-        return self.quantities(self.hierarchy.eta(self.values, cases))
+        return self.quantities(self.values, cases)
 
     def typical(self) -> Quantities:
         """The typical member in the reference case."""
@@ -64,20 +63,7 @@ class Summary:
 
     def coefficients(self) -> Quantities:
         """Coefficients, SDs and correlations; that is, every free group parameter but the intercepts."""
-        hierarchy, columns = self.hierarchy, self.values.T
-        found = {
-            value.name: columns[hierarchy.index[value.name]] for value in hierarchy.free if value.meaning
-        }
-        for block in hierarchy.blocks:
-            if pairs := [(a, b) for a, b in block.spread if a != b]:
-                width = len(block.terms)
-                factor = np.zeros((width, width, len(self.values)))
-                covariance_factor(columns, hierarchy.spread_index(block), width, factor)
-                factor /= np.linalg.norm(factor, axis=1, keepdims=True)
-                found |= {block.spread[a, b]: (factor[a] * factor[b]).sum(axis=0) for a, b in pairs}
-        return dict(
-            sorted(found.items(), key=lambda item: (item[0].startswith("cor_"), item[0].startswith("sd_")))
-        )
+        return Coefficients(self.hierarchy).draws(self.values)
 
     def members(
         self, keep: tuple[str, ...] = (), jobs: int = 1
@@ -107,7 +93,7 @@ class Summary:
             labels = [cases.label(condition) for condition in cases.conditions]
             found = {name: draws for name, draws in self.at(cases.condition_cases).items() if name in names}
             rows = [
-                {"condition": _words(label), "name": name, **_limits(estimate)}
+                {"condition": condition_words(label), "name": name, **_limits(estimate)}
                 for name, draws in found.items()
                 for label, estimate in zip(labels, self.summarise(draws), strict=True)
             ]
@@ -128,7 +114,7 @@ class Summary:
                 continue
             (factor,) = changed
             contrast = f"{factor}: {labels[second][factor]} − {labels[first][factor]}"
-            if others := _words({other: level for other, level in labels[first].items() if other != factor}):
+            if others := condition_words({other: level for other, level in labels[first].items() if other != factor}):
                 contrast += f", where {others}"
             differences = {name: draws[second] - draws[first] for name, draws in found.items()}
             for name, estimate in self.named({n: d for n, d in differences.items() if d.any()}).items():
@@ -139,75 +125,19 @@ class Summary:
         )
 
     def _other_effects(self) -> list[dict[str, object]]:
-        return [
-            {
-                "grouping": grouping.name,
-                "level": label,
-                "name": term.name.rpartition("|")[0],
-                **_limits(estimate),
-            }
-            for term, grouping, start in self.hierarchy.random()
-            if grouping is not self.hierarchy.cases.member
-            for label, estimate in zip(
-                grouping.labels,
-                self.summarise(self.values[:, start : start + len(grouping.labels)].T),
-                strict=True,
-            )
-        ]
+        rows = []
+        for coefficient, draws in Coefficients(self.hierarchy).other_effects(self.values):
+            grouping = coefficient.part.grouping
+            name = coefficient.name.removeprefix("sd_").removesuffix(coefficient.part.by)
+            rows += [
+                {"grouping": grouping.name, "level": label, "name": name, **_limits(estimate)}  # type: ignore[union-attr]
+                for label, estimate in zip(grouping.labels, self.summarise(draws), strict=True)  # type: ignore[union-attr]
+            ]
+        return rows
 
 
-def meanings(hierarchy: Hierarchy) -> dict[str, str]:
-    """Plain words for the names in ``Summary.coefficients``."""
-    return {value.name: value.meaning for value in hierarchy.free if value.meaning}
-
-
-def priors_in_force(hierarchy: Hierarchy) -> dict[str, str]:
-    """The prior of every free group parameter, and every SD that is fixed."""
-    spreads = [
-        value for value in hierarchy.fixed if value.name.startswith("sd_") and "z_" not in value.name[:5]
-    ]
-    return {
-        value.name.removeprefix(f"{value.prior.link}_"): "LKJ(2)"
-        if value.name.startswith("cor_")
-        else str(value.prior)
-        for value in hierarchy.free + spreads
-    }
-
-
-def reference_case(hierarchy: Hierarchy) -> str:
-    """Where the typical member's estimates hold, in words; nothing if there are no predictors."""
-    return ", ".join(
-        f"{column.name} = "
-        + (f"{round(column.centre, 9) + 0:.4g} (its mean)" if column.continuous else column.labels[0])
-        for column in hierarchy.cases.predictors.values()
-    )
-
-
-def formula_warnings(hierarchy: Hierarchy) -> list[str]:
-    """Where a formula probably does not say what its writer meant."""
-    cases, found = hierarchy.cases, []
-    for variable, column in cases.predictors.items():
-        few = column.numbers is not None and column.continuous and len(column.labels) <= _FEW_CODES
-        if few and not variable.transform:
-            found.append(
-                f"{column.name} holds numbers, so it was fitted as a straight line. If they are codes for "
-                f"conditions, write factor({column.name})."
-            )
-    for formula in hierarchy.formulas.values():
-        sloped = {token for term in formula.random for token in term.expression}
-        found += [
-            f"{column.name} changes within each {cases.member.name}, but its effect on {formula.parameter} "
-            f"is the same for all. If they differ, its interval is too narrow: add (1 + {column.name} | "
-            f"{cases.member.name})."
-            for variable, column in cases.predictors.items()
-            if cases.member
-            and variable in set(formula.common) - sloped
-            and cases.of_members(column.codes)[0] < 0
-        ]
-    return found
-
-
-def _words(label: Mapping[str, str]) -> str:
+def condition_words(label: Mapping[str, str]) -> str:
+    """A condition's levels, as a table shows them."""
     return ", ".join(f"{factor} = {level}" for factor, level in label.items())
 
 

@@ -49,6 +49,11 @@ class Target:
         return len(self.priors)
 
     @property
+    def coefficients(self) -> list[int]:
+        """The value of each fixed effect, once. A term that repeats a value comes after all the others."""
+        return list(dict.fromkeys(self.design.common_value.tolist()))
+
+    @property
     def eta_shape(self) -> tuple[int, int]:
         return self.parameters, self.design.common_covariate.shape[1]
 

@@ -1,0 +1,218 @@
+"""The terms that a design calls for, beyond those in the user's formulas.
+
+A formula on sensitivity alone would force every change of bias to pass for a change of sensitivity. An
+effect with no random slope, or a property of items with no item effects, would get too narrow an interval
+(Barr et al. 2013). So, by each parameter's role:
+
+- Without a formula of its own, a parameter differs by whatever sensitivity does, if noise trials have it too.
+- The spacing of the criteria differs by no more than the criterion's own formula allows.
+- Members differ in each effect that changes within them, unless the formula has a term for them.
+- The criterion shares sensitivity's other groupings, and both get item effects if a formula tests the items.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from sdtlab.errors import InputError
+from sdtlab.inference.bayes.parameters import Parameter
+from sdtlab.inference.design.formulas import (
+    Formula,
+    RandomTerm,
+    Term,
+    Terms,
+    Variable,
+    parse_formula,
+    parse_formulas,
+)
+from sdtlab.inference.design.predictors import (
+    OPEN,
+    Column,
+    formula_column,
+    is_covariate,
+    read_grouping,
+    read_predictor,
+    same_partition,
+    values_by_level,
+)
+from sdtlab.tables.dataset import Dataset
+from sdtlab.tables.labels import key
+
+ITEM = Variable("item")
+MOST_SLOPES = 24
+
+
+@dataclass(frozen=True)
+class TermOptions:
+    """What the user says of a model's terms.
+
+    In a comparison, ``rivals`` are the other models' formulas, whose implied terms this model shares, and
+    ``null`` names a parameter that loses its fixed effects and nothing else.
+    """
+
+    formulas: Sequence[str] = ()
+    independent: bool = False
+    no_items: bool = False
+    rivals: Sequence[str] = ()
+    null: str = ""
+
+
+class ImpliedTerms:
+    """Completes the formulas of the ``free`` parameters. ``signal`` marks the rows that are not noise."""
+
+    def __init__(
+        self,
+        data: Dataset,
+        free: Sequence[Parameter],
+        options: TermOptions,
+        member: Variable | None,
+        signal: np.ndarray | None,
+    ) -> None:
+        self._data = data
+        self._options = options
+        self._member = member
+        self._members = read_grouping(data, [member]) if member else None
+        self._free = {parameter.name: parameter for parameter in free}
+        self._written = parse_formulas(options.formulas, [p.name for p in free if not p.family])
+        rivals = [formula for formula in map(parse_formula, options.rivals) if formula.parameter in self._free]
+        self._all = [*self._written.values(), *rivals]
+        self._leaders = [f for f in self._all if self._free[f.parameter].role == "sensitivity"]
+        self.open_rows = {} if signal is None else {column: ~signal for column in self._signal_only(signal)}
+        self._columns = {
+            variable: read_predictor(data, variable, self.open_rows.get(variable.column))
+            for formula in self._all
+            for variable in formula.predictors
+        }
+        self._items = None if options.no_items else self._tested_items()
+
+    def formula(self, parameter: Parameter, varies: bool) -> Formula:
+        """The parameter's whole formula. If it ``varies``, members differ in it."""
+        own = self._written.get(parameter.name)
+        formula = own or Formula(parameter.name, fixed=self._followed(parameter, self._named_terms))
+        random = list(formula.random)
+        if parameter.role == "criterion" and parameter.name in self._free and not own:
+            random += self._other_groupings()
+        if varies and self._member and not self._terms_for(self._members, random):
+            slopes = self._slopes(parameter)
+            correlated = parameter.role == "sensitivity" and bool(self._formulas_of(parameter))
+            random.insert(0, RandomTerm(slopes, (self._member,), correlated, implied=True))
+        if self._items and self._takes_items(parameter) and not self._terms_for(self._items, random):
+            random.append(RandomTerm(Terms(), (ITEM,), implied=True))
+        fixed = Terms() if parameter.name == self._options.null else formula.fixed
+        return replace(formula, fixed=fixed, random=tuple(random))
+
+    def _signal_only(self, signal: np.ndarray) -> list[str]:
+        """The columns that only signal trials have, as with weak and strong targets among common lures."""
+        of_signal = [f for f in self._all if self._free[f.parameter].informed_by == "signal"]
+        elsewhere = {v.column for f in self._all if f not in of_signal for v in f.predictors}
+        variables = {v.column: v for f in of_signal for v in f.predictors if v.column not in elsewhere}
+        columns = []
+        for variable in variables.values():
+            series = formula_column(self._data, variable.column)
+            of_noise = series[~signal].dropna().unique()
+            if is_covariate(self._data, variable, series[signal]):
+                absent = len(of_noise) <= 1
+            else:
+                absent = not series[signal].isin(of_noise).any()
+            if absent and not signal.all():
+                columns.append(variable.column)
+        return columns
+
+    def _formulas_of(self, parameter: Parameter) -> list[Formula]:
+        return [formula for formula in self._all if formula.parameter == parameter.name]
+
+    def _terms_for(self, grouping: Column | None, random: Iterable[RandomTerm]) -> list[RandomTerm]:
+        if grouping is None:
+            return []
+        return [own for own in random if same_partition(read_grouping(self._data, own.grouping), grouping)]
+
+    def _named_terms(self, formula: Formula) -> list[Term]:
+        """Its fixed effects, and the random slopes of members."""
+        slopes = [term for own in self._terms_for(self._members, formula.random) for term in own.terms.terms]
+        return [*formula.fixed.terms, *slopes]
+
+    def _followed(self, parameter: Parameter, terms_of: Callable[[Formula], list[Term]]) -> Terms:
+        """These terms of the formulas on sensitivity, less the variables that the parameter may not follow."""
+        if parameter.role == "none" or parameter.name not in self._free:
+            return Terms()
+        allowed = {variable.column for variable in self._columns} - set(self.open_rows)
+        for formula in self._written.values():
+            if parameter.role == "spacing" and self._free[formula.parameter].role == "criterion":
+                allowed &= {variable.column for variable in formula.predictors}
+        leaders = [formula for formula in self._leaders if formula.parameter != parameter.name]
+        terms = [term for formula in leaders for term in terms_of(formula)]
+        return Terms.of(tuple(v for v in term if v.column in allowed) for term in terms)
+
+    def _other_groupings(self) -> list[RandomTerm]:
+        """An intercept for each grouping but the members by which sensitivity varies."""
+        terms = [term for formula in self._written.values() if formula in self._leaders for term in formula.random]
+        groupings = dict.fromkeys(own.grouping for own in terms if not self._terms_for(self._members, [own]))
+        return [RandomTerm(Terms(), grouping, implied=True) for grouping in groupings]
+
+    def _slopes(self, parameter: Parameter) -> Terms:
+        """As many of the members' slopes as their trials can bear, main effects first."""
+        if parameter.family:
+            return Terms()
+        terms = [term for formula in self._formulas_of(parameter) for term in self._slopes_of(formula)]
+        if parameter.name not in self._written:
+            terms += self._followed(parameter, self._slopes_of).terms
+        trials = np.median(np.bincount(self._members.codes, self._data.rows["count"]))  # type: ignore[union-attr]
+        room = min(trials // 2, MOST_SLOPES) - 1
+        kept = []
+        for term in Terms.of(terms).terms:
+            room -= np.prod([self._columns[variable].width for variable in term])
+            if room >= 0:
+                kept.append(term)
+        return Terms.of(kept)
+
+    def _slopes_of(self, formula: Formula) -> list[Term]:
+        """The members' slopes that a formula states, or else its effects that change within members."""
+        if stated := self._terms_for(self._members, formula.random):
+            return [term for own in stated for term in own.terms.terms]
+        return [tuple(filter(self._changes_within_members, term)) for term in formula.fixed.terms]
+
+    def _changes_within_members(self, variable: Variable) -> bool:
+        values = values_by_level(self._columns[variable].codes, self._members.codes)  # type: ignore[union-attr]
+        return bool((values > 1).sum() > 1)
+
+    def _takes_items(self, parameter: Parameter) -> bool:
+        if parameter.name not in self._free:
+            return False
+        if parameter.role == "sensitivity":
+            return parameter.name == next(iter(self._free)) or bool(self._formulas_of(parameter))
+        return parameter.role == "criterion"
+
+    def _tested_items(self) -> Column | None:
+        """The items, if they recur and a formula tests one of their properties."""
+        data = self._data
+        if ITEM.column not in (*data.rows, *map(key, data.columns)):
+            return None
+        series = data.column(ITEM.column).cat.remove_unused_categories()
+        item = series.cat.codes.to_numpy(np.int64)
+        tested = [self._columns[v] for formula in self._all for v in formula.fixed.variables]
+        properties = [column.name for column in tested if _is_property(column, item)]
+        if not properties or not self._recurs(item):
+            return None
+        if blanks := int(series.isna().sum()):
+            raise InputError(
+                f"{properties[0]} is a property of the items, so the model needs their effects, but the item "
+                f"is blank in {blanks:,} rows. Name every item, or do without their effects by --no-items.",
+                "no_items",
+            )
+        return read_grouping(data, [ITEM])
+
+    def _recurs(self, item: np.ndarray) -> bool:
+        named = item != OPEN
+        if self._members:
+            return bool(values_by_level(self._members.codes[named], item[named]).max() > 1)
+        return bool(np.bincount(item[named], self._data.rows["count"][named]).max() > 1)
+
+
+def _is_property(column: Column, item: np.ndarray) -> bool:
+    """Whether each item keeps one value, and the values do not merely name the items."""
+    known = (item != OPEN) & (column.codes != OPEN)
+    if not known.any():
+        return False
+    values = values_by_level(column.codes[known], item[known])
+    return bool(values.max() == 1 and values.sum() > column.width + 1)
