@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from sdtlab.errors import InputError
-from sdtlab.inference.bayes.formulas import without_common_terms
+from sdtlab.inference.design.formulas import parameter_of, parse_formula
 from sdtlab.ratings.likelihood import MODELS
 from sdtlab.ratings.specification import Specification
 from sdtlab.ratings.thresholds import SCHEMES
@@ -13,15 +14,16 @@ from sdtlab.ratings.thresholds import SCHEMES
 def candidates(base: Specification, texts: Sequence[str], ratings: int) -> dict[str, Specification]:
     """The models by name.
 
-    One text is compared with the base model. With none, each formula's common terms are tested in
-    turn; and without any such terms, the threshold schemes are compared.
+    One text is compared with the base model. With none, each formula's fixed effects are tested in
+    turn; and without any, the threshold schemes are compared. The models share the terms that any of their
+    formulas implies, so that they differ only as the user says.
     """
     texts = [text.strip() for text in texts]
     if texts:
         found = {text: _changed(base, text) for text in (["base", *texts] if len(texts) == 1 else texts)}
-    elif nulls := [null for text in base.formulas if (null := without_common_terms(text))]:
+    elif tested := [own.parameter for own in map(parse_formula, base.terms.formulas) if own.fixed.terms]:
         found = {"with all effects": base}
-        found |= {f"no effects on {_parameter(null)}": _changed(base, null) for null in nulls}
+        found |= {f"no effects on {name}": _with_terms(base, null=name) for name in tested}
     elif ratings > 3:
         found = {scheme: replace(base, thresholds=scheme) for scheme in SCHEMES}
     else:
@@ -32,19 +34,20 @@ def candidates(base: Specification, texts: Sequence[str], ratings: int) -> dict[
             "--candidate equal-variance.",
             "candidate",
         )
-    return found
+    rivals = tuple(dict.fromkeys(text for own in found.values() for text in own.terms.formulas))
+    return {name: _with_terms(own, rivals=rivals) for name, own in found.items()}
 
 
-def _parameter(formula: str) -> str:
-    return formula.partition("~")[0].strip()
+def _with_terms(model: Specification, **changes: Any) -> Specification:
+    return replace(model, terms=replace(model.terms, **changes))
 
 
 def _changed(model: Specification, text: str) -> Specification:
     for part in (part.strip() for part in text.split(";")):
         name, equals, prior = part.partition("=")
         if "~" in part:
-            others = [formula for formula in model.formulas if _parameter(formula) != _parameter(part)]
-            model = replace(model, formulas=(*others, part))
+            others = [own for own in model.terms.formulas if parameter_of(own) != parameter_of(part)]
+            model = _with_terms(model, formulas=(*others, part))
         elif part in SCHEMES:
             model = replace(model, thresholds=part)
         elif part in MODELS:

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from sdtlab.errors import check_level
+from sdtlab.inference.bayes import statement
 from sdtlab.inference.bayes.limits import check_sizes
 from sdtlab.inference.bayes.parameters import StatedPriors
 from sdtlab.inference.parallel import check_run
 from sdtlab.ratings.candidates import candidates
 from sdtlab.ratings.data import RatingData
 from sdtlab.ratings.fitting import check_method
-from sdtlab.ratings.model import model_of_group
+from sdtlab.ratings.model import RatingModel, model_of_group, usual_model
 from sdtlab.ratings.ranking import by_criteria, by_evidence
 from sdtlab.ratings.specification import Specification
 from sdtlab.results import DEFAULT_SEED, Result
@@ -24,8 +25,10 @@ def compare(
     *,
     formula: str | Sequence[str] | None = None,
     thresholds: str = "flexible",
-    model: str = "unequal-variance",
+    model: str | None = None,
     method: str = "bayes",
+    independent: bool = False,
+    no_items: bool = False,
     prior: StatedPriors | None = None,
     prior_set: str | None = None,
     chains: int | None = None,
@@ -44,10 +47,11 @@ def compare(
     candidate
         Each is a change to the base model: a formula, a threshold scheme, an evidence model or
         ``NAME=PRIOR``, with several joined by semicolons. ``"base"`` is no change. One candidate is compared
-        with the base model. With none, each formula's common effects are tested or, if there are none, the
+        with the base model. With none, each formula's fixed effects are tested or, if there are none, the
         threshold schemes are compared.
-    formula, thresholds, model, prior, prior_set
-        The base model, as in ``ratings.fit``.
+    formula, thresholds, model, independent, no_items, prior, prior_set
+        The base model, as in ``ratings.fit``. Wide priors would favour the simpler model whatever the data,
+        so here the default set is ``"narrow"``.
     method
         ``"bayes"`` gives Bayes factors and PSIS-LOO, and ``"ml"`` gives AIC and BIC.
     chains, draws, by, level, seed, jobs
@@ -60,7 +64,8 @@ def compare(
     >>> list(result.table("models")["model"])
     ['equal-variance', 'base']
     """
-    base = Specification.of(formula, thresholds, model, prior, prior_set)
+    model = model or usual_model(data)
+    base = Specification.of(formula, thresholds, model, prior, prior_set or "narrow", independent, no_items)
     texts = [candidate] if isinstance(candidate, str) else list(candidate or [])
     models = candidates(base, texts, len(data.labels))
     for specification in models.values():
@@ -68,7 +73,7 @@ def compare(
     check_level(level)
     check_run(seed, jobs)
     built = [
-        (g, {name: model_of_group(g, rows, own) for name, own in models.items()})
+        (g, {name: model_of_group(g, rows, own, bayes) for name, own in models.items()})
         for g, rows in data.groups(by)
     ]
     for _, own in built if bayes else ():
@@ -84,17 +89,30 @@ def compare(
         "Comparison of rating models",
         results,
         settings={
-            "candidate": texts or None, "formula": list(base.formulas) or None, "thresholds": thresholds,
-            "model": model, "method": method, "prior": dict(prior) if prior else None,
-            "prior_set": prior_set, "by": by, "level": level, **sampler,
+            "candidate": texts or None, "formula": list(base.terms.formulas) or None,
+            "thresholds": thresholds, "model": model, "method": method, "independent": independent,
+            "no_items": no_items, "prior": dict(prior) if prior else None, "prior_set": prior_set,
+            "by": by, "level": level, **sampler,
         },
         seed=seed,
         sources=[data.source],
         assumptions=_BAYES_ASSUMPTIONS if bayes else _ML_ASSUMPTIONS,
-        methods=_BAYES_METHODS if bayes else _ML_METHODS,
+        methods=_methods(built[0][1], bayes),
         references=[SELKER, *([NUTS, BRIDGE, LOO] if bayes else [])],
         meanings=_MEANINGS,
     )  # fmt: skip
+
+
+def _methods(models: dict[str, RatingModel], bayes: bool) -> str:
+    """How the models were weighed, and the whole of each."""
+    sentences = [_BAYES_METHODS if bayes else _ML_METHODS]
+    for name, model in models.items():
+        own = model.specification
+        sentences.append(f'"{name}" had the {own.model} model and {own.thresholds} thresholds.')
+        sentences.append(statement.methods(model.hierarchy))
+        if bayes:
+            sentences.append(statement.priors_sentence(model.hierarchy))
+    return " ".join(filter(None, sentences))
 
 
 _MEANINGS = {

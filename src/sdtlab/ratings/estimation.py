@@ -10,6 +10,7 @@ from sdtlab import progress
 from sdtlab.inference.bayes.laplace import maximise
 from sdtlab.inference.bayes.pointwise import trace_of
 from sdtlab.inference.bayes.sampling import Posterior
+from sdtlab.inference.bayes.statement import prior_conflicts
 from sdtlab.inference.bayes.summaries import Summary
 from sdtlab.inference.goodness import goodness_of_fit
 from sdtlab.inference.parallel import run_tasks
@@ -19,7 +20,7 @@ from sdtlab.ratings.observer import ObserverFit, fit_observer
 from sdtlab.results import Estimate
 from sdtlab.results.trace import Trace
 
-_PERSON_DRAWS = ("mu", "sigma", "a", "b", "recollection", "attention", "auc")
+_PERSON_DRAWS = ("mu", "sigma", "a", "b", "recollection", "attention", "auc", "d_a", "criterion")
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,8 @@ def from_posterior(model: RatingModel, posterior: Posterior, level: float, jobs:
     rows = model.data.rows.assign(rating=model.data.rows["rating"] + 1)  # exported from 1
     observed = ["rating", "signal", "participant"] if model.people > 1 else ["rating", "signal"]
     trace = trace_of(posterior, rows[observed], rows["count"])
-    return Fitted(summary, {}, participants, {}, posterior.diagnostics, draws, posterior.warnings, trace)
+    warnings = (*posterior.warnings, *prior_conflicts(model.hierarchy, summary.values))
+    return Fitted(summary, {}, participants, {}, posterior.diagnostics, draws, warnings, trace)
 
 
 def by_likelihood(model: RatingModel, level: float, sets: int, seed: int) -> Fitted:

@@ -4,15 +4,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from sdtlab.errors import check_choice, check_count, check_level, refuse_unused
-from sdtlab.inference.bayes import summaries
+from sdtlab.inference.bayes import statement
 from sdtlab.inference.bayes.limits import check_sizes
 from sdtlab.inference.bayes.parameters import PriorBook, StatedPriors
+from sdtlab.inference.bayes.replicates import deviance
 from sdtlab.inference.bayes.sampling import sample
 from sdtlab.inference.parallel import check_run
-from sdtlab.ratings import predictive, wording
+from sdtlab.ratings import curves, predictive, wording
 from sdtlab.ratings.data import RatingData
 from sdtlab.ratings.estimation import Fitted, by_likelihood, from_posterior, with_separate_people
-from sdtlab.ratings.model import RatingModel, model_of_group
+from sdtlab.ratings.model import RatingModel, model_of_group, usual_model
 from sdtlab.ratings.newcomers import newcomers
 from sdtlab.ratings.specification import Specification
 from sdtlab.results import DEFAULT_SEED, GroupResult, Result, Table
@@ -28,8 +29,10 @@ def fit(
     formula: str | Sequence[str] | None = None,
     *,
     thresholds: str = "flexible",
-    model: str = "unequal-variance",
+    model: str | None = None,
     method: str = "bayes",
+    independent: bool = False,
+    no_items: bool = False,
     prior: StatedPriors | None = None,
     prior_set: str | None = None,
     chains: int | None = None,
@@ -47,17 +50,23 @@ def fit(
     data
         From ``ratings.read`` or ``ratings.example``.
     formula
-        One or more lme4-style formulas, such as ``"mu ~ condition + (1 + condition | participant)"``.
+        One or more lme4-style formulas, such as ``"mu ~ condition"``. The thresholds and σ may then differ
+        by condition too, unless they have formulas of their own.
     thresholds
         ``"flexible"``, ``"linear"`` (the model of Selker et al. 2019) or ``"free"``.
     model
-        ``"unequal-variance"``, ``"equal-variance"``, ``"dual-process"`` or ``"mixture"``.
+        ``"unequal-variance"``, ``"equal-variance"``, ``"dual-process"`` or ``"mixture"``. The default is
+        the first, or the second where neither stimulus is named as the signal.
     method
         ``"bayes"`` or ``"ml"``.
+    independent
+        Make μ, σ, a and b independent, across people and in the priors, as Selker et al. do.
+    no_items
+        Add no item effects, even if a formula tests a property of the items.
     prior
         Priors or fixed values by name, such as ``{"mu": "normal(1, 2)", "sigma": 1.25}``.
     prior_set
-        ``"preprint"`` starts from the priors of the paper's preprint in place of the default ones.
+        ``"narrow"`` or ``"preprint"`` (the paper's), in place of the wide default priors.
     chains, draws
         By default 4 chains of 1,000 draws, made longer if they have not converged.
     bootstrap
@@ -73,7 +82,10 @@ def fit(
     >>> 0.5 < auc.lower < auc.estimate < auc.upper < 1
     True
     """
-    specification = Specification.of(formula, thresholds, model, prior, prior_set)
+    model = model or usual_model(data)
+    specification = Specification.of(
+        formula, thresholds, model, prior, prior_set or "default", independent, no_items
+    )
     bayes = check_method(method, specification, prior_set=prior_set, chains=chains, draws=draws)
     check_level(level)
     check_run(seed, jobs)
@@ -81,7 +93,7 @@ def fit(
         refuse_unused("to a Bayesian fit", bootstrap=bootstrap)
     sets = DEFAULT_BOOTSTRAP if bootstrap is None else bootstrap
     check_count("bootstrap", sets, 20, 100_000)
-    models = [(group, model_of_group(group, rows, specification)) for group, rows in data.groups(by)]
+    models = [(group, model_of_group(group, rows, specification, bayes)) for group, rows in data.groups(by)]
     check_sizes((own.target() for _, own in models), chains, draws)
     results, meanings = [], dict(wording.MEANINGS)
     for group, own in models:
@@ -99,8 +111,9 @@ def fit(
         "Signal detection model of confidence ratings",
         results,
         settings={
-            "formula": list(specification.formulas) or None, "thresholds": thresholds, "model": model,
-            "method": method, "prior": dict(prior) if prior else None, "prior_set": prior_set,
+            "formula": list(specification.terms.formulas) or None, "thresholds": thresholds, "model": model,
+            "method": method, "independent": independent, "no_items": no_items,
+            "prior": dict(prior) if prior else None, "prior_set": prior_set,
             "chains": chains, "draws": draws, "bootstrap": bootstrap, "by": by, "level": level,
             "seed": seed, "jobs": jobs,
         },
@@ -126,23 +139,28 @@ def _findings(model: RatingModel, fitted: Fitted, seed: int) -> GroupResult:
     summary, bayes = fitted.summary, not fitted.summary.maximum
     estimates = summary.named(model.group_quantities(summary)) | fitted.estimates
     check = predictive.check(model, summary, [seed, 1])
-    fit = dict(fitted.fit)
-    if bayes:
-        g2 = float(predictive.g_squared(check.observed, check.expected).sum())
-        fit = {"g2": g2, "p": check.p, "people_misfit": int((check.p_by_person < 0.05).sum())}
-    sentences = wording.summary(model, estimates, summary.level)
-    warnings = [*fitted.warnings, *summaries.formula_warnings(model.hierarchy)]
+    observed, fit = check.by_person.observed, dict(fitted.fit)
+    tables = summary.tables(tuple(name for name in wording.MEANINGS if name in model.varying))
+    sentences = wording.summary(model, estimates, tables, summary.level)
+    warnings = [*fitted.warnings, *statement.formula_warnings(model.hierarchy, model.data)]
     warnings += wording.untypical(model, estimates, fitted.participants)
+    tables |= statement.model_table(model.hierarchy)
+    conditions = predictive.conditions_frame(model, check) if bayes else None
+    if bayes:
+        g2 = float(deviance(observed, check.centre(check.by_person)).sum())
+        fit = {"g2": g2, "p": check.p, "people_misfit": int((check.p_by_person < 0.05).sum())}
+        tables["check"] = Table("The predictive check, summed over people", conditions, shown=False)
     if bayes or fit.get("df", 0) > 0:
-        sentence, poor = wording.misfit(model, fit.get("people_misfit", fit["p"] < 0.05), bayes)
-        sentences.append(sentence)
-        warnings += [wording.misfit_warning(model.specification)] * poor
-    counts = predictive.counts_frame(model, check, summary.level)
-    tables = summary.tables(tuple(name for name in wording.MEANINGS if name in model.varying)) | {
-        "counts": Table("Observed and expected ratings", counts, shown=False),
-        "roc": Table("The typical ROC and its band", predictive.roc_frame(summary), shown=False),
+        verdict = wording.misfit(model, fit.get("people_misfit", fit["p"] < 0.05), conditions)
+        sentences += verdict.sentences
+        warnings += verdict.warnings
+    tables |= {
+        "counts": Table(
+            "Observed and expected ratings", predictive.counts_frame(model, check, summary.level), shown=False
+        ),
+        "roc": Table("The typical ROC and its band", curves.roc_frame(model, summary), shown=False),
         "points": Table(
-            "The ROC's points, pooled over people", predictive.points_frame(model, check), shown=False
+            "The ROC's points, pooled over people", curves.points_frame(model, check), shown=False
         ),
     }
     if bayes:
@@ -151,7 +169,7 @@ def _findings(model: RatingModel, fitted: Fitted, seed: int) -> GroupResult:
             newcomers(model, summary, [seed, 2]),
             shown=False,
         )
-    totals = dict(zip(predictive.STIMULI, check.observed.sum(axis=0).astype(int).tolist(), strict=True))
+    totals = dict(zip(predictive.STIMULI, observed.sum(axis=0).astype(int).tolist(), strict=True))
     return GroupResult(
         summary=sentences,
         estimates=estimates,

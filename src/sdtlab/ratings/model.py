@@ -1,6 +1,5 @@
 """A rating model for some data: its parameters, their hierarchy and its likelihood."""
 
-import re
 from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
@@ -8,16 +7,17 @@ from itertools import pairwise
 import numpy as np
 
 from sdtlab.errors import InputError
-from sdtlab.inference.bayes.hierarchy import Hierarchy
+from sdtlab.inference.bayes.coefficients import Coefficients
+from sdtlab.inference.bayes.hierarchy import Block, Hierarchy
+from sdtlab.inference.bayes.implied import Stimuli
 from sdtlab.inference.bayes.parameters import Parameter, PriorBook
 from sdtlab.inference.bayes.priors import Prior, fixed, half_normal, undo_link
-from sdtlab.inference.bayes.summaries import Summary, meanings, priors_in_force
+from sdtlab.inference.bayes.summaries import Quantities, Summary
 from sdtlab.inference.bayes.target import Target
-from sdtlab.numerics.compiler import Floats
+from sdtlab.numerics.compiler import Floats, Integers
 from sdtlab.ratings.data import RatingData
 from sdtlab.ratings.likelihood import LOG_A, LOG_SIGMA, MU, SHAPES, WEIGHT, B, rating_likelihood
-from sdtlab.ratings.lures import with_shared_lures
-from sdtlab.ratings.roc import area_under_roc
+from sdtlab.ratings.roc import ItemVariance, measures
 from sdtlab.ratings.specification import WEIGHTS, Specification
 from sdtlab.ratings.thresholds import thresholds
 from sdtlab.ratings.truncated import usual_eta, with_truncated_people
@@ -26,8 +26,12 @@ from sdtlab.ratings.truncated import usual_eta, with_truncated_people
 class RatingModel:
     """A specification applied to data. ``widen`` is that of ``PriorBook``."""
 
-    def __init__(self, data: RatingData, specification: Specification, *, widen: float = 1.0) -> None:
-        self.specification, self.ratings = specification, len(data.labels)
+    def __init__(
+        self, data: RatingData, specification: Specification, *, widen: float = 1.0, bayes: bool = True
+    ) -> None:
+        self.data = data
+        self.specification = specification
+        self.ratings = len(data.labels)
         rows = data.rows
         if rows["signal"].nunique() < 2:
             missing = "noise" if rows["signal"].all() else "signal"
@@ -36,14 +40,22 @@ class RatingModel:
                 'their noise trials, use --formula "mu ~ COL" in place of --by COL.',
                 "signal",
             )
-        self.data, self.lures_shared = with_shared_lures(data, specification.formulas)
+        if data.symmetric and self.ratings > 2 and specification.model != "equal-variance":
+            raise InputError(
+                f"The {specification.model} model treats signal and noise differently, and nothing says "
+                "which stimulus is the signal. Name it with --signal, or use --model equal-variance.",
+                "signal",
+            )
         self.people = int(rows["participant"].nunique()) if "participant" in rows else 1
         parameters = specification.parameters(self.ratings)
         priors = PriorBook(specification.stated_priors(parameters, self.people > 1), widen)
         self._refuse_freeing(parameters, priors)
         self.bounded = self._bound_people(parameters, priors) if self.people > 1 else {}
         member = "participant" if self.people > 1 else None
-        self.hierarchy = Hierarchy(self.data, parameters, specification.formulas, priors, member)
+        stimuli = Stimuli(rows["signal"].to_numpy())
+        self.hierarchy = Hierarchy(
+            data, parameters, specification.terms, priors, member, stimuli, flat_priors=not bayes
+        )
         self.weight = WEIGHTS[specification.model][0] if specification.model in WEIGHTS else None
 
     def _refuse_freeing(self, parameters: list[Parameter], priors: PriorBook) -> None:
@@ -67,7 +79,7 @@ class RatingModel:
             name, prior = parameter.name, priors.typical(parameter)
             on_own_scale = prior.link == parameter.link and f"sd_log_{name}" not in priors.stated
             on_own_scale &= prior.family == "normal" or f"sd_{name}" in priors.stated
-            if prior.bounded and on_own_scale and not self.specification.has_formula(name):
+            if prior.bounded and on_own_scale and not self.specification.has_terms(name):
                 bounded[row] = prior
                 del priors.stated[name]
                 spread = priors.choose(f"sd_{name}", half_normal(0.5), 0)
@@ -94,8 +106,8 @@ class RatingModel:
             likelihood = with_truncated_people(likelihood, self.bounded, len(hierarchy.parameters))
         return hierarchy.target(likelihood)
 
-    def quantities(self, eta: Floats) -> dict[str, Floats]:
-        """What is reported of the parameters: each on its own scale, the AUC, and the thresholds."""
+    def parameters(self, eta: Floats) -> Quantities:
+        """Each parameter on its own scale, and then the thresholds."""
         eta = usual_eta(eta, self.bounded) if self.bounded else eta
         found = {
             "mu": eta[MU],
@@ -105,26 +117,51 @@ class RatingModel:
         }
         if self.weight:
             found[self.weight] = undo_link("logit", eta[WEIGHT])
-        found["auc"] = area_under_roc(found)
         located = thresholds(self.ratings, eta[LOG_A], eta[B], eta[SHAPES:])
         return found | {f"lambda{c}": own for c, own in enumerate(located, 1)}
+
+    def quantities(self, values: Floats, cases: Integers | int) -> Quantities:
+        """What is reported of some cases: the parameters, the measures over all items, and the thresholds."""
+        parameters = self.parameters(self.hierarchy.eta(values, cases))
+        named = {name: own for name, own in parameters.items() if not name.startswith("lambda")}
+        return named | measures(parameters, self.item_variance(values, cases)) | parameters
+
+    @cached_property
+    def item_blocks(self) -> list[Block]:
+        """The random effects that change from trial to trial."""
+        cases = self.hierarchy.cases
+        others = [block for block in self.hierarchy.blocks if block.grouping is not cases.member]
+        return [block for block in others if cases.changes_within_conditions(block.grouping)]
+
+    def item_variance(self, values: Floats, cases: Integers | int) -> ItemVariance:
+        """By case and draw. An item's effect on b moves both kinds of trial, and that on μ only signal."""
+        noise = signal = np.zeros((1, 1))
+        for block in self.item_blocks:
+            loadings = self.hierarchy.loadings(block, values, cases)
+            noise = noise + (loadings[B] ** 2).sum(axis=1)
+            signal = signal + ((loadings[MU] - loadings[B]) ** 2).sum(axis=1)
+        return ItemVariance(noise, signal)
 
     def group_quantities(self, summary: Summary) -> dict[str, Floats]:
         """Draws of all that is reported of the group, with the thresholds last."""
         typical = summary.typical()
         located = {name: typical.pop(name) for name in list(typical) if name.startswith("lambda")}
-        extra = [value.name for value in self.hierarchy.free if value.name.startswith(("location_", "sd_"))]
-        own_rows = {name: summary.values[:, self.hierarchy.index[name]] for name in extra}
+        hierarchy = self.hierarchy
+        bounded = [hierarchy.parameters[row].name for row in self.bounded]
+        extra = {f"{kind}_{name}" for name in bounded for kind in ("location", "sd")}
+        own_rows = {
+            v.name: summary.values[:, hierarchy.index[v.name]] for v in hierarchy.free if v.name in extra
+        }
         return typical | summary.coefficients() | own_rows | located
 
     @cached_property
     def varying(self) -> set[str]:
-        """The parameters that the data inform, and the AUC."""
+        """The parameters that the data inform, and the measures that follow from them."""
         hierarchy = self.hierarchy
         free = {value.name for value in hierarchy.free}
-        rows = {term.parameter for term in hierarchy.common if term.name in free} | set(self.bounded)
-        rows |= {term.parameter for term, _, _ in hierarchy.random()}
-        return {hierarchy.parameters[row].name for row in rows} | {"auc"}
+        rows = {term.parameter for term in hierarchy.fixed_terms() if term.name in free} | set(self.bounded)
+        rows |= {term.parameter for term, _, _ in hierarchy.random_terms()}
+        return {hierarchy.parameters[row].name for row in rows} | {"auc", "d_a", "criterion"}
 
     def meanings(self) -> dict[str, str]:
         """Plain words for the names that this model adds."""
@@ -135,20 +172,20 @@ class RatingModel:
         for name in (self.hierarchy.parameters[row].name for row in self.bounded):
             found[f"location_{name}"] = f"mean of people's {name}, before its bounds cut the distribution"
             found[f"sd_{name}"] = f"SD of people's {name}, before its bounds cut the distribution"
-        return found | meanings(self.hierarchy)
-
-    def priors(self) -> dict[str, str]:
-        """Every prior in force, by the name under which a user would state it."""
-        return {
-            re.sub(r"^delta\d+", "delta", name): prior
-            for name, prior in priors_in_force(self.hierarchy).items()
-        }
+        return found | Coefficients(self.hierarchy).meanings()
 
 
-def model_of_group(group: dict[str, str], data: RatingData, specification: Specification) -> RatingModel:
+def usual_model(data: RatingData | None) -> str:
+    """The default evidence model. Where neither stimulus is named as the signal, both are treated alike."""
+    return "equal-variance" if data and data.symmetric else "unequal-variance"
+
+
+def model_of_group(
+    group: dict[str, str], data: RatingData, specification: Specification, bayes: bool
+) -> RatingModel:
     """One group's model. An error says which group it arose in."""
     try:
-        return RatingModel(data, specification)
+        return RatingModel(data, specification, bayes=bayes)
     except InputError as error:
         if not group:
             raise

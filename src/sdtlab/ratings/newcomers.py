@@ -7,6 +7,7 @@ from sdtlab.inference.bayes.priors import apply_link
 from sdtlab.inference.bayes.summaries import Summary
 from sdtlab.numerics.compiler import Floats
 from sdtlab.ratings.model import RatingModel
+from sdtlab.ratings.roc import area_under_roc
 
 _PEOPLE = 200
 
@@ -31,7 +32,9 @@ def _new_people(model: RatingModel, values: Floats, rng: np.random.Generator) ->
     hierarchy, reference = model.hierarchy, model.hierarchy.cases.reference
     eta = hierarchy.eta(values, reference)
     for block in hierarchy.blocks:
-        for place, term in enumerate(block.terms if block.grouping is hierarchy.cases.member else []):
-            sd = values[:, hierarchy.index[block.spread[place, place]]]
-            eta[term.parameter] += term.covariate[reference] * sd * rng.standard_normal(len(values))
-    return {name: own[0] for name, own in model.quantities(eta).items() if not name.startswith("lambda")}
+        if block.grouping is hierarchy.cases.member:
+            normals = rng.standard_normal((len(block.effects), len(values)))
+            eta += (hierarchy.loadings(block, values, reference) * normals).sum(axis=2)
+    parameters = model.parameters(eta)
+    parameters["auc"] = area_under_roc(parameters, model.item_variance(values, reference))
+    return {name: own[0] for name, own in parameters.items() if not name.startswith("lambda")}

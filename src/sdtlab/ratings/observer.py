@@ -15,7 +15,7 @@ from sdtlab.inference.profile import profile_intervals
 from sdtlab.numerics.compiler import Floats, Integers, entry
 from sdtlab.numerics.elementary import exp
 from sdtlab.numerics.rows import add_product, add_scaled, fill, multiply
-from sdtlab.ratings.likelihood import LOG_SIGMA, MODELS, MU, SHAPES, WEIGHT, log_likelihood, work_rows
+from sdtlab.ratings.likelihood import MODELS, SHAPES, WEIGHT, log_likelihood, work_rows
 from sdtlab.ratings.model import RatingModel
 from sdtlab.ratings.thresholds import gap_table
 from sdtlab.results import Estimate
@@ -186,11 +186,9 @@ def fit_observer(rating_model: RatingModel, rows: Integers) -> ObserverFit:
     """Fit these rows alone. Random terms play no part, nor do terms that the rows cannot tell apart."""
     hierarchy, data, ratings = rating_model.hierarchy, rating_model.data.rows, rating_model.ratings
     units = hierarchy.cases.unit_of_row[rows]
-    terms = _estimable(hierarchy.common, np.unique(units))
+    terms = _estimable(hierarchy.fixed_terms(), np.unique(units))
     signal = data["signal"].to_numpy()[rows]
     covariates = np.array([term.covariate[units] for term in terms])
-    if rating_model.lures_shared:  # they are one table, whichever targets' values they were given
-        covariates[np.ix_([term.parameter in (MU, LOG_SIGMA, WEIGHT) for term in terms], ~signal)] = 0
     design, case = np.unique(covariates, axis=1, return_inverse=True)
     tables, table = np.unique(2 * case.ravel() + signal, return_inverse=True)
     counts = np.bincount(

@@ -1,135 +1,132 @@
-"""What a fitted model predicts: each person's ratings beside the observed ones, and the ROC."""
+"""The predictive check: the experiment repeated from draws of the parameters, beside what was observed."""
 
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
-from sdtlab.inference.bayes.cases import Cases
-from sdtlab.inference.bayes.replicates import condition_of_unit, deviance
-from sdtlab.inference.bayes.summaries import Quantities, Summary
+from sdtlab.inference.bayes.replicates import deviance
+from sdtlab.inference.bayes.summaries import Summary, condition_words
+from sdtlab.inference.design.predictors import number_rows
 from sdtlab.numerics.compiler import Floats, Integers
-from sdtlab.ratings.counts import cumulative_rates
 from sdtlab.ratings.model import RatingModel
-from sdtlab.ratings.roc import rates_above, rating_probabilities
+from sdtlab.ratings.roc import rating_probabilities
 
 STIMULI = ("noise", "signal")
 _MOST_REPLICATES, _FEWEST_REPLICATES = 200, 60
 _CELLS_AT_ONCE = 1_000_000
-_ROC_THRESHOLDS = np.linspace(4, -4, 41)
-_ROC_DRAWS = 1000
 
 
-class Check(NamedTuple):
-    """Counts by person, stimulus and rating; and by person, how often replicated data fit worse."""
+class Counts(NamedTuple):
+    """Counts whose last axes are stimulus and rating. ``expected`` and ``replicated`` are by draw first."""
 
     observed: Floats
     expected: Floats
     replicated: Floats
+
+
+class Check(NamedTuple):
+    """Counts by person, and by ``Cases.patterns`` summed over people; and how often replicates fit worse."""
+
+    by_person: Counts
+    by_pattern: Counts
     p_by_person: Floats
     p: float
-    pooled: Floats  # observed and expected, by condition, stimulus and rating
+    maximum: bool  # whether the first draw is the estimate
+
+    def centre(self, counts: Counts) -> Floats:
+        """The counts that the fit expects."""
+        return counts.expected[0] if self.maximum else counts.expected.mean(axis=0)
 
 
-def g_squared(observed: Floats, expected: Floats) -> Floats:
-    """G² over the last two axes, stimulus and rating."""
-    return deviance(observed, expected).sum(axis=(-2, -1))
+def _summing(group: Integers, groups: int) -> sparse.csr_array:
+    """The matrix that sums rows into their groups."""
+    return sparse.csr_array((np.ones(len(group)), (group, np.arange(len(group)))), shape=(groups, len(group)))
 
 
-def _person_of_unit(model: RatingModel) -> Integers:
-    cases = model.hierarchy.cases
-    return cases.member.codes if cases.member else np.zeros(cases.units.stop, dtype=np.int64)
+def _summed(summing: sparse.csr_array, counts: np.ndarray) -> Floats:
+    """Sums over the second axis, of draw by table by rating."""
+    return np.array([summing @ own for own in counts])
 
 
 def check(model: RatingModel, summary: Summary, seed: list[int]) -> Check:
-    """Repeat the experiment from draws of the parameters: the posterior predictive check."""
+    """A person's G² is over their counts in each condition, since misfit can cancel between conditions."""
     rows, cases, rng = model.data.rows, model.hierarchy.cases, np.random.default_rng(seed)
     tables, table = np.unique(2 * cases.unit_of_row + rows["signal"].to_numpy(), return_inverse=True)
     unit, signal = np.divmod(tables, 2)
-    trials = np.bincount(table, rows["count"]).astype(np.int64)
-    owner = 2 * _person_of_unit(model)[unit] + signal
-    shape = (model.people, 2, model.ratings)
-    cell_of_row = owner[table] * model.ratings + rows["rating"].to_numpy()
-    observed = np.bincount(cell_of_row, rows["count"], np.prod(shape)).reshape(shape).astype(float)
-    cells = (owner[:, None] * model.ratings + np.arange(model.ratings)).ravel()
+    observed = np.zeros((1, len(tables), model.ratings))
+    np.add.at(observed[0], (table, rows["rating"]), rows["count"])
+    trials = observed[0].sum(axis=1).astype(np.int64)
+    patterns, pattern_of_unit = cases.patterns
+    person = cases.member.codes[unit] if cases.member else np.zeros_like(unit)
+    first, group = number_rows([person, pattern_of_unit[unit], signal], len(tables))
+    groups = _summing(group, len(first))
+    people = _summing(2 * person + signal, 2 * model.people)
+    pooled = _summing(2 * pattern_of_unit[unit] + signal, 2 * len(patterns))
 
-    def by_person(counts: np.ndarray) -> Floats:
-        return np.array([np.bincount(cells, own.ravel(), observed.size).reshape(shape) for own in counts])
-
-    replicates = int(np.clip(4 * _CELLS_AT_ONCE // len(cells), _FEWEST_REPLICATES, _MOST_REPLICATES))
+    replicates = int(np.clip(4 * _CELLS_AT_ONCE // observed.size, _FEWEST_REPLICATES, _MOST_REPLICATES))
     chosen = np.linspace(0, len(summary.values) - 1, replicates).astype(int)
-    expected, replicated, shares = [], [], []
-    for some in np.array_split(chosen, min(replicates * len(cells) // _CELLS_AT_ONCE + 1, replicates)):
+    excess, by_person, by_pattern = [], [], []
+    for some in np.array_split(chosen, min(replicates * observed.size // _CELLS_AT_ONCE + 1, replicates)):
         eta = model.hierarchy.eta(summary.values[some], np.arange(cases.units.stop))
-        p = np.maximum(rating_probabilities(model.quantities(eta))[signal, :, unit].transpose(2, 0, 1), 0)
+        p = np.maximum(rating_probabilities(model.parameters(eta))[signal, :, unit].transpose(2, 0, 1), 0)
         p /= p.sum(axis=-1, keepdims=True)
-        shares.append(p[0].copy() if summary.maximum else p.sum(axis=0) / replicates)
-        expected.append(by_person(p * trials[:, None]))
-        replicated.append(by_person(rng.multinomial(trials, p)))
-    means, repeats = np.concatenate(expected), np.concatenate(replicated)
-    excess = g_squared(repeats, means) - g_squared(observed, means)
-    centre = means[0] if summary.maximum else means.mean(axis=0)
-    pooled, condition = np.zeros((2, len(cases.conditions) or 1, *shape[1:])), condition_of_unit(cases)[unit]
-    np.add.at(pooled[0], (condition[table], signal[table], rows["rating"]), rows["count"])
-    np.add.at(
-        pooled[1], (condition, signal), (shares[0] if summary.maximum else sum(shares)) * trials[:, None]
-    )
-    return Check(
-        observed, centre, repeats, (excess >= 0).mean(axis=0), float((excess.sum(axis=1) >= 0).mean()), pooled
-    )
+        pair = p * trials[:, None], rng.multinomial(trials, p)
+        by_person.append([_summed(people, own) for own in pair])
+        by_pattern.append([_summed(pooled, own) for own in pair])
+        expected, replicated = (_summed(groups, own) for own in pair)
+        worse = (deviance(replicated, expected) - deviance(_summed(groups, observed), expected)).sum(axis=-1)
+        excess += [np.bincount(person[first], own, model.people) for own in worse]
+
+    def counts(summing: sparse.csr_array, batches: list[list[Floats]]) -> Counts:
+        parts = [_summed(summing, observed)[0], *np.concatenate(batches, axis=1)]
+        return Counts(*(part.reshape(*part.shape[:-2], -1, 2, model.ratings) for part in parts))
+
+    p_by_person = np.mean(np.array(excess) >= 0, axis=0)
+    overall = float(np.mean(np.sum(excess, axis=1) >= 0))
+    return Check(counts(people, by_person), counts(pooled, by_pattern), p_by_person, overall, summary.maximum)
 
 
-def counts_frame(model: RatingModel, found: Check, level: float) -> pd.DataFrame:
-    """Observed and expected counts, with the interval in which replicated counts fell."""
-    member = model.hierarchy.cases.member
+def counts_frame(model: RatingModel, checked: Check, level: float) -> pd.DataFrame:
+    """Each person's observed and expected counts, with the interval in which replicated counts fell."""
+    member, counts = model.hierarchy.cases.member, checked.by_person
     keys = {
         "participant": member.labels if member else [""],
         "stimulus": STIMULI,
         "rating": model.data.labels,
     }
     frame = pd.MultiIndex.from_product(list(keys.values()), names=list(keys)).to_frame(index=False)
-    lower, upper = np.quantile(found.replicated, [(1 - level) / 2, (1 + level) / 2], axis=0)
-    columns = {"observed": found.observed, "expected": found.expected, "lower": lower, "upper": upper}
+    lower, upper = np.quantile(counts.replicated, [(1 - level) / 2, (1 + level) / 2], axis=0)
+    columns = {
+        "observed": counts.observed,
+        "expected": checked.centre(counts),
+        "lower": lower,
+        "upper": upper,
+    }
     return frame.assign(**{name: values.ravel() for name, values in columns.items()})
 
 
-def _condition_labels(cases: Cases) -> list[str]:
-    return [", ".join(cases.label(condition).values()) for condition in cases.conditions] or [""]
-
-
-def points_frame(model: RatingModel, found: Check) -> pd.DataFrame:
-    """The ROC's points in each condition, pooled over people, as observed and as the model expects them."""
-    keys = {"condition": _condition_labels(model.hierarchy.cases), "lowest_yes": model.data.labels[1:]}
-    frame = pd.MultiIndex.from_product(list(keys.values()), names=list(keys)).to_frame(index=False)
-    names = ("false_alarm_rate", "hit_rate", "expected_false_alarm_rate", "expected_hit_rate")
-    rates = cumulative_rates(_with_all_lures(model, found.pooled)).swapaxes(1, 2).reshape(len(names), -1)
-    return frame.assign(**dict(zip(names, rates, strict=True)))
-
-
-def _with_all_lures(model: RatingModel, pooled: Floats) -> Floats:
-    """Conditions that share their noise trials each get all of them."""
-    cases, pooled = model.hierarchy.cases, pooled.copy()
-    rest = [
-        [code for v, code in condition.items() if model.data.column(v.column).name not in model.lures_shared]
-        for condition in cases.conditions
-    ] or [[]]
-    pooled[:, :, 0] = np.array([[own == other for other in rest] for own in rest]) @ pooled[:, :, 0]
-    return pooled
-
-
-def roc_frame(summary: Summary) -> pd.DataFrame:
-    """The typical ROC with its band, in each condition if there are any."""
-    cases = summary.hierarchy.cases
-    labels = _condition_labels(cases)
-    found = summary.at(cases.condition_cases if cases.conditions else cases.reference)
-    stride, frames = max(len(summary.values) // _ROC_DRAWS, 1), []
-    for case, label in enumerate(labels):
-        quantities: Quantities = {name: draws[case, ::stride] for name, draws in found.items()}
-        false_alarms, hits = rates_above(quantities, _ROC_THRESHOLDS[:, None])
-        band = np.array([(e.estimate, e.lower, e.upper) for e in summary.summarise(hits)])
-        columns = {
-            "false_alarm_rate": false_alarms[:, 0],
-            **dict(zip(("hit_rate", "lower", "upper"), band.T, strict=True)),
-        }
-        frames.append(pd.DataFrame({"condition": label, **columns}))
-    return pd.concat(frames, ignore_index=True)
+def conditions_frame(model: RatingModel, checked: Check) -> pd.DataFrame:
+    """For each condition and stimulus, a test of the counts summed over people, and their worst rating."""
+    cases, counts = model.hierarchy.cases, checked.by_pattern
+    expected = checked.centre(counts)
+    excess = deviance(counts.replicated, counts.expected) - deviance(counts.observed, counts.expected)
+    p = (excess.sum(axis=-1) >= 0).mean(axis=0)
+    rows = []
+    for pattern, stimulus in zip(*np.nonzero(counts.observed.sum(axis=-1)), strict=True):
+        seen, due = counts.observed[pattern, stimulus], expected[pattern, stimulus]
+        worst = len(seen) - 1 - np.abs(seen - due)[::-1].round(6).argmax()
+        rows.append(
+            {
+                "condition": condition_words(cases.label(cases.patterns[0][pattern])),
+                "stimulus": STIMULI[stimulus],
+                "g2": deviance(seen, due).sum(),
+                "p": p[pattern, stimulus],
+                "worst_rating": model.data.labels[worst],
+                "observed_share": seen[worst] / seen.sum(),
+                "expected_share": due[worst] / seen.sum(),
+            }
+        )
+    frame = pd.DataFrame(rows)
+    return frame if cases.conditions else frame.drop(columns="condition")

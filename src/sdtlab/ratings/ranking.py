@@ -8,6 +8,7 @@ import pandas as pd
 
 from sdtlab.inference.bayes.evidence import Evidence, bridge, leave_one_out
 from sdtlab.inference.bayes.sampling import sample
+from sdtlab.inference.bayes.statement import added_terms, prior_conflicts
 from sdtlab.numerics.compiler import Floats
 from sdtlab.numerics.normal import critical_z
 from sdtlab.ratings.estimation import by_likelihood
@@ -49,7 +50,11 @@ def by_evidence(models: dict[str, RatingModel], level: float, sampler: dict[str,
     runs = [own.diagnostics for own in weighed.values()]
     combine: dict[str, Any] = {"min_ess": min, "max_rhat": max, "divergences": sum, "sampling_seconds": sum}
     return GroupResult(
-        summary=[*_factor_verdict(factors[0]["model"], factors[1]), _cross_validation_verdict(scores[1])],
+        summary=[
+            *_factor_verdict(factors[0]["model"], factors[1]),
+            _cross_validation_verdict(scores[1]),
+            *_shared_terms(models),
+        ],
         estimates={
             "log_bayes_factor": _around(
                 -factors[1]["log Bayes factor"], factors[1]["Monte Carlo error"], level
@@ -67,9 +72,16 @@ def by_evidence(models: dict[str, RatingModel], level: float, sampler: dict[str,
     )
 
 
+def _shared_terms(models: dict[str, RatingModel]) -> list[str]:
+    """What was added to every one of the models."""
+    first, *others = (added_terms(model.hierarchy, "Each model") for model in models.values())
+    return [sentence for sentence in first if all(sentence in own for own in others)]
+
+
 def _weigh(model: RatingModel, sampler: dict[str, Any]) -> _Weighed:
     posterior, seed = sample(model.target(), **sampler), [sampler["seed"], 1]
     evidence, warnings = {"stated": bridge(posterior, seed)}, list(posterior.warnings)
+    warnings += prior_conflicts(model.hierarchy, posterior.values.reshape(-1, posterior.values.shape[-1]))
     scores, diagnostics = leave_one_out(posterior), posterior.diagnostics
     for name, width in _WIDTHS.items():
         del posterior  # or two sets of draws would be held at once
@@ -159,12 +171,13 @@ def by_criteria(models: dict[str, RatingModel], seed: int) -> GroupResult:
     for criterion in ("AIC", "BIC"):
         frame[f"{criterion} difference"] = frame[criterion] - frame[criterion][0]
     first, second, by_bic = frame["model"][0], frame.iloc[1], frame["model"][frame["BIC"].idxmin()]
-    close = ", which is too little to choose by" * bool(second["AIC difference"] < 2)
+    close = ", which is too little to choose by" if second["AIC difference"] < 2 else ""
     return GroupResult(
         summary=[
             f'"{first}" has the lowest AIC, {number(second["AIC difference"])} below that of '
             f'"{second["model"]}"{close}.',
             "It has the lowest BIC too." if by_bic == first else f'BIC prefers "{by_bic}".',
+            *_shared_terms(models),
         ],
         estimates={
             f"{c.lower()}_difference": Estimate(float(second[f"{c} difference"])) for c in ("AIC", "BIC")

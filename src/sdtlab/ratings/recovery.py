@@ -16,16 +16,16 @@ from sdtlab.numerics.compiler import Floats, Integers
 from sdtlab.ratings import recovered
 from sdtlab.ratings.counts import count_by_person, from_counts
 from sdtlab.ratings.data import RatingData
-from sdtlab.ratings.model import RatingModel
+from sdtlab.ratings.model import RatingModel, usual_model
 from sdtlab.ratings.process import Observers, Population, Spreads
 from sdtlab.ratings.roc import area_under_roc
 from sdtlab.ratings.simulation import MOST_TRIALS
 from sdtlab.ratings.specification import Specification
-from sdtlab.ratings.wording import MEANINGS
 from sdtlab.results import DEFAULT_SEED, Estimate, Result
 from sdtlab.results.references import NUTS, SELKER
 
 _TRIALS, _SETS_OF_ONE, _SETS_OF_SEVERAL = 240, 100, 5
+_PARAMETERS = ("mu", "sigma", "a", "b", "recollection", "attention")
 Found = dict[str, dict[str, Estimate]]  # by person, with the group under recovered.GROUP
 
 
@@ -35,8 +35,9 @@ def recover(
     sets: int | None = None,
     participants: int | None = None,
     trials: int | None = None,
-    model: str = "unequal-variance",
+    model: str | None = None,
     thresholds: str = "flexible",
+    independent: bool = False,
     prior: StatedPriors | None = None,
     prior_set: str | None = None,
     points: int | None = None,
@@ -67,7 +68,7 @@ def recover(
         The number of simulated data sets; by default 100 of one observer, or 5 of several.
     participants, trials
         The people in a set (by default 1) and each one's trials of each stimulus (240, or as in the data).
-    model, thresholds, prior, prior_set
+    model, thresholds, independent, prior, prior_set
         What is fitted, as in ``ratings.fit``. The evidence model also makes the ratings.
     points, mu, sigma, a, b, criteria, recollection, attention, sd
         The population, as in ``ratings.simulate``. People vary even when a set has only one.
@@ -80,10 +81,11 @@ def recover(
     >>> result.estimates["r_b"].estimate > 0.9
     True
     """
+    model = model or usual_model(data)
     settings = {name: value for name, value in locals().items() if name != "data"}
     check_level(level)
     check_run(seed, jobs, scheduler)
-    specification = Specification.of(None, thresholds, model, prior, prior_set)
+    specification = Specification.of(None, thresholds, model, prior, prior_set or "default", independent)
     given = {"mu": mu, "sigma": sigma, "a": a, "b": b, "recollection": recollection, "attention": attention}
     if data is None:
         check_count("participants", people := 1 if participants is None else participants, 1, 2_000)
@@ -162,7 +164,7 @@ def _fitted_people(
     found, warnings = _fit(model, 0.95, seed, jobs)
     typical = found.pop(recovered.GROUP, found["1"])
     means = pd.DataFrame([{name: _mean(e) for name, e in own.items()} for own in found.values()])
-    values = {name: means[[name]].to_numpy() for name in MEANINGS if name in means and name != "auc"}
+    values = {name: means[[name]].to_numpy() for name in _PARAMETERS if name in means}
     values |= {"a": np.ones_like(values["a"]), "b": np.zeros_like(values["b"])}
     people = Observers(values, means.filter(like="lambda").to_numpy())
     return people, {name: np.array([e.estimate]) for name, e in typical.items()}, warnings
@@ -197,7 +199,7 @@ class _Study:
         owners = [(label, truth, place) for place, label in enumerate(self.labels)]
         owners += [(recovered.GROUP, self.typical, 0)] * (recovered.GROUP in found)
         for (label, true, place), estimates in zip(owners, found.values(), strict=True):
-            for name in (name for name in MEANINGS if name in model.varying):
+            for name in (name for name in (*_PARAMETERS, "auc") if name in model.varying):
                 e = estimates[name]
                 rows.append((number + 1, label, name, true[name][place], _mean(e), e.lower, e.upper))
         return recovered.Run(rows, not warnings)

@@ -2,15 +2,34 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import NamedTuple, Self
 
 from sdtlab.errors import InputError, check_choice
-from sdtlab.inference.bayes.formulas import formula_list
-from sdtlab.inference.bayes.parameters import Parameter, StatedPriors
+from sdtlab.inference.bayes.implied import TermOptions
+from sdtlab.inference.bayes.parameters import Origin, Parameter, StatedPriors
 from sdtlab.inference.bayes.priors import fixed, half_normal, normal
+from sdtlab.inference.design.formulas import formula_list, parse_formula
 from sdtlab.ratings.likelihood import MODELS
 from sdtlab.ratings.thresholds import SCHEMES, shape_count
 
+
+class _Widths(NamedTuple):
+    """Prior SDs for μ and the criterion, and for effects on the other parameters."""
+
+    typical: float
+    effect: float
+    spread: float
+    sigma_effect: float
+    a_effect: float
+    weight_effect: float
+
+
+_NARROW = _Widths(typical=1, effect=0.5, spread=0.5, sigma_effect=0.25, a_effect=0.5, weight_effect=1)
+PRIOR_SETS = {
+    "default": _Widths(typical=3, effect=3, spread=1, sigma_effect=0.5, a_effect=1, weight_effect=2),
+    "narrow": _NARROW,
+    "preprint": _NARROW,
+}
 # The model in the preprint of Selker et al. (2019).
 _PREPRINT = {
     "mu": "normal(1, 1, 0, inf)",
@@ -18,9 +37,10 @@ _PREPRINT = {
     "a": "normal(1, 1, 0, inf)",
     "b": "normal(0, 1)",
 }
-_LONGEST_UNEVEN_SCALE = 101
-PRIOR_SETS = ("default", "preprint")
 WEIGHTS = {"dual-process": ("recollection", normal(-1, 1)), "mixture": ("attention", normal(1, 1))}
+_SENSITIVITIES = ("mu", "recollection", "attention")
+_LONGEST_UNEVEN_SCALE = 101
+_SHAPES_THAT_FOLLOW = 4  # a tilt, a bow and two ripples; finer ones are the same in every condition
 
 
 @dataclass(frozen=True)
@@ -29,7 +49,7 @@ class Specification:
 
     thresholds: str = "flexible"
     model: str = "unequal-variance"
-    formulas: Sequence[str] = ()
+    terms: TermOptions = field(default_factory=TermOptions)
     priors: StatedPriors = field(default_factory=dict)
     prior_set: str = "default"
 
@@ -40,18 +60,25 @@ class Specification:
         thresholds: str,
         model: str,
         prior: StatedPriors | None,
-        prior_set: str | None,
+        prior_set: str,
+        independent: bool,
+        no_items: bool = False,
     ) -> Self:
         """From the options of a library call."""
-        return cls(thresholds, model, tuple(formula_list(formula)), dict(prior or {}), prior_set or "default")
+        terms = TermOptions(tuple(formula_list(formula)), independent or prior_set == "preprint", no_items)
+        return cls(thresholds, model, terms, dict(prior or {}), prior_set)
 
     def __post_init__(self) -> None:
         check_choice("thresholds", self.thresholds, SCHEMES)
         check_choice("model", self.model, MODELS)
-        check_choice("prior_set", self.prior_set, PRIOR_SETS)
+        check_choice("prior_set", self.prior_set, tuple(PRIOR_SETS))
 
-    def has_formula(self, name: str) -> bool:
-        return any(text.partition("~")[0].strip() == name for text in self.formulas)
+    def has_terms(self, name: str) -> bool:
+        """Whether a parameter has a formula, or may follow one on sensitivity."""
+        formulas = map(parse_formula, (*self.terms.formulas, *self.terms.rivals))
+        return any(
+            own.parameter == name or (own.parameter in _SENSITIVITIES and own.predictors) for own in formulas
+        )
 
     def stated_priors(self, parameters: list[Parameter], hierarchical: bool) -> StatedPriors:
         """The user's priors, over those of the prior set for parameters that are free."""
@@ -65,11 +92,66 @@ class Specification:
             ):
                 stated[name] = _PREPRINT[name]
                 if hierarchical:
-                    stated[f"sd_{linear if self.has_formula(name) else name}"] = 1
+                    stated[f"sd_{linear if self.has_terms(name) else name}"] = 1
         return stated | dict(self.priors)
 
     def parameters(self, ratings: int) -> list[Parameter]:
         """The rows of eta, with their default priors."""
+        self._refuse_unsuited(ratings)
+        widths = PRIOR_SETS[self.prior_set]
+        location = {
+            "spread": half_normal(widths.spread),
+            "effect_sd": widths.effect,
+            "slope_sd": widths.spread,
+        }
+        sigma_prior = normal(0, 0.5) if self.model == "unequal-variance" and ratings > 2 else fixed(0)
+        weight, weight_prior = WEIGHTS.get(self.model, ("unused", fixed(0)))
+        return [
+            Parameter("mu", normal(1, widths.typical), role="sensitivity", informed_by="signal", **location),  # type: ignore[arg-type]
+            Parameter(
+                "sigma",
+                sigma_prior,
+                "log",
+                effect_sd=widths.sigma_effect,
+                slope_sd=0.25,
+                role="nuisance",
+                informed_by="signal",
+            ),
+            Parameter(
+                "a",
+                normal(0, 1) if ratings > 2 else fixed(0),
+                "log",
+                effect_sd=widths.a_effect,
+                role="spacing",
+            ),
+            Parameter(
+                "b",
+                normal(0, widths.typical),
+                role="criterion",
+                informed_by="noise",
+                origin=Origin("c", "mu", 0.5),
+                **location,  # type: ignore[arg-type]
+            ),
+            Parameter(
+                weight,
+                weight_prior,
+                "logit",
+                effect_sd=widths.weight_effect,
+                slope_sd=1,
+                role="sensitivity",
+                informed_by="signal",
+            ),
+            *map(self._shape, range(shape_count(self.thresholds, ratings))),
+        ]
+
+    def _shape(self, number: int) -> Parameter:
+        role = "spacing" if number < _SHAPES_THAT_FOLLOW else "none"
+        shape = Parameter(f"delta{number + 1}", normal(0, 0.5), family="delta", role=role, correlated=False)  # type: ignore[arg-type]
+        if self.thresholds == "flexible":
+            return shape
+        return replace(shape, prior=normal(0, 2), spread=fixed(1), effect_sd=2)
+
+    def _refuse_unsuited(self, ratings: int) -> None:
         if ratings == 2 and self.model in WEIGHTS:
             raise InputError(
                 f"The {self.model} model needs three or more ratings. Leave out --model.", "model"
@@ -81,20 +163,3 @@ class Specification:
                 "--bins.",
                 "thresholds",
             )
-        free_sigma = self.model == "unequal-variance" and ratings > 2
-        weight, weight_prior = WEIGHTS.get(self.model, ("", fixed(0)))
-        pooled = self.thresholds == "flexible"
-        shape = Parameter(
-            "",
-            normal(0, 0.5 if pooled else 2),
-            spread=half_normal(0.5) if pooled else fixed(1),
-            family="delta",
-        )
-        return [
-            Parameter("mu", normal(1, 1)),
-            Parameter("sigma", normal(0, 0.5) if free_sigma else fixed(0), "log", effect_sd=0.25),
-            Parameter("a", normal(0, 1) if ratings > 2 else fixed(0), "log"),
-            Parameter("b", normal(0, 1)),
-            Parameter(weight or "unused", weight_prior, "logit", effect_sd=1),
-            *(replace(shape, name=f"delta{s + 1}") for s in range(shape_count(self.thresholds, ratings))),
-        ]

@@ -2,25 +2,33 @@
 
 from collections.abc import Mapping
 from statistics import median
+from typing import NamedTuple
 
+import pandas as pd
+
+from sdtlab.inference.bayes import statement
+from sdtlab.inference.bayes.coefficients import Coefficients
 from sdtlab.inference.bayes.replicates import far_too_many
 from sdtlab.inference.bayes.sampling import SAMPLING
-from sdtlab.inference.bayes.summaries import reference_case
 from sdtlab.ratings.model import RatingModel
 from sdtlab.ratings.specification import Specification
-from sdtlab.results import Estimate
-from sdtlab.results.wording import interval, number
+from sdtlab.results import Estimate, Table
+from sdtlab.results.wording import interval, number, percent
 
 MEANINGS = {
     "mu": "μ, mean of the signal, in SDs of the noise",
     "sigma": "σ, SD of the signal; that of the noise is 1",
     "a": "spread of the thresholds",
-    "b": "mean of the thresholds; higher is more cautious",
+    "b": "mean of the thresholds, in SDs of the noise; it rises with μ if there is no bias",
     "recollection": "R, share of signal items that are recollected",
     "attention": "π, share of signal items that carry any signal",
     "auc": "area under the ROC; chance is 0.5",
+    "d_a": "sensitivity, as the d′ that gives the same area",
+    "criterion": "c, bias at the middle of the scale; 0 is none, and higher is more cautious",
 }
 _MOST_EFFECTS_SAID = 6
+_MOST_CONTRASTS_SAID = 3
+_NOTABLE_MISFIT = 0.02  # in the share of a rating
 _EVIDENCE = {
     "unequal-variance": "Noise was N(0, 1) and signal N(μ, σ²).",
     "equal-variance": "Noise was N(0, 1) and signal N(μ, 1).",
@@ -39,53 +47,119 @@ _THRESHOLDS = {
 }
 
 
-def summary(model: RatingModel, estimates: Mapping[str, Estimate], level: float) -> list[str]:
+class Verdict(NamedTuple):
+    sentences: list[str]
+    warnings: list[str]
+
+
+def summary(
+    model: RatingModel, estimates: Mapping[str, Estimate], tables: Mapping[str, Table], level: float
+) -> list[str]:
+    """The answer, the effects, and what was fitted."""
+    shown = {name: interval(estimates[name], level) for name in ("auc", "d_a", "criterion", "mu", "sigma")}
     who = "the typical participant" if model.people > 1 else "this observer"
-    where = f" where {case}" if (case := reference_case(model.hierarchy)) else ""
-    sigma = f" and σ is {interval(estimates['sigma'], level)}" if "sigma" in model.varying else ""
-    trials = int(model.data.rows["count"].sum())
-    sentences = [
-        f"For {who}{where}, the area under the ROC is {interval(estimates['auc'], level)}, against 0.5 for "
-        "guessing.",
-        f"μ is {interval(estimates['mu'], level)}{sigma}.",
-        *_effects(model, estimates, level),
-        f"The fit is to {trials:,} ratings on a scale of {model.ratings}"
-        + (f", from {model.people:,} people." if model.people > 1 else "."),
+    where = f" where {case}" if (case := statement.reference_case(model.hierarchy)) else ""
+    over = " over all items" if model.item_blocks else ""
+    area = f"is {shown['auc']}, against 0.5 for guessing"
+    if pd.isna(estimates["auc"].estimate):
+        area = "cannot be estimated by maximum likelihood from these counts"
+    names = {"d_a": "d_a", "criterion": "the criterion c", "mu": "μ", "sigma": "σ"}
+    stated = [
+        f"{words} is {shown[name]}"
+        for name, words in names.items()
+        if name in model.varying and pd.notna(estimates[name].estimate)
     ]
-    if model.lures_shared:
-        sentences.append(
-            f"Noise trials have no {' or '.join(model.lures_shared)}, and serve for every value."
-        )
+    trials = int(model.data.rows["count"].sum())
+    people = f", from {model.people:,} people" if model.people > 1 else ""
+    return [
+        f"For {who}{where}, the area under the ROC{over} {area}.",
+        *([f"Of the other measures, {statement.in_words(stated)}."] if stated else []),
+        *_effects(model, estimates, level),
+        *(_contrasts(tables["contrasts"].frame, level) if "contrasts" in tables else []),
+        f"The fit is to {trials:,} ratings on a scale of {model.ratings}{people}.",
+        *statement.added_terms(model.hierarchy),
+        *_why_sigma_is_fixed(model),
+    ]
+
+
+def _why_sigma_is_fixed(model: RatingModel) -> list[str]:
     if model.ratings == 2:
-        sentences.append(
+        return [
             "With only yes and no, σ cannot be estimated. It and a are fixed, so μ is d′ and the area "
             "under the ROC is an assumption of equal variance. Collect confidence ratings to estimate σ."
-        )
-    return sentences
+        ]
+    if model.data.symmetric:
+        return [
+            "Nothing says which stimulus is the signal, so both have the same SD, and the signs of b and c "
+            "follow the codes. If one is the signal, such as old items, name it with --signal to estimate σ."
+        ]
+    return []
 
 
 def _effects(model: RatingModel, estimates: Mapping[str, Estimate], level: float) -> list[str]:
-    """The coefficients are what a formula asks about."""
-    meanings = model.meanings()
-    names = [term.name for term in model.hierarchy.common if term.name in meanings and term.name in estimates]
-    names = [name for name in names if ":" in name]
-    if len(names) > _MOST_EFFECTS_SAID:
-        return [f"The estimates list the {len(names)} effects of the predictors."]
-    return [f"The {meanings[name]} is {interval(estimates[name], level)}." for name in names]
+    """The coefficients that the user's formulas ask about."""
+    asked = [own for own in Coefficients(model.hierarchy).fixed if not own.part.implied]
+    if len(asked) > _MOST_EFFECTS_SAID:
+        return [f"The estimates list the {len(asked)} effects of the predictors."]
+    known = [own for own in asked if pd.notna(estimates[own.name].estimate)]
+    return [f"The {own.subject} is {interval(estimates[own.name], level)}." for own in known]
 
 
-def misfit(model: RatingModel, people_misfit: int, bayes: bool) -> tuple[str, bool]:
-    """How many people's ratings the model fails to describe, and whether that is far more than chance."""
-    test = "A posterior predictive check" if bayes else "A bootstrap test of G²"
+def _contrasts(contrasts: pd.DataFrame, level: float) -> list[str]:
+    """The differences in sensitivity and in bias, where they are few."""
+    if contrasts["contrast"].nunique() > _MOST_CONTRASTS_SAID:
+        return []
+    known = contrasts[contrasts["name"].isin(["d_a", "criterion"]) & contrasts["estimate"].notna()]
+    sentences = []
+    for contrast, rows in known.groupby("contrast", sort=False):
+        differences = [
+            f"{'c' if row.name == 'criterion' else row.name} differs by "
+            + interval(Estimate(row.estimate, row.lower, row.upper), level)
+            for row in rows.itertuples()
+        ]
+        sentences.append(f"For {contrast}, {' and '.join(differences)}.")
+    return sentences
+
+
+def misfit(model: RatingModel, people_misfit: int, conditions: pd.DataFrame | None) -> Verdict:
+    """For how many people the model fails and, given the check of ``conditions``, where it does."""
+    test = "A bootstrap test of G²" if conditions is None else "A posterior predictive check"
     if model.people == 1:
-        verdict = "rejects" if people_misfit else "does not reject"
-        return f"{test} {verdict} the model at the 5% level.", bool(people_misfit)
-    sentence = f"{test} rejects the model at the 5% level for {people_misfit} of {model.people} people."
-    return sentence, far_too_many(people_misfit, model.people)
+        poor = bool(people_misfit)
+        sentences = [f"{test} {'rejects' if poor else 'does not reject'} the model at the 5% level."]
+    else:
+        poor = far_too_many(people_misfit, model.people)
+        sentences = [
+            f"{test} rejects the model at the 5% level for {people_misfit} of {model.people} people."
+        ]
+    where = ""
+    if conditions is not None and len(rejected := conditions[conditions["p"] < 0.05 / len(conditions)]):
+        gaps = (rejected["observed_share"] - rejected["expected_share"]).abs()
+        where = _where(rejected.loc[gaps.idxmax()])
+        sentences.append(f"It rejects {len(rejected)} of the {len(conditions)} summed distributions. {where}")
+        poor |= gaps.max() > _NOTABLE_MISFIT
+    return Verdict(sentences, [" ".join(filter(None, [_misfit_remedy(model), where]))] if poor else [])
 
 
-def misfit_warning(specification: Specification) -> str:
-    if specification.thresholds == "linear":
+def _where(row: pd.Series) -> str:
+    condition = f" where {row['condition']}" if row.get("condition") else ""
+    return (
+        f"The misfit is greatest in {row['stimulus']} trials{condition}: {percent(row['observed_share'])} "
+        f"were rated {row['worst_rating']!r}, and the model expects {percent(row['expected_share'])}."
+    )
+
+
+def _misfit_remedy(model: RatingModel) -> str:
+    hierarchy = model.hierarchy
+    fixed = {part.parameter.name: part for part in hierarchy.parts if not part.grouping}
+    shared = set(fixed["mu"].coding.terms.variables) - set(fixed["b"].coding.terms.variables)
+    names = [hierarchy.cases.predictors[variable].name for variable in shared]
+    if names := sorted(set(names) - set(hierarchy.signal_only)):
+        return (
+            f"The model does not describe these ratings. Its thresholds are the same whatever the "
+            f"{' or '.join(names)}, so a change of bias would pass for one of μ. Leave out the formula on b."
+        )
+    if model.specification.thresholds == "linear" and model.ratings > 3:
         return (
             "Linear thresholds do not describe these ratings, which tends to overstate σ. Use --thresholds "
             "flexible."
@@ -137,15 +211,11 @@ def methods(model: RatingModel, bayes: bool, sets: int) -> str:
         _EVIDENCE["equal-variance" if model.ratings == 2 else specification.model],
         _THRESHOLDS[specification.thresholds] if model.ratings > 2 else "There was one threshold, b.",
     ]
-    if specification.formulas:
-        sentences.append(
-            f"Predictors entered as {'; '.join(specification.formulas)}, with σ and a on the log scale."
-        )
-    if model.people > 1:
-        sentences.append("Participants varied normally about the group.")
+    sentences.append(statement.methods(model.hierarchy))
+    if model.item_blocks:
+        sentences.append("The AUC, the ROC, d_a and c include the variance of the items.")
     if bayes:
-        priors = ", ".join(f"{name} ~ {prior}" for name, prior in model.priors().items())
-        sentences.append(f"Priors were {priors}. {SAMPLING}")
+        sentences += [statement.priors_sentence(model.hierarchy), SAMPLING]
     else:
         if model.hierarchy.blocks:
             sentences.append(
@@ -156,4 +226,4 @@ def methods(model: RatingModel, bayes: bool, sets: int) -> str:
             "A single observer's maximum-likelihood parameters have profile intervals, and quantities "
             f"derived from them have percentile intervals from {sets:,} parametric bootstrap samples."
         )
-    return " ".join(sentences)
+    return " ".join(filter(None, sentences))

@@ -5,6 +5,11 @@ COMMAND = Command(
     {
         "method": (TEXT, "ml, or bayes: hierarchical when people saw several lineups, and takes formulas."),
         "formula": (TEXTS, 'With bayes, a model for mu, sigma, c1 or a, as in "mu ~ condition". Repeatable.'),
+        "independent": (SWITCH, "With bayes, leave people's parameters uncorrelated."),
+        "no_items": (
+            SWITCH,
+            "With bayes, add no item effects, even if a formula tests a property of the items.",
+        ),
         "prior": (
             PAIRS,
             'With bayes, a prior or a value, as in "mu=normal(1, 2)" or sigma=1.25. Repeatable.',

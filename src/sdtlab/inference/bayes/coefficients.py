@@ -126,7 +126,9 @@ class Coefficients:
     def _factor(self, block: Block, values: Floats) -> Floats:
         """The block's part of a factor of the reported effects' covariance; empty if it has no part."""
         weights = np.array([[own.weights.get(effect, 0) for effect in block.effects] for own in self.random])
-        return np.tensordot(weights, self._hierarchy.factor(block, values), 1) if weights.any() else np.empty(0)
+        return (
+            np.tensordot(weights, self._hierarchy.factor(block, values), 1) if weights.any() else np.empty(0)
+        )
 
     def other_effects(self, values: Floats) -> Iterator[tuple[Coefficient, Floats]]:
         """For each grouping but the members, each reported effect by level and draw."""
@@ -137,7 +139,10 @@ class Coefficients:
         }
         for own in self.random:
             if not own.part.of_members:
-                yield own, np.sum([w * values[:, levels[effect]].T for effect, w in own.weights.items()], axis=0)
+                yield (
+                    own,
+                    np.sum([w * values[:, levels[effect]].T for effect, w in own.weights.items()], axis=0),
+                )
 
     def meanings(self) -> dict[str, str]:
         """Plain words for the names in ``draws``."""

@@ -9,7 +9,7 @@ import numpy as np
 from sdtlab.errors import InputError
 from sdtlab.inference.bayes.density import Design, Frame
 from sdtlab.inference.bayes.effects import covariance_factor, make_blocks
-from sdtlab.inference.bayes.implied import ImpliedTerms, TermOptions
+from sdtlab.inference.bayes.implied import ImpliedTerms, Stimuli, TermOptions
 from sdtlab.inference.bayes.likelihood import Likelihood
 from sdtlab.inference.bayes.parameters import Parameter, PriorBook, Value
 from sdtlab.inference.bayes.parts import Part, PartMaker
@@ -70,9 +70,9 @@ class Block:
 class Hierarchy:
     """A model's parameters as sums of fixed and random effects.
 
-    ``member`` names the column, such as ``participant``, by whose members the parameters vary. ``signal``
-    marks the rows that are not noise. With ``flat_priors``, as in maximum likelihood, the coding of the fixed
-    effects cannot matter, and they are written as they are reported.
+    ``member`` names the column, such as ``participant``, by whose members the parameters vary. With
+    ``flat_priors``, as in maximum likelihood, the coding of the fixed effects cannot matter, and they are
+    written as they are reported.
     """
 
     def __init__(
@@ -82,21 +82,26 @@ class Hierarchy:
         options: TermOptions,
         priors: PriorBook,
         member: str | None,
-        signal: np.ndarray | None = None,
+        stimuli: Stimuli | None = None,
         *,
         flat_priors: bool = False,
     ) -> None:
         self.parameters = tuple(parameters)
         self.options = options
+        self.stimuli = stimuli
         self._priors = priors
         self._values: dict[str, Value] = {}
         members = Variable(member.casefold()) if member else None
-        implied = ImpliedTerms(data, list(filter(priors.is_free, parameters)), options, members, signal)
+        implied = ImpliedTerms(data, list(filter(priors.is_free, parameters)), options, members, stimuli)
         formulas = [implied.formula(own, bool(member) and priors.varies(own)) for own in parameters]
         self.cases = Cases(data, formulas, members, implied.open_rows)
         self.signal_only = [c.name for v, c in self.cases.predictors.items() if v.column in implied.open_rows]
-        maker = PartMaker(self.cases, priors, signal, "; ".join(options.formulas or options.rivals))
-        parts = [part for row, formula in enumerate(formulas) for part in maker.parts(row, parameters[row], formula)]
+        maker = PartMaker(self.cases, priors, stimuli, "; ".join(options.formulas or options.rivals))
+        parts = [
+            part
+            for row, formula in enumerate(formulas)
+            for part in maker.parts(row, parameters[row], formula)
+        ]
         if flat_priors:
             parts = [replace(part, in_r_coding=part.in_r_coding or not part.grouping) for part in parts]
         self.parts = [replace(part, from_origin=self._has_origin(part, parts)) for part in parts]
@@ -126,7 +131,11 @@ class Hierarchy:
         parameter, scale = part.parameter, 1 / column.step
         is_intercept = not column.effect
         if part.grouping:
-            usual = parameter.spread if is_intercept and parameter.spread else half_normal(parameter.slope_sd * scale)
+            usual = (
+                parameter.spread
+                if is_intercept and parameter.spread
+                else half_normal(parameter.slope_sd * scale)
+            )
             self._add(name, self._priors.choose(prior_name, usual, 0), prior_name, scale, 0.4 * scale)
         elif is_intercept:
             typical = self._priors.typical(parameter)
@@ -175,7 +184,9 @@ class Hierarchy:
     def _joins(self, effects: list[Effect]) -> bool:
         part = effects[0].part
         has_intercept = () in part.coding.effects if part.correlated else not effects[0].column.effect
-        return has_intercept and part.of_members and part.parameter.correlated and not self.options.independent
+        return (
+            has_intercept and part.of_members and part.parameter.correlated and not self.options.independent
+        )
 
     def _add_to_a_block(self, effects: list[Effect]) -> None:
         """Partial correlations with these priors make the LKJ prior (Lewandowski et al. 2009)."""
@@ -202,7 +213,9 @@ class Hierarchy:
         self.free = [value for value in self._values.values() if value.prior.family != "fixed"]
         self.fixed = [value for value in self._values.values() if value.prior.family == "fixed"]
         if not self.free:
-            raise InputError("Every parameter is fixed, so there is nothing to fit. Free at least one.", "prior")
+            raise InputError(
+                "Every parameter is fixed, so there is nothing to fit. Free at least one.", "prior"
+            )
         if len(self.free) > _MOST_GROUP_PARAMETERS:
             raise InputError(
                 f"The model has {len(self.free):,} coefficients, SDs and correlations, and the most is "

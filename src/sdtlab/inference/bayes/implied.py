@@ -10,8 +10,11 @@ effect with no random slope, or a property of items with no item effects, would 
 - The criterion shares sensitivity's other groupings, and both get item effects if a formula tests the items.
 """
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from statistics import median
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -58,8 +61,15 @@ class TermOptions:
     null: str = ""
 
 
+class Stimuli(NamedTuple):
+    """Which rows of the data are ``signal``, and what messages call the others."""
+
+    signal: np.ndarray
+    noise: str = "noise trials"
+
+
 class ImpliedTerms:
-    """Completes the formulas of the ``free`` parameters. ``signal`` marks the rows that are not noise."""
+    """Completes the formulas of the ``free`` parameters."""
 
     def __init__(
         self,
@@ -67,7 +77,7 @@ class ImpliedTerms:
         free: Sequence[Parameter],
         options: TermOptions,
         member: Variable | None,
-        signal: np.ndarray | None,
+        stimuli: Stimuli | None,
     ) -> None:
         self._data = data
         self._options = options
@@ -75,10 +85,12 @@ class ImpliedTerms:
         self._members = read_grouping(data, [member]) if member else None
         self._free = {parameter.name: parameter for parameter in free}
         self._written = parse_formulas(options.formulas, [p.name for p in free if not p.family])
-        rivals = [formula for formula in map(parse_formula, options.rivals) if formula.parameter in self._free]
+        rivals = [
+            formula for formula in map(parse_formula, options.rivals) if formula.parameter in self._free
+        ]
         self._all = [*self._written.values(), *rivals]
         self._leaders = [f for f in self._all if self._free[f.parameter].role == "sensitivity"]
-        self.open_rows = {} if signal is None else {column: ~signal for column in self._signal_only(signal)}
+        self.open_rows = dict.fromkeys(self._signal_only(stimuli.signal), ~stimuli.signal) if stimuli else {}
         self._columns = {
             variable: read_predictor(data, variable, self.open_rows.get(variable.column))
             for formula in self._all
@@ -133,7 +145,7 @@ class ImpliedTerms:
         return [*formula.fixed.terms, *slopes]
 
     def _followed(self, parameter: Parameter, terms_of: Callable[[Formula], list[Term]]) -> Terms:
-        """These terms of the formulas on sensitivity, less the variables that the parameter may not follow."""
+        """These terms of the formulas on sensitivity, less the variables that it may not follow."""
         if parameter.role == "none" or parameter.name not in self._free:
             return Terms()
         allowed = {variable.column for variable in self._columns} - set(self.open_rows)
@@ -146,7 +158,9 @@ class ImpliedTerms:
 
     def _other_groupings(self) -> list[RandomTerm]:
         """An intercept for each grouping but the members by which sensitivity varies."""
-        terms = [term for formula in self._written.values() if formula in self._leaders for term in formula.random]
+        terms = [
+            term for formula in self._written.values() if formula in self._leaders for term in formula.random
+        ]
         groupings = dict.fromkeys(own.grouping for own in terms if not self._terms_for(self._members, [own]))
         return [RandomTerm(Terms(), grouping, implied=True) for grouping in groupings]
 
@@ -157,11 +171,11 @@ class ImpliedTerms:
         terms = [term for formula in self._formulas_of(parameter) for term in self._slopes_of(formula)]
         if parameter.name not in self._written:
             terms += self._followed(parameter, self._slopes_of).terms
-        trials = np.median(np.bincount(self._members.codes, self._data.rows["count"]))  # type: ignore[union-attr]
-        room = min(trials // 2, MOST_SLOPES) - 1
+        trials = np.bincount(cast(Column, self._members).codes, self._data.rows["count"].to_numpy(float))
+        room = min(int(median(trials)) // 2, MOST_SLOPES) - 1
         kept = []
         for term in Terms.of(terms).terms:
-            room -= np.prod([self._columns[variable].width for variable in term])
+            room -= math.prod(self._columns[variable].width for variable in term)
             if room >= 0:
                 kept.append(term)
         return Terms.of(kept)
@@ -173,7 +187,7 @@ class ImpliedTerms:
         return [tuple(filter(self._changes_within_members, term)) for term in formula.fixed.terms]
 
     def _changes_within_members(self, variable: Variable) -> bool:
-        values = values_by_level(self._columns[variable].codes, self._members.codes)  # type: ignore[union-attr]
+        values = values_by_level(self._columns[variable].codes, cast(Column, self._members).codes)
         return bool((values > 1).sum() > 1)
 
     def _takes_items(self, parameter: Parameter) -> bool:

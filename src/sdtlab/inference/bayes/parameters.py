@@ -8,7 +8,15 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from sdtlab.errors import InputError, suggest
-from sdtlab.inference.bayes.priors import Prior, apply_link, fixed, half_normal, parse_prior, restrict, undo_link
+from sdtlab.inference.bayes.priors import (
+    Prior,
+    apply_link,
+    fixed,
+    half_normal,
+    parse_prior,
+    restrict,
+    undo_link,
+)
 
 StatedPriors = Mapping[str, str | float]
 Role = Literal["sensitivity", "criterion", "spacing", "nuisance", "none"]
@@ -99,7 +107,9 @@ class PriorBook:
     def value(self, name: str, prior: Prior, prior_name: str, scale: float, start: float) -> Value:
         """The value in its final form. ``start`` is as the model receives it."""
         if prior.family == "fixed":
-            return Value(name, prior, prior_name, start=float(apply_link(prior.link, np.asarray(prior.first))))
+            return Value(
+                name, prior, prior_name, start=float(apply_link(prior.link, np.asarray(prior.first)))
+            )
         position = prior.position_near(float(undo_link(prior.link, np.asarray(start))), scale)
         if prior.family == "normal":
             prior = replace(prior, second=prior.second * self.widen)

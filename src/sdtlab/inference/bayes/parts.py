@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from sdtlab.inference.bayes.implied import MOST_SLOPES
+from sdtlab.inference.bayes.implied import MOST_SLOPES, Stimuli
 from sdtlab.inference.bayes.parameters import Parameter, PriorBook
 from sdtlab.inference.design.cases import Cases
 from sdtlab.inference.design.coding import Coding, DesignColumn, independent_columns
@@ -83,15 +83,16 @@ class Part:
 class PartMaker:
     """Codes formulas over the cases. ``blame`` is the formula named when an implied term is at fault."""
 
-    def __init__(self, cases: Cases, priors: PriorBook, signal: np.ndarray | None, blame: str) -> None:
+    def __init__(self, cases: Cases, priors: PriorBook, stimuli: Stimuli | None, blame: str) -> None:
         self._cases = cases
         self._priors = priors
         self._blame = blame
         every = np.arange(cases.units.stop)
+        self._noise = stimuli.noise if stimuli else ""
         self._units = {
             "both": every,
-            "signal": every if signal is None else np.unique(cases.unit_of_row[signal]),
-            "noise": every if signal is None else np.unique(cases.unit_of_row[~signal]),
+            "signal": np.unique(cases.unit_of_row[stimuli.signal]) if stimuli else every,
+            "noise": np.unique(cases.unit_of_row[~stimuli.signal]) if stimuli else every,
         }
 
     def parts(self, row: int, parameter: Parameter, formula: Formula) -> list[Part]:
@@ -138,16 +139,22 @@ class PartMaker:
     def _why_inestimable(self, parameter: Parameter, coding: Coding, effect: Term) -> str:
         name = self._cases.name(effect)
         if coding.inestimable(self._units["both"]) == effect:
-            cause = "a combination of its levels is missing" if len(effect) > 1 else "it repeats other terms"
-            return f"{name} cannot be estimated, because {cause}. Remove it, or join its factors in one column."
+            cause = (
+                "a combination of its levels is missing"
+                if len(effect) > 1
+                else "it is collinear with other terms"
+            )
+            return (
+                f"{name} cannot be estimated, because {cause}. Remove it, or join its factors in one column."
+            )
         if parameter.informed_by == "signal":
             return (
-                f"a level of {name} has only noise trials, which say nothing of {parameter.name}. Remove that "
-                "term, or give those trials the label of the ones that they are compared with."
+                f"a condition of {name} has only {self._noise}, which say nothing of {parameter.name}. "
+                "Remove that term, or give them the label of the condition that they are compared with."
             )
         return (
-            f"a level of {name} has no noise trials, so its bias cannot be told from its sensitivity. If the "
-            f'levels share their noise trials, add --formula "{parameter.name} ~ 1".'
+            f"a level of {name} has no {self._noise}, so its bias cannot be told from its sensitivity. If "
+            f'the levels share theirs, add --formula "{parameter.name} ~ 1".'
         )
 
     def _refuse_repeats(self, formula: Formula, random: Sequence[Part]) -> None:

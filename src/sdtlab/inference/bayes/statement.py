@@ -15,6 +15,7 @@ from sdtlab.numerics.compiler import Floats
 from sdtlab.results import Table
 from sdtlab.tables.dataset import Dataset
 
+_KEEPING_BIAS_APART = "so that a change of bias does not pass for one of sensitivity"
 _FEW_CODES = 6
 _CONFLICT = 3.3  # a z that a true prior gives once in a thousand times
 _LEAST_VARIANCE_EXPLAINED = 0.05
@@ -71,7 +72,9 @@ def _added(parts: Sequence[Part]) -> str:
     return " + ".join(_written(part) for part in parts if part.implied) or "none"
 
 
-def added_terms(hierarchy: Hierarchy) -> list[str]:
+def added_terms(
+    hierarchy: Hierarchy, subject: str = "The model", purpose: str = _KEEPING_BIAS_APART
+) -> list[str]:
     """Sentences on the terms that the formulas imply."""
     followers: dict[str, dict[str, None]] = {}
     groupings: dict[str, dict[str, None]] = {}
@@ -82,13 +85,18 @@ def added_terms(hierarchy: Hierarchy) -> list[str]:
         elif part.implied and part.by:
             groupings.setdefault(part.by.removeprefix("|"), {})[_name(part)] = None
     sentences = [
-        f"The model also lets {in_words(list(names))} differ by {predictors}, so that a change of bias does not "
-        "pass for one of sensitivity."
+        f"{subject} also lets {in_words(list(names))} differ by {predictors}, {purpose}."
         for predictors, names in followers.items()
     ]
-    sentences += [f"It includes each {own}'s effect on {in_words(list(names))}." for own, names in groupings.items()]
-    if hierarchy.signal_only:
-        sentences.append(f"Noise trials have no {' or '.join(hierarchy.signal_only)}, and serve for every value.")
+    sentences += [
+        f"{subject} includes each {own}'s effect on {in_words(list(names))}."
+        for own, names in groupings.items()
+    ]
+    if hierarchy.stimuli and hierarchy.signal_only:
+        absent = " or ".join(hierarchy.signal_only)
+        sentences.append(
+            f"{hierarchy.stimuli.noise.capitalize()} have no {absent}, and serve for every value."
+        )
     return sentences
 
 
@@ -113,13 +121,17 @@ def methods(hierarchy: Hierarchy) -> str:
 def priors_in_force(hierarchy: Hierarchy) -> dict[str, str]:
     """The prior of every free group parameter, and every SD that is fixed."""
     sds = [own for own in hierarchy.fixed if own.name.startswith("sd_") and not own.name.startswith("sd_z_")]
-    priors = {own.prior_name.removeprefix(f"{own.prior.link}_"): str(own.prior) for own in hierarchy.free + sds}
+    priors = {
+        own.prior_name.removeprefix(f"{own.prior.link}_"): str(own.prior) for own in hierarchy.free + sds
+    }
     return priors | ({"correlations": f"LKJ({LKJ_SHAPE})"} if priors.pop("correlations", None) else {})
 
 
 def priors_sentence(hierarchy: Hierarchy, unlisted: tuple[str, ...] = ()) -> str:
     """The priors, for a methods paragraph, but for those whose names begin as one of ``unlisted``."""
-    priors = {name: prior for name, prior in priors_in_force(hierarchy).items() if not name.startswith(unlisted)}
+    priors = {
+        name: prior for name, prior in priors_in_force(hierarchy).items() if not name.startswith(unlisted)
+    }
     notes = {
         f"{origin.name} is {part.parameter.name} − {origin.share:g}·{origin.parameter}": None
         for part in hierarchy.parts
@@ -156,7 +168,9 @@ def prior_conflicts(hierarchy: Hierarchy, values: Floats) -> list[str]:
 
 def reference_case(hierarchy: Hierarchy) -> str:
     """Where the typical member's estimates hold, in words; nothing if there are no predictors."""
-    return ", ".join(dict.fromkeys(_reference(hierarchy, variable) for variable in hierarchy.cases.predictors))
+    return ", ".join(
+        dict.fromkeys(_reference(hierarchy, variable) for variable in hierarchy.cases.predictors)
+    )
 
 
 def _reference(hierarchy: Hierarchy, variable: Variable) -> str:

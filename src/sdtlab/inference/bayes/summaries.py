@@ -114,7 +114,9 @@ class Summary:
                 continue
             (factor,) = changed
             contrast = f"{factor}: {labels[second][factor]} − {labels[first][factor]}"
-            if others := condition_words({other: level for other, level in labels[first].items() if other != factor}):
+            if others := condition_words(
+                {other: level for other, level in labels[first].items() if other != factor}
+            ):
                 contrast += f", where {others}"
             differences = {name: draws[second] - draws[first] for name, draws in found.items()}
             for name, estimate in self.named({n: d for n, d in differences.items() if d.any()}).items():

@@ -40,7 +40,7 @@ class Cases:
         member: Variable | None,
         open_rows: Mapping[str, np.ndarray],
     ) -> None:
-        named = [(member,)] if member else []
+        named: list[tuple[Variable, ...]] = [(member,)] if member else []
         named += [term.grouping for formula in formulas for term in formula.random]
         groupings = {variables: read_grouping(data, variables) for variables in dict.fromkeys(named)}
         variables = dict.fromkeys(variable for formula in formulas for variable in formula.predictors)
@@ -87,7 +87,9 @@ class Cases:
         """The conditions and then the patterns of shared lures, with each unit's place among them."""
         factors = self.factors if self.conditions else {}
         first, pattern = number_rows(list(factors.values()), self.units.stop)
-        levels = [{v: int(codes[unit]) for v, codes in factors.items() if codes[unit] != OPEN} for unit in first]
+        levels = [
+            {v: int(codes[unit]) for v, codes in factors.items() if codes[unit] != OPEN} for unit in first
+        ]
         order = sorted(range(len(levels)), key=lambda place: len(levels[place]) < len(factors))
         return [levels[place] for place in order], np.argsort(order)[pattern]
 
@@ -136,7 +138,9 @@ class Cases:
         Where a case leaves the variable open, it takes its value in the reference case.
         """
         column = self.predictors[variable]
-        conditions = np.array([condition.get(variable, OPEN) for condition in self.conditions], dtype=np.int64)
+        conditions = np.array(
+            [condition.get(variable, OPEN) for condition in self.conditions], dtype=np.int64
+        )
         codes = np.concatenate([column.codes, [OPEN], conditions, self.of_members(column.codes)])
         if column.continuous:
             applies = column.codes != OPEN

@@ -53,8 +53,8 @@ class Coding:
         for variable in self._factors(terms.variables):
             if not cases.predictors[variable].width:
                 raise InputError(
-                    f"{cases.predictors[variable].name!r} takes 1 value here, but a factor needs two or more. "
-                    "Remove it from the formula.",
+                    f"{cases.predictors[variable].name!r} takes 1 value here, but a factor needs two or "
+                    "more. Remove it from the formula.",
                     "formula",
                 )
         self._refuse_too_many(max(map(self._width, terms.terms), default=1), most_columns)
@@ -107,8 +107,8 @@ class Coding:
                 if frozenset(effect) not in spanned:
                     raise formula_error(
                         self.text,
-                        f"it has {self.cases.name(term)} without {self.cases.name(effect)}, so the fit would depend on "
-                        "which level is the reference. Add that term.",
+                        f"it has {self.cases.name(term)} without {self.cases.name(effect) or 'a constant'}, "
+                        "so the fit would depend on which level is the reference. Add that term.",
                     )
         return sorted(spanned.values(), key=len)
 
@@ -123,7 +123,7 @@ class Coding:
         return [column for column, is_new in zip(columns, adds, strict=True) if is_new]
 
     def balanced(self) -> list[DesignColumn]:
-        """Columns in which the intercept is the mean of the conditions, and a coefficient a step between two."""
+        """Columns whose intercept is the mean of the conditions, and each coefficient a step."""
         spanned = {frozenset(effect) for effect in self.effects}
         columns = []
         for effect in self.effects:
@@ -169,8 +169,7 @@ class Coding:
         covariates = set(term) - set(self._factors(term))
         step = math.prod(self.cases.predictors[variable].step for variable in covariates)
         return [
-            DesignColumn(":".join(labels) or INTERCEPT, term, values, step)
-            for labels, values in products
+            DesignColumn(":".join(labels) or INTERCEPT, term, values, step) for labels, values in products
         ]
 
     def _as_in_r(self, variable: Variable, dummy: bool) -> tuple[list[str], Floats]:

@@ -170,7 +170,8 @@ class _Parser:
 
     def _malformed(self) -> InputError:
         return formula_error(
-            self.text, f'a bracket, a term or an operator is missing or misplaced. Write it like "{_EXAMPLE}".'
+            self.text,
+            f'a bracket, a term or an operator is missing or misplaced. Write it like "{_EXAMPLE}".',
         )
 
     def _take(self, *tokens: str) -> str:

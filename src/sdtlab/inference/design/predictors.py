@@ -39,6 +39,8 @@ class Column:
     @property
     def step(self) -> float:
         """The change in a covariate that counts like a step between two levels (Gelman 2008)."""
+        if self.numbers is None:
+            return 1.0
         return (2 * self.sd if self.continuous else float(np.ptp(self.numbers))) or 1.0
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from sdtlab.errors import InputError, check_choice, refuse_unused
-from sdtlab.inference.bayes.formulas import formula_list
+from sdtlab.inference.design.formulas import formula_list
 from sdtlab.inference.parallel import check_run
 from sdtlab.lineups.bins import Bins, choose_bins, one_bin
 from sdtlab.lineups.counts import Counts, count, count_by_participant, is_repeated
@@ -43,6 +43,8 @@ def fit(
     test: Names = None,
     bootstrap: int | None = None,
     resample: str | None = None,
+    independent: bool = False,
+    no_items: bool = False,
     prior: Mapping[str, str | float] | None = None,
     chains: int | None = None,
     draws: int | None = None,
@@ -89,6 +91,9 @@ def fit(
     resample
         ``"participants"``, ``"lineups"``, or ``"model"`` for a parametric bootstrap. When anybody saw
         several lineups, participants are resampled for intervals and tests, by default 2,000 times.
+    independent, no_items
+        With ``method="bayes"``: leave people's parameters uncorrelated; and add no effects of a column
+        ``item``, even if a formula tests a property of the items.
     prior, chains, draws
         With ``method="bayes"``: priors or fixed values, such as ``{"mu": "normal(1, 2)", "sigma": 1.25}``,
         and the number and length of the chains.
@@ -119,6 +124,8 @@ def fit(
     settings = {
         "method": method,
         "formula": (formulas := formula_list(formula)) or None,
+        "independent": independent,
+        "no_items": no_items,
         "prior": dict(prior) if prior else None,
         "chains": chains,
         "draws": draws,
@@ -141,13 +148,20 @@ def fit(
     }
     check_choice("method", method, ("ml", "bayes"))
     if method == "bayes":
-        from sdtlab.lineups.hierarchical.people import Sampler, fit_people  # slow to import
+        from sdtlab.lineups.hierarchical.people import Sampler, TermOptions, fit_people  # slow to import
 
         refuse_unused("to a Bayesian fit, which joins conditions by --formula", joint=joint or None)
-        sampled = fit_people(data, plan, by, formulas, prior or {}, Sampler(chains, draws, seed, jobs))
+        terms = TermOptions(tuple(formulas), independent, no_items)
+        sampled = fit_people(data, plan, by, terms, prior or {}, Sampler(chains, draws, seed, jobs))
         return replace(sampled, settings=settings)
     refuse_unused(
-        "without --method bayes", formula=formulas or None, prior=prior or None, chains=chains, draws=draws
+        "without --method bayes",
+        formula=formulas or None,
+        independent=independent or None,
+        no_items=no_items or None,
+        prior=prior or None,
+        chains=chains,
+        draws=draws,
     )
     together = _is_joint(plan, joint, groups)
     parts = [groups] if together else [[group] for group in groups]

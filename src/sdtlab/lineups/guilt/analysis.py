@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from sdtlab.errors import InputError, check_count, check_level, refuse_unused
 from sdtlab.files import PathLike
-from sdtlab.inference.bayes.formulas import formula_list
+from sdtlab.inference.design.formulas import formula_list
 from sdtlab.inference.parallel import check_run
 from sdtlab.lineups.bins import choose_bins, paper_bins
 from sdtlab.lineups.data import LineupData

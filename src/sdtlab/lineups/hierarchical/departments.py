@@ -8,16 +8,18 @@ departments cannot average it away.
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 
-from sdtlab.inference.bayes.formulas import Variable
 from sdtlab.inference.bayes.hierarchy import Hierarchy
+from sdtlab.inference.bayes.implied import TermOptions
 from sdtlab.inference.bayes.likelihood import Likelihood
-from sdtlab.inference.bayes.parameters import Parameter, PriorBook
+from sdtlab.inference.bayes.parameters import Parameter, PriorBook, Role
 from sdtlab.inference.bayes.priors import Prior, fixed, half_normal, normal, undo_link
 from sdtlab.inference.bayes.summaries import Quantities
 from sdtlab.inference.bayes.target import Target
+from sdtlab.inference.design.predictors import Column
 from sdtlab.lineups.bins import Bins
 from sdtlab.lineups.counts import REJECT, UNKNOWN, Counts, cell_of_each_row
 from sdtlab.lineups.data import LineupData
@@ -36,6 +38,7 @@ from sdtlab.numerics.compiler import Floats
 BASE_RATE_SPREAD = half_normal(1)  # in log odds: an SD of 1 puts 95% of departments from 12% to 88%
 _MOST_MISFIT = 0.5  # SD of a rare cell's log probability
 _UNRATED_SHARE_SD = 0.2  # of the share of the unrated picks that belongs in one bin
+_ROLES: dict[str, Role] = {"mu": "nuisance", "c1": "nuisance"}
 _NAMED = {
     "mu": "identity",
     "innocent_mu": "identity",
@@ -53,15 +56,17 @@ class DepartmentsModel:
         self.data, self.bins, self.audit = data, bins, audit
         self.prior = audit.calibrated.prior(audit.innocent_mu)
         self.built = classic_model(audit.records.counts, free=("sigma", "innocent_mu"))
-        self.hierarchy = Hierarchy(data, self._parameters(), _with_witnesses(formulas), PriorBook({}), pool)
-        member = self.hierarchy.cases.groupings[Variable(pool.casefold())]
+        terms = TermOptions(tuple(formulas), independent=True, no_items=True)
+        self.hierarchy = Hierarchy(data, self._parameters(), terms, PriorBook({}), pool)
+        member = cast(Column, self.hierarchy.cases.member)
         self.pool, self.labels, self.department = pool, member.labels, member.codes
         self.witnesses = Witnesses(self.built, self._affine(), typical_signal(audit.records.sizes))
 
     def _parameters(self) -> list[Parameter]:
         """The typical witnesses, the departures from them, the base rate, and each cell's misfit.
 
-        Departments are expected to differ about as much as the laboratory's conditions do.
+        Departments are expected to differ about as much as the laboratory's conditions do. Memory and the
+        criterion follow the base rate's formula, or a weapon that only weakens memory would seem to lower it.
         """
         typical = [
             Parameter(f"typical{k}", Prior("flat"), spread=None, family="typical", start=mean)
@@ -69,7 +74,9 @@ class DepartmentsModel:
         ]
         sds = [float(f"{sd:.2g}") for sd in np.sqrt(np.diag(np.linalg.inv(self.prior.precisions[LEARNED])))]
         departures = [
-            Parameter(name, fixed(0), link, half_normal(sd), sd, shift=True)
+            Parameter(
+                name, fixed(0), link, half_normal(sd), sd, sd, role=_ROLES.get(name, "none"), shift=True
+            )
             for (name, link), sd in zip(_NAMED.items(), sds, strict=False)
         ]
         gaps = sds[len(_NAMED) :]
@@ -78,7 +85,9 @@ class DepartmentsModel:
             for k in range(len(gaps))
         ]
         beta = Prior("beta", *self.audit.plan.shapes, 0, 1, "logit")
-        base_rate = Parameter("base_rate", beta, "logit", BASE_RATE_SPREAD, effect_sd=1, start=0)
+        base_rate = Parameter(
+            "base_rate", beta, "logit", BASE_RATE_SPREAD, effect_sd=1, role="sensitivity", start=0
+        )
         misfit = [
             Parameter(f"misfit{k}", normal(0, 1), spread=None, family="misfit")
             for k in range(len(self.built.cells))
@@ -167,17 +176,6 @@ class DepartmentsModel:
             "innocent_mu": rows[row.INNOCENT_MU],
         }
         return found | {name: c + calibrated.origin for name, c in self.witnesses.criteria(rows).items()}
-
-
-def _with_witnesses(formulas: Sequence[str]) -> list[str]:
-    """The formulas, with that of the base rate given to memory and the criterion unless they have their own.
-
-    Otherwise a predictor that only weakens memory, such as a weapon, would seem to lower the base rate.
-    """
-    terms = {name.strip().casefold(): rest for name, _, rest in (text.partition("~") for text in formulas)}
-    if "base_rate" not in terms:
-        return list(formulas)
-    return [*formulas, *(f"{name} ~{terms['base_rate']}" for name in ("mu", "c1") if name not in terms)]
 
 
 def _worth(departments: Floats) -> Floats:

@@ -9,13 +9,14 @@ from functools import cached_property
 import numpy as np
 
 from sdtlab.errors import InputError
-from sdtlab.inference.bayes.formulas import formula_error
 from sdtlab.inference.bayes.hierarchy import Hierarchy
+from sdtlab.inference.bayes.implied import Stimuli, TermOptions
 from sdtlab.inference.bayes.likelihood import Likelihood
 from sdtlab.inference.bayes.parameters import Parameter, PriorBook, StatedPriors
 from sdtlab.inference.bayes.priors import half_normal, normal, undo_link
-from sdtlab.inference.bayes.summaries import Quantities, priors_in_force
+from sdtlab.inference.bayes.summaries import Quantities
 from sdtlab.inference.bayes.target import Target
+from sdtlab.inference.design.formulas import formula_error, parameter_of
 from sdtlab.lineups.bins import Bins
 from sdtlab.lineups.counts import PRESENT, Counts, cell_of_each_row, count, is_repeated
 from sdtlab.lineups.data import LineupData
@@ -46,22 +47,23 @@ class PeopleModel:
         data: LineupData,
         bins: Bins,
         structure: Structure,
-        formulas: Sequence[str],
+        terms: TermOptions,
         priors: StatedPriors,
     ) -> None:
-        self.data, self.bins, self.formulas = data, bins, tuple(formulas)
+        self.data = data
+        self.bins = bins
         self._by_position = find_rule(structure.rule).uses_positions
         self.counts = count(data, bins, by_position=self._by_position)
-        _refuse_unsuited(self.counts, formulas)
+        _refuse_unsuited(self.counts, terms.formulas)
         self.built = build(self.counts, replace(structure, separate_criteria=False))
         self.parameters = _parameters(self.built)
         self.shapes = any(parameter.family for parameter in self.parameters)
         self.witnesses = _witnesses(self.built, self.parameters)
         self.people = int(data.rows["participant"].nunique()) if is_repeated(data) else 0
         member = "participant" if self.people > 1 else None
-        self.hierarchy = Hierarchy(data, self.parameters, formulas, PriorBook(priors), member)
+        stimuli = Stimuli((data.rows["target"] == "present").to_numpy(), "target-absent lineups")
+        self.hierarchy = Hierarchy(data, self.parameters, terms, PriorBook(priors), member, stimuli)
         self._refuse_single_lineup_effects()
-        self._refuse_effects_without_culprit()
 
     def _refuse_single_lineup_effects(self) -> None:
         for block in self.hierarchy.blocks:
@@ -70,21 +72,6 @@ class PeopleModel:
                     f"Each {block.grouping.name} has only one lineup, so their differences cannot be told "
                     "from chance. Remove that random term.",
                     "formula",
-                )
-
-    def _refuse_effects_without_culprit(self) -> None:
-        """Only target-present lineups say anything about the culprit's signal."""
-        cases, present = self.hierarchy.cases, (self.data.rows["target"] == "present").to_numpy()
-        units = np.unique(cases.unit_of_row[present])
-        for name, formula in self.hierarchy.formulas.items():
-            columns = [
-                t.covariate[units] for t in self.hierarchy.common if self.parameters[t.parameter].name == name
-            ]
-            if _ROW_OF.get(name) in (row.MU, row.SIGMA) and np.linalg.matrix_rank(columns) < len(columns):
-                raise formula_error(
-                    formula.text,
-                    f"one of its conditions has only target-absent lineups, which say nothing of {name}. "
-                    "Remove that term, or give those lineups the label of the ones they are compared with.",
                 )
 
     @cached_property
@@ -114,13 +101,6 @@ class PeopleModel:
         del found["c1"]
         return found | criteria
 
-    def priors(self) -> dict[str, str]:
-        """Every prior in force, by the name under which a user would state it."""
-        return {
-            re.sub(r"^delta\d+", "delta", name): text
-            for name, text in priors_in_force(self.hierarchy).items()
-        }
-
 
 def _refuse_unsuited(counts: Counts, formulas: Sequence[str]) -> None:
     if not counts.trials[:, PRESENT].any():
@@ -128,7 +108,7 @@ def _refuse_unsuited(counts: Counts, formulas: Sequence[str]) -> None:
             "There are no target-present lineups to fit here. Check --present and --keep.", "present"
         )
     for text in formulas:
-        if re.fullmatch(r"b|[cr]\d+", name := text.partition("~")[0].strip()) and name != "c1":
+        if re.fullmatch(r"b|[cr]\d+", name := parameter_of(text)) and name != "c1":
             raise formula_error(
                 text, "criteria take formulas on c1, which moves them all, and on a, their spread."
             )
@@ -138,27 +118,44 @@ def _parameters(built: LineupModel) -> list[Parameter]:
     """The rows of eta with their default priors, for whatever the model has a use for."""
     (counts,), (reported,) = built.conditions.values(), built.reported
     own = "own_" if "shared_sd" in reported else ""
-    log_sd = {"prior": normal(0, 0.5), "link": "log", "spread": half_normal(0.25), "effect_sd": 0.25}
+    log_sd = Parameter("", normal(0, 0.5), "log", half_normal(0.25), effect_sd=0.5, slope_sd=0.25)
     optional = {
-        "mu": Parameter("mu", normal(1.5, 1)),
-        "sigma": Parameter(f"{own}sigma", **log_sd),  # type: ignore[arg-type]
-        "innocent_mu": Parameter("innocent_mu", normal(0, 1), spread=None),
-        "innocent_sigma": Parameter(f"{own}innocent_sigma", **log_sd | {"spread": None}),  # type: ignore[arg-type]
-        "shared_sd": Parameter("shared_sd", normal(0, 1), "logit", spread=None),
+        "mu": Parameter(
+            "mu", normal(1.5, 3), "identity", half_normal(1), 3, role="sensitivity", informed_by="signal"
+        ),
+        "sigma": replace(log_sd, name=f"{own}sigma", role="nuisance", informed_by="signal"),
+        "innocent_mu": Parameter("innocent_mu", normal(0, 2), spread=None, effect_sd=2, role="nuisance"),
+        "innocent_sigma": replace(log_sd, name=f"{own}innocent_sigma", spread=None),
+        "shared_sd": Parameter("shared_sd", normal(0, 1), "logit", spread=None, effect_sd=1),
     }
     found = [parameter for name, parameter in optional.items() if name in reported]
     # A sum of n signals has √n times their SD, and its criteria lie that much further apart.
     unit = round(math.sqrt(max(s.size for s in counts.strata)), 1) if built.rule.name == "integration" else 1
     if built.rule.criterion_range[0] == 0 and any(s.size > 1 for s in counts.strata):
-        found.append(Parameter("c1", normal(0.2, 0.7), "log", half_normal(0.35), 0.35))
+        found.append(Parameter("c1", normal(0.2, 0.7), "log", half_normal(0.35), 1, 0.35, role="criterion"))
     else:
-        found.append(Parameter("c1", normal(1, unit), spread=half_normal(unit / 2), effect_sd=unit / 2))
+        found.append(
+            Parameter(
+                "c1", normal(1, 3 * unit), "identity", half_normal(unit), 3 * unit, unit / 2, role="criterion"
+            )
+        )
     gaps = len(built.scales[0].criteria) - 1
     if gaps:
-        found.append(Parameter("a", normal(round(math.log(unit) - 1, 1), 1), "log"))
+        found.append(
+            Parameter("a", normal(round(math.log(unit) - 1, 1), 1), "log", effect_sd=1, role="spacing")
+        )
     shapes = 0 if built.structure.linear_criteria else gaps - 1
     return found + [
-        Parameter(f"delta{s + 1}", normal(0, 1), spread=None, family="delta") for s in range(shapes)
+        Parameter(
+            f"delta{s + 1}",
+            normal(0, 1),
+            spread=None,
+            effect_sd=1,
+            family="delta",
+            role="spacing",
+            correlated=False,
+        )
+        for s in range(shapes)
     ]
 
 

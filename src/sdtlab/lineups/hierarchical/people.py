@@ -1,16 +1,17 @@
 """``lineups fit --method bayes``: from the options to the result."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from sdtlab.errors import InputError, refuse_unused
-from sdtlab.inference.bayes import summaries
+from sdtlab.inference.bayes import statement
+from sdtlab.inference.bayes.implied import TermOptions
 from sdtlab.inference.bayes.limits import check_sizes
 from sdtlab.inference.bayes.parameters import StatedPriors
 from sdtlab.inference.bayes.summaries import Summary
+from sdtlab.inference.design.formulas import parameter_of
 from sdtlab.lineups.bins import choose_bins
 from sdtlab.lineups.counts import Counts, count
 from sdtlab.lineups.data import LineupData
@@ -30,15 +31,15 @@ from sdtlab.tables.dataset import By
 
 
 def fit_people(
-    data: LineupData, plan: Plan, by: By, formulas: Sequence[str], priors: StatedPriors, sampler: Sampler
+    data: LineupData, plan: Plan, by: By, terms: TermOptions, priors: StatedPriors, sampler: Sampler
 ) -> Result:
     """Fit each group. The caller adds the settings."""
     _refuse_unsuited(data, plan)
     bins, groups = choose_bins(data), data.groups(by)
     counted = [count(rows, bins) for _, rows in groups]
-    plan = _with_named_suspect(plan, [*priors, *(text.partition("~")[0] for text in formulas)], counted)
+    plan = _with_named_suspect(plan, [*priors, *map(parameter_of, terms.formulas)], counted)
     models = [
-        PeopleModel(rows, bins, plan.model(plan.rules[0], {"": counts}).structure, formulas, priors)
+        PeopleModel(rows, bins, plan.model(plan.rules[0], {"": counts}).structure, terms, priors)
         for (_, rows), counts in zip(groups, counted, strict=True)
     ]
     check_sizes((model.target() for model in models), sampler.chains, sampler.draws)
@@ -118,7 +119,8 @@ def _findings(model: PeopleModel, sampler: Sampler, level: float) -> GroupResult
         by_condition = summary.at(cases.condition_cases)
         draws |= {f"condition_{name}": by_condition[name].T for name in names}
     responses = predictive.frame(witnesses, summary, check)
-    tables = summary.tables(_moved(summary, names)) | {
+    tables = summary.tables(_moved(summary, names)) | statement.model_table(model.hierarchy)
+    tables |= {
         "responses": Table("Observed and expected responses", responses, shown=False),
         "levels": levels_table(model.built),
     }
@@ -134,7 +136,8 @@ def _findings(model: PeopleModel, sampler: Sampler, level: float) -> GroupResult
         trace=trace_of_people(model, posterior),
         warnings=[
             *posterior.warnings,
-            *summaries.formula_warnings(model.hierarchy),
+            *statement.prior_conflicts(model.hierarchy, summary.values),
+            *statement.formula_warnings(model.hierarchy, model.data),
             *wording.doubts(model, fit),
         ],
     )

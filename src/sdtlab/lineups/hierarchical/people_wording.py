@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from sdtlab.inference.bayes import summaries
+from sdtlab.inference.bayes import statement
+from sdtlab.inference.bayes.coefficients import Coefficients
 from sdtlab.inference.bayes.replicates import far_too_many
 from sdtlab.inference.bayes.sampling import SAMPLING
 from sdtlab.lineups.fitting.wording import SIGNALS
@@ -16,6 +17,7 @@ PARAMETERS = SIGNALS | {
     "own_innocent_sigma": "SD of the innocent suspect's unshared signal, against a filler's",
 }
 _POOR_FIT = 0.01
+_MOST_EFFECTS_SAID = 4
 
 
 def meanings(model: PeopleModel) -> dict[str, str]:
@@ -24,7 +26,7 @@ def meanings(model: PeopleModel) -> dict[str, str]:
     found = {f"c{k + 1}": f"criterion for confidence {labels[b]}" for k, b in enumerate(scale.picks)}
     found |= {f"r{k}": f"criterion for rejecting at {labels[b]}" for k, b in enumerate(scale.rejections) if k}
     spacing = {"sd_delta": "SD across people of the log gaps between criteria, given a"}
-    return found | PARAMETERS | summaries.meanings(model.hierarchy) | spacing
+    return found | PARAMETERS | Coefficients(model.hierarchy).meanings() | spacing
 
 
 def summary(
@@ -32,16 +34,17 @@ def summary(
 ) -> list[str]:
     """The answer, the effects, how much people differ, and the predictive check."""
     who = "the typical participant" if model.people > 1 else "these witnesses"
-    where = f" where {case}" if (case := summaries.reference_case(model.hierarchy)) else ""
+    where = f" where {case}" if (case := statement.reference_case(model.hierarchy)) else ""
     sigma = f" and σ is {interval(estimates['sigma'], level)}" if "sigma" in estimates else ""
     said = [
         f"For {who}{where}, μ is {interval(estimates['mu'], level)}{sigma}, under the {fit['rule']} rule."
     ]
+    effects = [own for own in Coefficients(model.hierarchy).fixed if own.part.parameter.name == "mu"]
     said += [
-        f"The effect of {name.removeprefix('mu:')} on μ is {interval(value, level)}."
-        for name, value in estimates.items()
-        if name.startswith("mu:")
-    ][:4]
+        f"The {own.subject} is {interval(estimates[own.name], level)}."
+        for own in effects[:_MOST_EFFECTS_SAID]
+    ]
+    said += statement.added_terms(model.hierarchy)
     if "sd_mu" in estimates:
         said.append(f"People's μ differ with an SD of {interval(estimates['sd_mu'], level)}.")
     people = f" from {model.people:,} people" if model.people > 1 else ""
@@ -58,11 +61,12 @@ def doubts(model: PeopleModel, fit: Mapping[str, Any]) -> list[str]:
     """Misfit, with the likeliest remedies."""
     found, structure = [], model.built.structure
     if fit["p"] < _POOR_FIT:
-        sizes, formulas = {stratum.size for stratum in model.counts.strata}, model.hierarchy.formulas
+        sizes = {stratum.size for stratum in model.counts.strata}
+        c1_varies = any(own.part.parameter.name == "c1" for own in Coefficients(model.hierarchy).fixed)
         remedies = {
             "--criteria free": structure.linear_criteria,
             "--variance unequal": "sigma" not in structure.free,
-            "a formula that lets c1 differ by lineup size": len(sizes) > 1 and "c1" not in formulas,
+            "a formula that lets c1 differ by lineup size": len(sizes) > 1 and not c1_varies,
             "formulas for the conditions, or for the faces shown": True,
             "another --rule": True,
         }
@@ -116,13 +120,5 @@ def methods(model: PeopleModel) -> str:
     if len(model.built.scales[0].criteria) > 1:
         free = ", and each gap between them could depart from that spacing" if model.shapes else ""
         said.append(f"From c1, criteria were spaced in log odds with scale a (Selker et al., 2019){free}.")
-    if model.formulas:
-        logs = ", ".join(p.name for p in model.parameters if p.link == "log")
-        said.append(
-            f"Predictors entered as {'; '.join(model.formulas)}."
-            + f" On the log scale were: {logs}." * bool(logs)
-        )
-    if model.people > 1:
-        said.append("Participants varied normally about the group.")
-    said.append(f"Priors were {', '.join(f'{name} ~ {prior}' for name, prior in model.priors().items())}.")
-    return " ".join([*said, SAMPLING])
+    said += [statement.methods(model.hierarchy), statement.priors_sentence(model.hierarchy), SAMPLING]
+    return " ".join(filter(None, said))

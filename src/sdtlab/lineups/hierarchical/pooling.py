@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from sdtlab.errors import InputError
-from sdtlab.inference.bayes import summaries
+from sdtlab.inference.bayes import statement
+from sdtlab.inference.bayes.coefficients import Coefficients
 from sdtlab.inference.bayes.limits import check_sizes
 from sdtlab.inference.bayes.priors import undo_link
 from sdtlab.inference.bayes.summaries import Quantities, Summary
@@ -141,7 +142,9 @@ def _findings(model: DepartmentsModel, sampler: Sampler) -> GroupResult:
     draws |= typical | coefficients
     estimates = summary.named(draws) | {"overall_base_rate": audit.estimates["base_rate"]}
     check = predictive.check(model.witnesses, model.likelihood, summary, [sampler.seed, 1])
-    tables = _tables(model, summary, rates) | summary.tables(("base_rate", *hierarchy.formulas))
+    moved = [own.part.parameter.name for own in Coefficients(hierarchy).fixed]
+    tables = _tables(model, summary, rates) | summary.tables(("base_rate", *moved))
+    tables |= statement.model_table(hierarchy)
     tables["bias"] = Table(
         "If the innocent suspect stands out, for all the records taken as one", audit.sensitivity
     )
@@ -162,7 +165,7 @@ def _findings(model: DepartmentsModel, sampler: Sampler) -> GroupResult:
         trace=trace_of_departments(model, posterior, reported),
         warnings=[
             *posterior.warnings,
-            *summaries.formula_warnings(hierarchy),
+            *statement.formula_warnings(hierarchy, model.data),
             *wording.doubts(model, misfits),
         ],
     )

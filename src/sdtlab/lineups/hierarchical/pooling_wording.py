@@ -4,7 +4,8 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from sdtlab.inference.bayes import summaries
+from sdtlab.inference.bayes import statement
+from sdtlab.inference.bayes.coefficients import Coefficients
 from sdtlab.inference.bayes.replicates import far_too_many
 from sdtlab.inference.bayes.sampling import SAMPLING
 from sdtlab.lineups.guilt import explanation
@@ -18,7 +19,7 @@ _FEW_DEPARTMENTS, _MOST_NAMED = 5, 10
 
 def meanings(model: DepartmentsModel) -> dict[str, str]:
     """Each estimate's name in plain words."""
-    pool, others = model.pool, summaries.meanings(model.hierarchy)
+    pool, others = model.pool, Coefficients(model.hierarchy).meanings()
     typical = ["mu", "sigma", "innocent_mu", *model.built.scales[0].criteria]
     return (
         {name: explanation.MEANINGS[name] for name in typical}
@@ -39,7 +40,7 @@ def summary(
     """The typical base rate, the spread, the extremes, and what bias would do."""
     audit, pool = model.audit, model.pool
     shown = {name: interval(value, audit.plan.level, as_percent=True) for name, value in estimates.items()}
-    where = f" where {case}" if (case := summaries.reference_case(model.hierarchy)) else ""
+    where = f" where {case}" if (case := statement.reference_case(model.hierarchy)) else ""
     low, high = (
         departments.loc[end] for end in (departments["base rate"].idxmin(), departments["base rate"].idxmax())
     )
@@ -55,6 +56,9 @@ def summary(
         f"{100 * spread.upper:.0f}), and another {pool} like these would lie between {percent(new.lower)} "
         f"and {percent(new.upper)}.",
         _differences(departments["above the rest"], audit.plan.level),
+        *statement.added_terms(
+            model.hierarchy, purpose="so that a change in the witnesses does not pass for one of guilt"
+        ),
         explanation.bias_effect(audit),
         *explanation.allowances(audit),
     ]
@@ -103,20 +107,14 @@ def assumptions(pool: str) -> list[str]:
 
 def methods(model: DepartmentsModel) -> str:
     """A paragraph for a paper."""
-    plan, formulas = model.audit.plan, [formula.text for formula in model.hierarchy.formulas.values()]
-    priors = summaries.priors_in_force(model.hierarchy)
-    stated = ", ".join(
-        f"{name} ~ {text}" for name, text in priors.items() if not name.startswith(("typical", "misfit"))
-    )
+    plan, hierarchy = model.audit.plan, model.hierarchy
     return (
         "Base rates of guilty suspects were estimated with a hierarchical Bayesian max-rule signal detection "
         "model (Wixted et al., 2016; Cohen et al., 2020) that frees the variance of memory for the culprit "
         "and the mean of the innocent suspect. The typical witnesses had a prior learned from "
-        f"{len(plan.laboratory.conditions)} laboratory conditions in {plan.laboratory.papers} papers. The "
-        f"base rate's log odds and every parameter of the witnesses varied normally by {model.pool}. "
-        + f"Predictors entered as {'; '.join(formulas)}. "
-        * bool(formulas)
-        + f"The other priors were {stated}. "
+        f"{len(plan.laboratory.conditions)} laboratory conditions in {plan.laboratory.papers} papers, and "
+        f"the base rate was modelled in log odds. {statement.methods(hierarchy)} "
+        f"{statement.priors_sentence(hierarchy, unlisted=('typical', 'misfit'))} "
         "To allow for misfit, each response's probability had an error common "
         f"to all the records, as large as that of a sample of {MOST_LINEUPS:,} lineups. {SAMPLING} The "
         "draws were then resampled so that the overall base rate had the posterior that all the records give "

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from sdtlab.inference.bayes.likelihood import Likelihood
-from sdtlab.inference.bayes.replicates import condition_of_unit, deviance
-from sdtlab.inference.bayes.summaries import Summary
+from sdtlab.inference.bayes.replicates import deviance
+from sdtlab.inference.bayes.summaries import Summary, condition_words
 from sdtlab.lineups.data import TARGETS
 from sdtlab.lineups.fitting.layout import RESPONSE_NAMES
 from sdtlab.lineups.hierarchical.likelihood import Witnesses, probabilities
@@ -40,8 +40,8 @@ def check(witnesses: Witnesses, full: Likelihood, summary: Summary, seed: list[i
     cases, cells, rng = summary.hierarchy.cases, full.cells, np.random.default_rng(seed)
     width, cell = len(witnesses.built.cells), witnesses.cell_of(full)
     members, member = (len(cases.member.labels), cases.member.codes) if cases.member else (1, 0)
-    conditions = max(len(cases.conditions), 1)
-    by_condition = condition_of_unit(cases)[cells.unit] * width + cell, conditions * width
+    patterns, pattern_of_unit = cases.patterns
+    by_condition = pattern_of_unit[cells.unit] * width + cell, len(patterns) * width
     by_member = np.broadcast_to(member, cases.units.stop)[cells.unit] * width + cell, members * width
     run = np.cumsum(cells.outcome == 0) - 1
     totals = np.bincount(run, cells.trials)  # fractional where lineups count for less than one
@@ -74,7 +74,7 @@ def check(witnesses: Witnesses, full: Likelihood, summary: Summary, seed: list[i
 def frame(witnesses: Witnesses, summary: Summary, found: Check) -> pd.DataFrame:
     """Observed and expected counts, with the interval in which replicated counts fell."""
     cases, (counts,) = summary.hierarchy.cases, witnesses.built.conditions.values()
-    labels = [", ".join(f"{k} = {v}" for k, v in cases.label(c).items()) for c in cases.conditions] or [""]
+    labels = [condition_words(cases.label(pattern)) for pattern in cases.patterns[0]]
     rows = [
         (
             label,

@@ -26,7 +26,7 @@ class Sampler(NamedTuple):
         """The posterior, and its draws ready to be summarised."""
         posterior = sample(target, chains=self.chains, draws=self.draws, seed=self.seed, jobs=self.jobs)
         values = posterior.values.reshape(-1, posterior.values.shape[-1])
-        return posterior, Summary(hierarchy, values, quantities, level)
+        return posterior, Summary(hierarchy, values, lambda *cases: quantities(hierarchy.eta(*cases)), level)
 
 
 def chain_by_draw(draws: Quantities, posterior: Posterior) -> dict[str, np.ndarray]:
