@@ -46,7 +46,7 @@ def effective_samples(name, case):
 
 
 def whole_commands(case):
-    command = (*FIT, "--thresholds=linear")
+    command = (*FIT, "--thresholds=linear", "--independent", "--prior-set=narrow")
     ours, theirs = process(*command, repeats=3), min(run_peer("pymc", case)[0] for _ in range(2))
     row("Pratte, the whole command; against PyMC + nutpie", ours.seconds, theirs.seconds, times=4)
     row("Its peak memory", ours.megabytes, theirs.megabytes, unit="MB", under=500, times=1)

@@ -10,16 +10,27 @@ import sys
 
 import numpy as np
 import pandas as pd
+from rating_calibration import lkj
 from scipy import stats
 
 from sdtlab import lineups
+from sdtlab.inference.bayes.implied import TermOptions
 from sdtlab.lineups.bins import stated_bins
 from sdtlab.lineups.fitting.parameters import Structure
 from sdtlab.lineups.hierarchical.model import PeopleModel
 from sdtlab.lineups.hierarchical.running import Sampler
 
 PEOPLE, LINEUPS, SIZE, DRAWS, THINNING = 8, 48, 6, 297, 3
-PRIORS = {"c1": "normal(1.2, 0.3)", "log_a": "normal(-1, 0.3)"}  # so that every confidence is used
+# Narrow enough for every confidence to be used.
+PRIORS = {
+    "mu (mean)": "normal(1.5, 1)",
+    "mu:condition": "normal(0, 0.5)",
+    "c1": "normal(1.2, 0.3)",
+    "log_a": "normal(-1, 0.3)",
+    "sd_mu": "halfnormal(0.5)",
+    "sd_c1": "halfnormal(0.5)",
+}
+TERMS = TermOptions(["mu ~ condition + (1 | participant)", "sigma ~ 1", "c1 ~ 1"])
 
 
 def simulate(rng):
@@ -30,13 +41,14 @@ def simulate(rng):
         )
     )
     spread = dict(zip(group, abs(rng.normal(0, [0.5, 0.25, 0.5, 0.5])), strict=True))
-    own = {name: rng.normal(group[name], spread[name], PEOPLE) for name in group}
+    departures = rng.multivariate_normal(np.zeros(4), correlations := lkj(4, rng), PEOPLE).T
+    own = {name: group[name] + spread[name] * z for name, z in zip(group, departures, strict=True)}
     effect, delta = rng.normal(0, 0.5), rng.normal(size=2)
     widths = np.log(3) * np.exp(delta - delta.mean())
     criteria = own["c1"][:, None] + np.exp(own["log_a"])[:, None] * np.cumsum([0, *widths])
     person, trial = np.divmod(np.arange(PEOPLE * LINEUPS), LINEUPS)
     present, hard, signals = trial % 2 == 0, trial // 2 % 2, rng.normal(size=(len(person), SIZE))
-    culprit = rng.normal(own["mu"][person] + effect * hard, np.exp(own["log_sigma"])[person])
+    culprit = rng.normal(own["mu"][person] + effect * (hard - 0.5), np.exp(own["log_sigma"])[person])
     signals[present, 0] = culprit[present]
     level = (signals.max(axis=1)[:, None] > criteria[person]).sum(axis=1)
     trials = {
@@ -49,7 +61,8 @@ def simulate(rng):
         "confidence": np.maximum(level, 1),
     }
     truth = {
-        "mu": group["mu"],
+        "mu": group["mu"] - effect / 2,
+        "cor(mu, c1)": correlations[0, 2],
         "sigma": np.exp(group["log_sigma"]),
         "c1": group["c1"],
         "a": np.exp(group["log_a"]),
@@ -57,7 +70,7 @@ def simulate(rng):
     truth |= {
         "c2": truth["c1"] + truth["a"] * widths[0],
         "mu:condition[hard]": effect,
-        "own mu": own["mu"][0],
+        "own mu": own["mu"][0] - effect / 2,
     }
     return truth | {f"sd_{name}": sd for name, sd in spread.items()}, pd.DataFrame(trials)
 
@@ -65,9 +78,7 @@ def simulate(rng):
 def ranks(seed):
     truth, trials = simulate(np.random.default_rng(seed))
     data = lineups.read(trials, size=SIZE, scale=(1, 3))
-    model = PeopleModel(
-        data, stated_bins(data, (1, 2)), Structure(free=("sigma",)), ["mu ~ condition"], PRIORS
-    )
+    model = PeopleModel(data, stated_bins(data, (1, 2)), Structure(free=("sigma",)), TERMS, PRIORS)
     summary = Sampler(1, DRAWS, seed, 1).run(model.target(), model.hierarchy, model.quantities, 0.9)[1]
     draws = summary.typical() | summary.coefficients()
     draws["own mu"] = summary.at(model.hierarchy.cases.member_cases[0])["mu"][0]

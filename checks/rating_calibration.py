@@ -2,8 +2,9 @@
 
     python checks/rating_calibration.py [--runs 1000] [--jobs 2]
 
-Parameters are drawn from the default priors and ratings from the parameters, by code that shares nothing
-with sdtlab's. If the sampler is right, each true value's rank among its posterior draws is uniform.
+Parameters are drawn from the narrow priors and ratings from the parameters, by code that shares nothing
+with sdtlab's. If the sampler is right, each true value's rank among its posterior draws is uniform. The wide priors
+differ only in their numbers, and most data drawn from them would hold no errors.
 """
 
 import argparse
@@ -14,6 +15,7 @@ import pandas as pd
 from scipy import stats
 
 from sdtlab import ratings
+from sdtlab.inference.bayes.implied import TermOptions
 from sdtlab.inference.bayes.sampling import run_chains
 from sdtlab.inference.parallel import run_tasks
 from sdtlab.ratings.estimation import from_posterior
@@ -22,74 +24,100 @@ from sdtlab.ratings.specification import Specification
 
 RATINGS, TRIALS, ITEMS = 5, 48, 6
 DRAWS = 199  # successive draws are nearly independent, so thinning would only add noise
-FORMULAS = ("mu ~ condition + (1 + condition | participant)", "b ~ condition + (1 | item)")
 MODELS = {
-    "single observer": (1, Specification("linear")),
-    "hierarchical": (6, Specification("linear")),
-    "flexible": (6, Specification("flexible")),
-    "formula": (6, Specification("linear", formulas=FORMULAS)),
+    "single observer": (1, "linear", ()),
+    "hierarchical": (6, "linear", ()),
+    "flexible": (6, "flexible", ()),
+    "formula": (6, "linear", ("mu ~ condition",)),
 }
+NAMES = ("mu", "log_sigma", "log_a", "c")
+EFFECT_SDS = np.array([0.5, 0.25, 0.5, 0.5])
 
 
-def simulate(people, specification, rng):
+def lkj(size, rng):
+    """A correlation matrix from LKJ(2), as that of size + 3 independent normal observations about zero."""
+    observations = rng.normal(size=(size, size + 3))
+    observations /= np.linalg.norm(observations, axis=1, keepdims=True)
+    return observations @ observations.T
+
+
+def draw_people(people, with_conditions, rng):
+    """The group's means, the covariance, and each person's values: NAMES, and then a step in each."""
+    mean = rng.normal([1, 0, 0, 0, 0, 0, 0, 0], [1, 0.5, 1, 1, *EFFECT_SDS * with_conditions])
+    sd = abs(rng.normal(0, [0.5] * 4 + list(EFFECT_SDS * with_conditions))) * (people > 1)
+    correlations, joint = np.eye(8), 4 + with_conditions  # the step in μ joins the intercepts
+    correlations[:joint, :joint] = lkj(joint, rng)
+    covariance = correlations * np.outer(sd, sd)
+    return mean, covariance, rng.multivariate_normal(mean, covariance, people)
+
+
+def as_reported(mean, covariance):
+    """The true group values, where the intercepts are those of the first condition and b is c + μ/2."""
+    to_b = np.eye(4)
+    to_b[3, 0] = 0.5
+    recode = np.kron([[1, -0.5], [0, 1]], to_b)
+    mean, covariance = recode @ mean, recode @ covariance @ recode.T
+    truth = {"mu": mean[0], "sigma": np.exp(mean[1]), "a": np.exp(mean[2]), "b": mean[3]}
+    sd = np.sqrt(np.diag(covariance))
+    if sd[0]:
+        truth |= dict(zip(("sd_mu", "sd_log_sigma", "sd_log_a", "sd_b"), sd, strict=False))
+        truth["cor(mu, b)"] = covariance[0, 3] / (sd[0] * sd[3])
+        truth["cor(log_sigma, log_a)"] = covariance[1, 2] / (sd[1] * sd[2])
+    if sd[4]:
+        truth |= dict(
+            zip((f"{name}:condition[hard]" for name in ("mu", "sigma", "a", "b")), mean[4:], strict=True)
+        )
+        truth |= {"sd_mu:condition[hard]": sd[4], "sd_b:condition[hard]": sd[7]}
+        truth["cor_mu(Intercept, condition[hard])"] = covariance[0, 4] / (sd[0] * sd[4])
+    return truth
+
+
+def simulate(people, thresholds, formulas, rng):
     """True values by their names in a result, and trials."""
-    group = dict(
-        zip(("mu", "log_sigma", "log_a", "b"), rng.normal([1, 0, 0, 0], [1, 0.5, 1, 1]), strict=True)
-    )
-    spread = {name: abs(rng.normal(0, 0.5)) * (people > 1) for name in (*group, "delta")}
-    z = {name: rng.normal(size=people) for name in group}
-    own = {name: group[name] + spread[name] * z[name] for name in group}
-    truth = {
-        "mu": group["mu"],
-        "sigma": np.exp(group["log_sigma"]),
-        "a": np.exp(group["log_a"]),
-        "b": group["b"],
-    }
+    mean, covariance, own = draw_people(people, bool(formulas), rng)
+    truth = as_reported(mean, covariance)
     if people > 1:
-        truth |= {f"sd_{name}": spread[name] for name in group}
-        truth |= {"participant_mu": own["mu"][0], "participant_a": np.exp(own["log_a"][0])}
+        first_condition = own[0, :4] - own[0, 4:] / 2
+        truth |= {"participant_mu": first_condition[0], "participant_a": np.exp(first_condition[2])}
 
-    c = np.arange(1, RATINGS)
-    gaps = np.diff(np.log(c / (RATINGS - c)))
+    steps = np.arange(1, RATINGS)
+    gaps = np.diff(np.log(steps / (RATINGS - steps)))
     delta = np.zeros((people + 1, len(gaps)))  # the last row is the typical person's
-    if specification.thresholds == "flexible":
+    if thresholds == "flexible":
+        truth["sd_delta"] = abs(rng.normal(0, 0.5))
         delta += rng.normal(0, 0.5, len(gaps))
-        delta[:-1] += rng.normal(0, spread["delta"], (people, len(gaps)))
-        truth["sd_delta"] = spread["delta"]
-    widths = gaps * np.exp(
-        delta - delta.mean(axis=1, keepdims=True) + np.r_[own["log_a"], group["log_a"]][:, None]
+        delta[:-1] += rng.normal(0, truth["sd_delta"], (people, len(gaps)))
+    offsets = np.cumsum(
+        np.c_[np.zeros(people + 1), gaps * np.exp(delta - delta.mean(axis=1)[:, None])], axis=1
     )
-    offsets = np.cumsum(np.c_[np.zeros(people + 1), widths], axis=1)
     offsets -= offsets.mean(axis=1, keepdims=True)
-    truth["lambda2"] = group["b"] + offsets[-1, 1]
+    truth["lambda2"] = truth["b"] + truth["a"] * offsets[-1, 1]
 
     person, trial = np.divmod(np.arange(people * TRIALS), TRIALS)
-    signal, hard, item = trial % 2, trial // 2 % 2, trial // 4 % ITEMS
-    mu, b = own["mu"][person], own["b"][person]
-    if specification.formulas:
-        on_mu, on_b, slope_sd, item_sd = rng.normal(0, 0.5, 4)
-        r = 2 * rng.beta(2, 2) - 1
-        slope = on_mu + abs(slope_sd) * (r * z["mu"] + np.sqrt(1 - r * r) * rng.normal(size=people))
-        mu, b = mu + hard * slope[person], b + hard * on_b + rng.normal(0, abs(item_sd), ITEMS)[item]
-        truth |= {"mu:condition[hard]": on_mu, "b:condition[hard]": on_b, "sd_b|item": abs(item_sd)}
-        truth |= {"sd_mu:condition[hard]": abs(slope_sd), "cor_mu(Intercept, condition[hard])": r}
-    evidence = np.where(
-        signal, rng.normal(mu, np.exp(own["log_sigma"][person])), rng.normal(size=len(person))
-    )
+    signal, item = trial % 2, trial // 2 % ITEMS
+    hard = item % 2
+    mu, log_sigma, log_a, c = (own[person, :4] + (hard[:, None] - 0.5) * own[person, 4:]).T
+    b = c + mu / 2
+    if formulas:
+        truth |= {name: abs(rng.normal(0, 0.5)) for name in ("sd_mu|item", "sd_b|item")}
+        mu = mu + rng.normal(0, truth["sd_mu|item"], ITEMS)[item]
+        b = b + rng.normal(0, truth["sd_b|item"], ITEMS)[item]
+    evidence = np.where(signal, rng.normal(mu, np.exp(log_sigma)), rng.normal(size=len(person)))
     trials = {
         "participant": person,
         "item": item,
         "condition": np.where(hard, "hard", "easy"),
         "stimulus": np.where(signal, "signal", "noise"),
-        "rating": 1 + ((evidence - b)[:, None] > offsets[person]).sum(axis=1),
+        "rating": 1 + (((evidence - b) / np.exp(log_a))[:, None] > offsets[person]).sum(axis=1),
     }
     return truth, pd.DataFrame(trials)
 
 
 def ranks(name, rng):
     """Each true value's rank among its draws."""
-    people, specification = MODELS[name]
-    truth, trials = simulate(people, specification, rng)
+    people, thresholds, formulas = MODELS[name]
+    truth, trials = simulate(people, thresholds, formulas, rng)
+    specification = Specification(thresholds, terms=TermOptions(formulas), prior_set="narrow")
     model = RatingModel(ratings.read(trials, scale=(1, RATINGS)), specification)
     # Leaving out the runs that mix slowly would bias the ranks.
     posterior = run_chains(model.target(), chains=1, draws=DRAWS, seed=int(rng.integers(2**31)))

@@ -25,7 +25,15 @@ class Case(NamedTuple):
     centred_sigma: bool = True  # whichever suits the peers
 
     def fit(self, **options):
-        return ratings.fit(self.data, self.formula, thresholds=self.thresholds, **options)
+        """The model that the peers are given, with independent parameters and priors on the reference level."""
+        prior = {
+            "mu": "normal(1, 1)",
+            "b": "normal(0, 1)",
+            "sd_mu": "halfnormal(0.5)",
+            "sd_b": "halfnormal(0.5)",
+        }
+        options |= {"thresholds": self.thresholds, "independent": True, "prior_set": "narrow", "prior": prior}
+        return ratings.fit(self.data, self.formula, **options)
 
 
 def many_people(people, trials=100, seed=0):
@@ -43,8 +51,9 @@ def many_people(people, trials=100, seed=0):
 
 def cases():
     pratte = ratings.read(PRATTE, **PRATTE_OPTIONS)
-    kantner = ratings.read(DATA / "ratings" / "kantner2014.csv")
+    kantner = ratings.read(DATA / "ratings" / "kantner2014.csv", signal="Stimulus=2", yes="Response=2")
     slopes = tuple(f"{name} ~ StimulusType + (1 + StimulusType | participant)" for name in ("mu", "b"))
+    slopes += ("sigma ~ 1", "a ~ 1")
     return {
         "linear": Case(pratte),
         "flexible": Case(pratte, "flexible", centred_sigma=False),

@@ -16,8 +16,19 @@ from sdtlab.lineups.guilt.prior import LEARNED, shipped
 from sdtlab.lineups.guilt.records import as_tables
 
 REPEATED, DEPARTMENTS = lineups.example("repeated", bins=[50, 70]), lineups.example("departments")
+PEERS_MODEL = {
+    "formula": ["mu ~ condition + (1 | participant)", "sigma ~ 1", "c1 ~ 1"],
+    "independent": True,
+    "prior": {
+        "mu": "normal(1.5, 1)",
+        "mu:condition[long]": "normal(0, 0.5)",
+        "c1": "normal(1, 1)",
+        "sd_mu": "halfnormal(0.5)",
+        "sd_c1": "halfnormal(0.5)",
+    },
+}
 FITS = {
-    "people": lambda **options: lineups.fit(REPEATED, "mu ~ condition", method="bayes", **options),
+    "people": lambda **options: lineups.fit(REPEATED, method="bayes", **PEERS_MODEL, **options),
     "departments": lambda **options: lineups.base_rate(DEPARTMENTS, pool="department", **options),
 }
 

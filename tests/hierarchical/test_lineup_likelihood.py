@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from sdtlab import lineups
+from sdtlab.inference.bayes.implied import TermOptions
 from sdtlab.lineups.bins import choose_bins, paper_bins
 from sdtlab.lineups.counts import count
 from sdtlab.lineups.fitting.parameters import Structure
@@ -70,7 +71,9 @@ def engine_theta(built, values):
 @pytest.mark.parametrize("rule", KERNELS)
 def test_each_person_has_the_likelihood_of_the_plain_model(awkward, rule, free, linear):
     bins = choose_bins(awkward)
-    model = PeopleModel(awkward, bins, Structure(rule=rule, free=free, linear_criteria=linear), [], {})
+    model = PeopleModel(
+        awkward, bins, Structure(rule=rule, free=free, linear_criteria=linear), TermOptions(), {}
+    )
     eta, built, expected = plausible_eta(model, 1), model.built, 0
     reported, cases = model.quantities(eta), model.hierarchy.cases
     for unit in range(eta.shape[1]):
@@ -84,7 +87,7 @@ def test_each_person_has_the_likelihood_of_the_plain_model(awkward, rule, free, 
 
 
 def test_completed_cells_sum_to_one_and_keep_the_trials(awkward):
-    model = PeopleModel(awkward, choose_bins(awkward), Structure(free=EVERYTHING), [], {})
+    model = PeopleModel(awkward, choose_bins(awkward), Structure(free=EVERYTHING), TermOptions(), {})
     full, eta = model.witnesses.completed(model.likelihood), plausible_eta(model, 2)
     run = np.cumsum(full.cells.outcome == 0) - 1
     assert np.bincount(run, probabilities(full, eta[..., None])[0]) == pytest.approx(1, abs=1e-8)

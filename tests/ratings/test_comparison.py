@@ -21,7 +21,7 @@ def test_bayes_factors_and_their_sensitivity_agree_with_direct_integration():
 
     def direct(width):
         free = (
-            yes_no_likelihood(counts, MU, B) * stats.norm.pdf(MU, 1, width) * stats.norm.pdf(B, 0, width)
+            yes_no_likelihood(counts, MU, B) * stats.norm.pdf(MU, 1, width) * stats.norm.pdf(B, MU / 2, width)
         ).sum() * AREA
         chance = (yes_no_likelihood(counts, 0, B[:, 0]) * stats.norm.pdf(B[:, 0], 0, width)).sum() * 0.025
         return np.log([free, chance])
@@ -50,7 +50,7 @@ def test_a_hierarchical_marginal_likelihood_is_within_its_stated_error_of_direct
 
 def test_psis_loo_agrees_with_leaving_each_trial_out():
     counts = np.array([[14, 6], [7, 13]])
-    prior = stats.norm.pdf(MU, 1, 1) * stats.norm.pdf(B)
+    prior = stats.norm.pdf(MU, 1, 1) * stats.norm.pdf(B, MU / 2)
     whole = (yes_no_likelihood(counts, MU, B) * prior).sum()
     without = [(yes_no_likelihood(counts - one, MU, B) * prior).sum() for one in np.eye(4).reshape(4, 2, 2)]
     table = ratings.compare(from_counts(counts), "mu=0").table("loo").set_index("model")

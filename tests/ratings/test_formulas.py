@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from rating_oracle import from_counts, linear_thresholds, probabilities
 
 from sdtlab import InputError, ratings
+from sdtlab.inference.bayes.implied import TermOptions
 from sdtlab.ratings.model import RatingModel
 from sdtlab.ratings.specification import Specification
 
@@ -44,7 +45,7 @@ def test_coefficients_conditions_and_people_are_recovered_in_any_unit(data, term
 
 def test_interactions_and_nested_groups_have_lme4s_columns(data):
     formulas = ("mu ~ group * factor(code) + (1 | code/group)", "b ~ group / days")
-    names = set(RatingModel(data, Specification(formulas=formulas)).hierarchy.index)
+    names = set(RatingModel(data, Specification(terms=TermOptions(formulas))).meanings())
     assert {
         "mu:group[young, $x$]:code[3]",
         "sd_mu",
@@ -58,11 +59,12 @@ def test_interactions_and_nested_groups_have_lme4s_columns(data):
     ("formula", "named"),
     [
         ("mu ~ gruop", "Did you mean 'group'"),
-        ("mu ~ days + `Age in years`", "collinear. Age in years"),
+        ("mu ~ days + `Age in years`", "Age in years cannot be estimated, because it is collinear"),
         ("mu ~ same", "'same' takes 1"),
         ("mu ~ blank", "--drop"),
         ("nu ~ group", "no free parameter 'nu'"),
-        ("mu ~ 0 + group", "intercept"),
+        ("mu ~ (1 + group || participant)", "independent in lme4"),
+        ("mu ~ relevel(group, ref = young)", "no level 'young'"),
         ("mu ~ log(group)", "positive numbers"),
         ("mu ~ (1 | participant) + (1 | participant)", "twice"),
         ("mu ~ group +", "missing"),
@@ -111,6 +113,7 @@ PIECES = [
     ")",
     "|",
     "||",
+    "^2",
     "(1 |",
     "(group |",
 ]
@@ -120,14 +123,16 @@ PIECES = [
 @given(st.lists(st.sampled_from(PIECES), max_size=7))
 def test_any_formula_gives_a_model_or_our_own_error(data, pieces):
     with contextlib.suppress(InputError):
-        target = RatingModel(data, Specification(formulas=("mu ~ " + " ".join(pieces),))).target()
+        target = RatingModel(data, Specification(terms=TermOptions(["mu ~ " + " ".join(pieces)]))).target()
         assert np.isfinite(target.evaluate(np.zeros((1, target.size))).log_density).all()
 
 
 def test_a_missing_random_slope_and_numbered_conditions_are_pointed_out(data):
     assert (
         "(1 + condition | participant)"
-        in ratings.fit(ratings.example("memory"), "mu ~ condition", draws=300).warnings[-1]
+        in ratings.fit(ratings.example("memory"), "mu ~ condition + (1 | participant)", draws=300).warnings[
+            -1
+        ]
     )
     assert any(
         "factor(code)" in warning

@@ -1,3 +1,5 @@
+from itertools import combinations
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -6,6 +8,7 @@ from rating_oracle import from_counts, group_counts, linear_thresholds, probabil
 from scipy import special, stats
 
 from sdtlab import ratings
+from sdtlab.inference.bayes.implied import TermOptions
 from sdtlab.inference.bayes.precondition import whiten_at_mode
 from sdtlab.inference.bayes.priors import Prior
 from sdtlab.ratings.likelihood import MODELS, rating_likelihood
@@ -60,14 +63,15 @@ def test_bounded_people_follow_the_truncated_normal():
 SLOPES = (
     "mu ~ condition + (1 + condition + item_kind | participant)",
     "b ~ (1 | item)",
-    "a ~ (1 + condition || participant)",
+    "a ~ (1 | participant) + (0 + trial | participant)",
 )
 
 
 @pytest.mark.parametrize(
     "specification",
     [
-        Specification("flexible", formulas=SLOPES),
+        Specification("flexible", terms=TermOptions(SLOPES)),
+        Specification("flexible", terms=TermOptions(["mu ~ item_kind"])),
         Specification("free", "mixture"),
         Specification("linear", "dual-process", priors={"mu": "gamma(2, 2)", "recollection": "beta(2, 3)"}),
         Specification("flexible", prior_set="preprint"),
@@ -79,6 +83,7 @@ SLOPES = (
 def test_the_gradient_is_that_of_the_density(specification):
     example = ratings.example("memory")
     frame = example.columns.assign(item_kind=np.where(example.column("item").cat.codes % 2, "odd", "even"))
+    frame["trial"] = np.arange(len(frame)) % 7
     data = ratings.read(frame[frame["participant"].cat.codes < 5])
     target = whiten_at_mode(RatingModel(data, specification).target())
     at, steps = np.random.default_rng(0).normal(0, 0.5, target.size), 1e-5 * np.eye(target.size)
@@ -93,14 +98,22 @@ def test_the_density_is_the_stated_posterior_times_the_jacobian():
     at, steps = np.random.default_rng(0).normal(size=target.size), 1e-6 * np.eye(target.size)
     values = target.values(at)
     jacobian = (target.values(at + steps) - target.values(at - steps))[:, : target.size] / 2e-6
-    direct, own = 0, []
-    priors = {"mu": (1, 1), "log_sigma": (0, 0.5), "log_a": (0, 1), "b": (0, 1)}
-    for (name, prior), (_, _, start) in zip(priors.items(), model.hierarchy.random(), strict=True):
-        mean, sd, effects = values[index[name]], values[index[f"sd_{name}"]], values[start : start + 3]
-        direct += stats.norm.logpdf(mean, *prior) + stats.halfnorm.logpdf(sd, scale=0.5)
-        direct += stats.norm.logpdf(effects, 0, sd).sum()
-        own.append(mean + effects)
-    for person, (mu, log_sigma, log_a, b) in zip(counts, np.transpose(own), strict=True):
+    names = ("mu", "log_sigma", "log_a", "c")
+    means, sds = (values[[index[prefix + name] for name in names]] for prefix in ("", "sd_"))
+    direct = stats.norm.logpdf(means, [1, 0, 0, 0], [3, 0.5, 1, 3]).sum()
+    direct += stats.halfnorm.logpdf(sds, scale=[1, 0.5, 0.5, 1]).sum()
+    correlations = np.eye(4)
+    for first, second in combinations(range(4), 2):
+        partial = correlation = values[index[f"cor({names[first]}, {names[second]})"]]
+        direct += stats.beta.logpdf(partial, 3 - first / 2, 3 - first / 2, -1, 2)
+        for given in reversed(range(first)):  # the recursion of Lewandowski et al. (2009), Eq. 2
+            one, other = (values[index[f"cor({names[given]}, {names[k]})"]] for k in (first, second))
+            correlation = correlation * np.sqrt((1 - one**2) * (1 - other**2)) + one * other
+        correlations[first, second] = correlations[second, first] = correlation
+    effects = values[model.hierarchy.blocks[0].start : target.size].reshape(4, 3).T
+    direct += stats.multivariate_normal.logpdf(effects, cov=correlations * np.outer(sds, sds)).sum()
+    for person, (mu, log_sigma, log_a, c) in zip(counts, means + effects, strict=True):
+        b = c + mu / 2
         direct += (
             person * np.log(probabilities(linear_thresholds(np.exp(log_a), b, 6), mu, np.exp(log_sigma)))
         ).sum()

@@ -21,7 +21,10 @@ def test_pratte_matches_the_reference_posterior(data_dir):
     reference = json.loads((data_dir.parent / "reference" / "pratte_posterior.json").read_text())
     options = {"signal": "cond=1", "rating": "resp", "participant": "sub"}
     group = ratings.fit(
-        ratings.read(data_dir / "ratings" / "pratte2010.txt.gz", **options), thresholds="linear"
+        ratings.read(data_dir / "ratings" / "pratte2010.txt.gz", **options),
+        thresholds="linear",
+        independent=True,
+        prior_set="narrow",
     ).only
     assert_converged(group)
     pairs = [
@@ -67,7 +70,7 @@ def test_a_yes_no_posterior_agrees_with_a_grid(text, known):
         * stats.binom.pmf(8, 8, special.ndtr(mu - b))
     )
     mean = np.average(mu, weights=weight)
-    result = ratings.fit(from_counts([[7, 1], [0, 8]]), prior={"mu": text}, draws=5000)
+    result = ratings.fit(from_counts([[7, 1], [0, 8]]), prior={"mu": text, "b": "normal(0, 1)"}, draws=5000)
     assert result.estimates["mu"].mean == pytest.approx(mean, abs=0.02)
     assert result.estimates["mu"].sd == pytest.approx(
         np.sqrt(np.average((mu - mean) ** 2, weights=weight)), rel=0.04

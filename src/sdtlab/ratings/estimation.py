@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 
 from sdtlab import progress
+from sdtlab.errors import FitError
+from sdtlab.inference.bayes.coefficients import Coefficients
 from sdtlab.inference.bayes.laplace import maximise
 from sdtlab.inference.bayes.pointwise import trace_of
 from sdtlab.inference.bayes.sampling import Posterior
@@ -75,7 +77,8 @@ def _bootstrap_p(g2: Floats, df: float) -> float:
 
 
 def _by_laplace(model: RatingModel, level: float, seed: int) -> Fitted:
-    found, free = maximise(model.target(), seed), model.hierarchy.free
+    hierarchy, free = model.hierarchy, model.hierarchy.free
+    found = maximise(model.target(), seed)
     summary = Summary(model.hierarchy, found.values, model.quantities, level, maximum=True)
     fit = {
         "log_likelihood": found.log_likelihood,
@@ -83,19 +86,30 @@ def _by_laplace(model: RatingModel, level: float, seed: int) -> Fitted:
         "aic": 2 * len(free) - 2 * found.log_likelihood,
         "bic": len(free) * math.log(model.data.rows["count"].sum()) - 2 * found.log_likelihood,
     }
-    loose = [value.name for value, is_loose in zip(free, found.loose, strict=True) if is_loose]
+    unidentified = {value.name for value, is_loose in zip(free, found.loose, strict=True) if is_loose}
+    fixed_effects = {effect.name: effect for effect in hierarchy.fixed_effects}
+    if needed := [
+        name for name, own in fixed_effects.items() if name in unidentified and not own.part.parameter.family
+    ]:
+        raise FitError(
+            f"These data give no finite maximum-likelihood estimate of {', '.join(needed)}, as happens when "
+            "there are no errors or an end of the scale goes unused. Use --method bayes."
+        )
     warnings = []
     if not found.converged:
         warnings.append(
             "The fit did not converge, so do not rely on it. Use --method bayes or a simpler model."
         )
-    if loose:
+    draws = summary.coefficients()
+    singular = Coefficients(hierarchy).resting_on(unidentified - set(fixed_effects))
+    estimates = {name: Estimate(float(draws[name][0])) for name in singular if name in draws}
+    if unidentified:
         warnings.append(
-            f"{', '.join(loose)}: at the limit of the range, or not identified by these data. There is no "
-            "interval, and the other intervals are too narrow because they take the value as known. Use "
-            "--method bayes."
+            f"The fit is singular: {len(unidentified)} of its {len(free)} parameters are at a limit or not "
+            "identified by these data. The SDs and correlations that rest on them have no interval, and the "
+            "other intervals take them as known. Use --method bayes, which allows for them."
         )
-    return Fitted(summary, {}, {}, fit, {"converged": found.converged}, {}, tuple(warnings))
+    return Fitted(summary, estimates, {}, fit, {"converged": found.converged}, {}, tuple(warnings))
 
 
 def with_separate_people(model: RatingModel, fitted: Fitted, sets: int, seed: int, jobs: int) -> Fitted:

@@ -220,7 +220,7 @@ def methods(model: RatingModel, bayes: bool, sets: int) -> str:
         if model.hierarchy.blocks:
             sentences.append(
                 "The group was fitted by maximum likelihood with Laplace's approximation, and its "
-                "intervals come from the normal approximation. Each participant was also fitted alone."
+                "intervals come from a t approximation. Each participant was also fitted alone."
             )
         sentences.append(
             "A single observer's maximum-likelihood parameters have profile intervals, and quantities "

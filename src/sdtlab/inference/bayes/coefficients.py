@@ -1,6 +1,6 @@
 """A hierarchy's coefficients, SDs and correlations, in R's coding and under the names that a result shows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from itertools import combinations
 from typing import NamedTuple
@@ -34,8 +34,10 @@ class Coefficient(NamedTuple):
         of = of if parameter.link == "identity" else of.replace("_", " ", 1)
         if not column.effect:
             return of
-        if not coding.terms.intercept and coding.dummy_coded[0] == set(column.effect):
+        if coding.dummy_coded[0] == set(column.effect) and not coding.terms.intercept:
             return f"value of {of} in {column.label}"
+        if coding.dummy_coded == [set(column.effect)]:
+            return f"difference in {of} of {column.label} from the last cell"
         held = coding.held(column.effect)
         kind = "interaction" if len(column.effect) > 1 and not coding.is_nested(column.effect) else "effect"
         return f"{kind} of {column.label} on {of}" + (f" where {held}" if held else "")
@@ -129,6 +131,11 @@ class Coefficients:
         return (
             np.tensordot(weights, self._hierarchy.factor(block, values), 1) if weights.any() else np.empty(0)
         )
+
+    def resting_on(self, values: Collection[str]) -> list[str]:
+        """The SDs and correlations that may depend on any of these sampled SDs and correlations."""
+        sds = [own.name for own in self.random if any(effect.name in values for effect in own.weights)]
+        return [*dict.fromkeys(sds), *self._pairs] if values else []
 
     def other_effects(self, values: Floats) -> Iterator[tuple[Coefficient, Floats]]:
         """For each grouping but the members, each reported effect by level and draw."""

@@ -17,7 +17,7 @@ _NUDGE = 0.001
 
 @dataclass(frozen=True)
 class LaplaceFit:
-    """The first row of ``values`` is the maximum, and the rest are draws from the normal approximation.
+    """The first row of ``values`` is the maximum, and the rest are draws from a t approximation.
 
     A group parameter is ``loose`` when it ran to the end of its range or the data say next to nothing of
     it. The draws hold it still.
@@ -83,7 +83,11 @@ def maximise(target: Target, seed: int | list[int]) -> LaplaceFit:
     loose = _loose(information)
     root = np.zeros((groups, groups))
     root[np.ix_(~loose, ~loose)] = np.linalg.cholesky(np.linalg.inv(information[np.ix_(~loose, ~loose)]))
-    half = np.random.default_rng(seed).standard_normal((_DRAWS // 2, target.size))
+    rng = np.random.default_rng(seed)
+    half = rng.standard_normal((_DRAWS // 2, target.size))
+    # The SDs come from few levels and are biased low. For one grouping's mean this gives the t interval.
+    levels = target.blocks.levels.min()
+    half[:, :groups] *= np.sqrt(levels / rng.chisquare(levels - 1, (len(half), 1)))
     positions = np.vstack([np.zeros(target.size), half, -half])
     draws = flat.reframed(mixing=target.units[:, None] * root).values(positions)
     return LaplaceFit(draws, log_likelihood, bool(np.abs(found.jac).max() < 10 * _LEVEL_ENOUGH), loose)
