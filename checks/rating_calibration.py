@@ -3,8 +3,8 @@
     python checks/rating_calibration.py [--runs 1000] [--jobs 2]
 
 Parameters are drawn from the narrow priors and ratings from the parameters, by code that shares nothing
-with sdtlab's. If the sampler is right, each true value's rank among its posterior draws is uniform. The wide priors
-differ only in their numbers, and most data drawn from them would hold no errors.
+with sdtlab's. If the sampler is right, each true value's rank among its posterior draws is uniform.
+The wide priors differ only in their numbers, and most data drawn from them would hold no errors.
 """
 
 import argparse

@@ -25,7 +25,7 @@ class Case(NamedTuple):
     centred_sigma: bool = True  # whichever suits the peers
 
     def fit(self, **options):
-        """The model that the peers are given, with independent parameters and priors on the reference level."""
+        """The peers' model, with independent parameters and priors on the reference level."""
         prior = {
             "mu": "normal(1, 1)",
             "b": "normal(0, 1)",

@@ -21,7 +21,7 @@ PEERS_MODEL = {
     "independent": True,
     "prior": {
         "mu": "normal(1.5, 1)",
-        "mu:condition[long]": "normal(0, 0.5)",
+        "mu:condition[short]": "normal(0, 0.5)",
         "c1": "normal(1, 1)",
         "sd_mu": "halfnormal(0.5)",
         "sd_c1": "halfnormal(0.5)",

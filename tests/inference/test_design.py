@@ -33,7 +33,8 @@ for (text in readLines("formulas.txt")) {
   m <- model.matrix(as.formula(paste("~", text)), rows)
   q <- qr(m)
   moves <- qr(cbind(m, model.matrix(as.formula(paste("~", text)), turned)))$rank > q$rank
-  cat(sprintf('[%d, [%s]]\\n', moves, paste(sprintf("%.12g", m[, sort(q$pivot[seq_len(q$rank)])]), collapse = ",")))
+  kept <- m[, sort(q$pivot[seq_len(q$rank)])]
+  cat(sprintf('[%d, [%s]]\\n', moves, paste(sprintf("%.12g", kept), collapse = ",")))
 }
 """
 
@@ -77,9 +78,9 @@ def test_every_formula_of_up_to_three_terms_has_rs_columns_or_is_refused_with_re
             for columns in (coding.reported(centred=False), coding.balanced())
         )
         np.testing.assert_allclose(reported, theirs, atol=1e-9, err_msg=formula.text)
-        assert np.linalg.matrix_rank(np.vstack([balanced, theirs])) == len(balanced) == len(theirs), (
-            formula.text
-        )
+        assert (
+            np.linalg.matrix_rank(np.vstack([balanced, theirs]), tol=1e-8) == len(balanced) == len(theirs)
+        ), formula.text
 
 
 def test_any_two_levels_are_one_step_apart_in_the_balanced_coding(data):

@@ -101,13 +101,13 @@ def test_the_density_is_the_stated_posterior_times_the_jacobian():
     names = ("mu", "log_sigma", "log_a", "c")
     means, sds = (values[[index[prefix + name] for name in names]] for prefix in ("", "sd_"))
     direct = stats.norm.logpdf(means, [1, 0, 0, 0], [3, 0.5, 1, 3]).sum()
-    direct += stats.halfnorm.logpdf(sds, scale=[1, 0.5, 0.5, 1]).sum()
+    direct += stats.halfnorm.logpdf(sds, scale=[1, 0.25, 0.5, 1]).sum()
     correlations = np.eye(4)
     for first, second in combinations(range(4), 2):
         partial = correlation = values[index[f"cor({names[first]}, {names[second]})"]]
         direct += stats.beta.logpdf(partial, 3 - first / 2, 3 - first / 2, -1, 2)
-        for given in reversed(range(first)):  # the recursion of Lewandowski et al. (2009), Eq. 2
-            one, other = (values[index[f"cor({names[given]}, {names[k]})"]] for k in (first, second))
+        for held in reversed(range(first)):  # the recursion of Lewandowski et al. (2009), Eq. 2
+            one, other = (values[index[f"cor({names[held]}, {names[k]})"]] for k in (first, second))
             correlation = correlation * np.sqrt((1 - one**2) * (1 - other**2)) + one * other
         correlations[first, second] = correlations[second, first] = correlation
     effects = values[model.hierarchy.blocks[0].start : target.size].reshape(4, 3).T

@@ -14,19 +14,39 @@ from sdtlab.ratings.thresholds import SCHEMES, shape_count
 
 
 class _Widths(NamedTuple):
-    """Prior SDs for μ and the criterion, and for effects on the other parameters."""
+    """Prior SDs for μ and the criterion, and for the effects and spreads of the others."""
 
     typical: float
     effect: float
     spread: float
     sigma_effect: float
+    sigma_spread: float
     a_effect: float
+    a_slope: float
     weight_effect: float
 
 
-_NARROW = _Widths(typical=1, effect=0.5, spread=0.5, sigma_effect=0.25, a_effect=0.5, weight_effect=1)
+_NARROW = _Widths(
+    typical=1,
+    effect=0.5,
+    spread=0.5,
+    sigma_effect=0.25,
+    sigma_spread=0.5,
+    a_effect=0.5,
+    a_slope=0.5,
+    weight_effect=1,
+)
 PRIOR_SETS = {
-    "default": _Widths(typical=3, effect=3, spread=1, sigma_effect=0.5, a_effect=1, weight_effect=2),
+    "default": _Widths(
+        typical=3,
+        effect=3,
+        spread=1,
+        sigma_effect=0.5,
+        sigma_spread=0.25,
+        a_effect=1,
+        a_slope=0.25,
+        weight_effect=2,
+    ),
     "narrow": _NARROW,
     "preprint": _NARROW,
 }
@@ -112,6 +132,7 @@ class Specification:
                 "sigma",
                 sigma_prior,
                 "log",
+                spread=half_normal(widths.sigma_spread),
                 effect_sd=widths.sigma_effect,
                 slope_sd=0.25,
                 role="nuisance",
@@ -122,6 +143,7 @@ class Specification:
                 normal(0, 1) if ratings > 2 else fixed(0),
                 "log",
                 effect_sd=widths.a_effect,
+                slope_sd=widths.a_slope,
                 role="spacing",
             ),
             Parameter(

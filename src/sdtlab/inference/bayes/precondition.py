@@ -10,6 +10,8 @@ from sdtlab.inference.bayes.target import Target
 from sdtlab.numerics.compiler import Floats
 
 _MOST_ROUNDS = 60
+_MOST_SETBACKS = 3
+_SETBACK = 1.0  # in log density
 _WIDEST = 3.0  # posterior SD, in a parameter's units, given to a direction that is flat
 _NUDGE = 1e-4
 
@@ -17,10 +19,13 @@ _NUDGE = 1e-4
 def whiten_at_mode(target: Target, tolerance: float = 0.3) -> Target:
     """Find the Laplace approximation, by turns in the effects and in the group parameters.
 
-    ``tolerance`` is the gain in log density at which a step counts as the last.
+    ``tolerance`` is the gain in log density at which a step counts as the last. A step takes the effects'
+    information as fixed, and with few trials such steps can drift to where one person's σ fits them exactly.
+    So the search also ends, at its best point, once the density with fresh information has stopped rising.
     """
     curvature = Curvature(target) if target.size > target.groups else None
     values = target.values(np.zeros(target.size))
+    best, highest, setbacks = target, -np.inf, 0
     for _ in range(_MOST_ROUNDS):
         effects_gain = 0.0
         if curvature:
@@ -29,8 +34,14 @@ def whiten_at_mode(target: Target, tolerance: float = 0.3) -> Target:
         if effects_gain > target.size:
             values = target.values(np.zeros(target.size))
             continue
-        target, values, group_gain = _step_groups(target)
-        if effects_gain + group_gain < tolerance:
+        target, values, before, after = _step_groups(target)
+        if before > highest:
+            best, highest, setbacks = target, before, 0
+        elif before < highest - _SETBACK:
+            setbacks += 1
+        if setbacks == _MOST_SETBACKS:
+            return best
+        if effects_gain + after - before < tolerance:
             break
     return target
 
@@ -63,8 +74,11 @@ def group_information(target: Target) -> tuple[Floats, Floats]:
     return gradients[0], (information + information.T) / 2
 
 
-def _step_groups(target: Target) -> tuple[Target, Floats, float]:
-    """One Newton step in the group parameters, with the effects following at their conditional mode."""
+def _step_groups(target: Target) -> tuple[Target, Floats, float, float]:
+    """One Newton step in the group parameters, with the effects following at their conditional mode.
+
+    Also returns the values after it, and the log density before and after.
+    """
     gradient, information = group_information(target)
     sizes, directions = np.linalg.eigh(information)
     root = directions / np.sqrt(np.maximum(np.abs(sizes), _WIDEST**-2))
@@ -77,7 +91,7 @@ def _step_groups(target: Target) -> tuple[Target, Floats, float]:
     best = np.nanargmax(tried.log_density)
     centre = target.frame.centre.copy()
     centre[: target.groups] += target.frame.mixing @ step * STEP_SHARES[best]
-    return target.reframed(centre=centre), tried.values[best], tried.log_density[best] - tried.log_density[-1]
+    return target.reframed(centre=centre), tried.values[best], tried.log_density[-1], tried.log_density[best]
 
 
 def whiten_by_draws(target: Target, draws: Floats, keep: Floats) -> tuple[Target, Floats]:

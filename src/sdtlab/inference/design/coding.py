@@ -81,7 +81,7 @@ class Coding:
         """For each term, the factors that get a column for every level (Chambers and Hastie 1992, §2.4).
 
         A factor gets contrasts only if the rest of its term lies within an earlier term. Without an
-        intercept, the first factor that would get contrasts takes the intercept's place.
+        intercept, the first factor takes the intercept's place.
         """
         terms = self.terms.terms
         needs_constant = not self.terms.intercept
@@ -89,11 +89,9 @@ class Coding:
         for place, term in enumerate(terms):
             for factor in self._factors(term):
                 rest = set(term) - {factor}
-                if rest and not any(rest <= set(earlier) for earlier in terms[:place]):
+                if needs_constant or (rest and not any(rest <= set(earlier) for earlier in terms[:place])):
                     coded[place].add(factor)
-                elif needs_constant:
-                    coded[place].add(factor)
-                    needs_constant = False
+                needs_constant = False
         return coded
 
     def _effects(self) -> list[Term]:

@@ -125,6 +125,8 @@ def parse_formula(text: str) -> Formula:
         raise formula_error(text[:_LONGEST], f'write a parameter, "~" and then terms, as in "{_EXAMPLE}".')
     parser = _Parser(text, _tokens(text))
     fixed = parser.whole()
+    if not fixed.terms and not fixed.intercept:
+        raise formula_error(text, f"it has no fixed term. Fix a parameter as --prior {parameter_of(text)}=0.")
     return Formula(parameter_of(text), text.strip(), fixed, tuple(parser.random))
 
 
