@@ -51,7 +51,10 @@ def test_new_people_follow_the_prior_and_the_posterior(two_conditions):
     result = two_conditions[1]
     people = result.table("newcomers").groupby("given")
     rng = np.random.default_rng(0)
-    prior = rng.normal(1, 1, 5000) + rng.normal(0, 0.5, 5000) * rng.normal(size=5000)
+    mean, step = rng.normal([[1], [0]], 3, (2, 5000)) + rng.normal(size=(2, 5000)) * rng.normal(
+        size=(2, 5000)
+    )
+    prior = mean - step / 2
     assert stats.ks_2samp(people.get_group("prior")["mu"], prior).pvalue > 0.01
     mu, sd = (result.only.draws[name] for name in ("mu", "sd_mu"))
     assert people.get_group("posterior")["mu"].std() == pytest.approx(

@@ -78,7 +78,7 @@ def test_laplace_agrees_with_integrating_each_person_out():
         slow.x, abs=0.004
     )
     assert result.only.fit["log_likelihood"] == pytest.approx(-slow.fun, abs=0.05)
-    step = 0.02 * np.eye(4)
+    people, step = len(counts), 0.02 * np.eye(4)
     hessian = [
         [
             loss(slow.x + i + j) - loss(slow.x + i - j) - loss(slow.x - i + j) + loss(slow.x - i - j)
@@ -88,7 +88,7 @@ def test_laplace_agrees_with_integrating_each_person_out():
     ]
     error = np.sqrt(np.linalg.inv(np.array(hessian) / (4 * 0.02**2))[0, 0])
     assert result.estimates["mu"].upper - result.estimates["mu"].lower == pytest.approx(
-        3.92 * error, rel=0.05
+        2 * stats.t.ppf(0.975, people - 1) * error * np.sqrt(people / (people - 1)), rel=0.05
     )
 
 
@@ -106,7 +106,7 @@ def test_an_sd_of_zero_is_reported_without_an_interval():
     result = ratings.fit(from_counts([COUNTS] * 4), thresholds="linear", method="ml")
     assert result.estimates["sd_mu"].estimate < 0.02
     assert np.isnan(result.estimates["sd_mu"].upper)
-    assert "sd_mu" in result.warnings[0]
+    assert "singular" in result.warnings[0]
 
 
 def test_thin_cells_do_not_reject_a_true_model_and_a_wrong_one_is_rejected():

@@ -132,7 +132,7 @@ def test_a_typical_value_that_only_the_prior_holds_is_pointed_out():
 
 
 def test_an_unknown_prior_lists_only_names_that_can_take_one():
-    with pytest.raises(InputError, match=r"It has: mu, log_sigma, sigma, log_a, a, b, delta\.$"):
+    with pytest.raises(InputError, match=r"It has: mu, log_sigma, sigma, log_a, a, b, delta, c\.$"):
         ratings.fit(ratings.example("observer"), prior={"nu": 1})
 
 

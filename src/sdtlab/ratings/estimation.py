@@ -87,10 +87,12 @@ def _by_laplace(model: RatingModel, level: float, seed: int) -> Fitted:
         "bic": len(free) * math.log(model.data.rows["count"].sum()) - 2 * found.log_likelihood,
     }
     unidentified = {value.name for value, is_loose in zip(free, found.loose, strict=True) if is_loose}
-    fixed_effects = {effect.name: effect for effect in hierarchy.fixed_effects}
-    if needed := [
-        name for name, own in fixed_effects.items() if name in unidentified and not own.part.parameter.family
-    ]:
+    fixed_effects = {effect.name for effect in hierarchy.fixed_effects}
+    # A second process may have a weight of 0, and a gap between thresholds may close.
+    unbounded = [
+        own for own in hierarchy.fixed_effects if own.part.parameter.name in ("mu", "sigma", "a", "b")
+    ]
+    if needed := [own.name for own in unbounded if own.name in unidentified]:
         raise FitError(
             f"These data give no finite maximum-likelihood estimate of {', '.join(needed)}, as happens when "
             "there are no errors or an end of the scale goes unused. Use --method bayes."
@@ -101,7 +103,7 @@ def _by_laplace(model: RatingModel, level: float, seed: int) -> Fitted:
             "The fit did not converge, so do not rely on it. Use --method bayes or a simpler model."
         )
     draws = summary.coefficients()
-    singular = Coefficients(hierarchy).resting_on(unidentified - set(fixed_effects))
+    singular = Coefficients(hierarchy).resting_on(unidentified - fixed_effects)
     estimates = {name: Estimate(float(draws[name][0])) for name in singular if name in draws}
     if unidentified:
         warnings.append(

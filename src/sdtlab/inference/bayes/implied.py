@@ -127,7 +127,7 @@ class ImpliedTerms:
                 absent = len(of_noise) <= 1
             else:
                 absent = not series[signal].isin(of_noise).any()
-            if absent and not signal.all():
+            if absent and not signal.all() and series[signal].nunique() > 1:
                 columns.append(variable.column)
         return columns
 

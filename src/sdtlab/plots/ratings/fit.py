@@ -113,6 +113,7 @@ def _personal(result: Result) -> list[str]:
     """What differs between people."""
     people = result.only.participants.values()
     found = {name: np.array([own[name].estimate for own in people if name in own]) for name in SYMBOLS}
+    del found["d_a"]  # it orders people as the area does
     return [name for name, values in found.items() if len(np.unique(values[np.isfinite(values)])) > 1]
 
 
@@ -201,11 +202,14 @@ def contrasts(result: Result, axes: Sequence[Axes]) -> None:
     for ax, (name, rows) in zip(axes, _contrasts(result), strict=True):
         _forest(ax, rows, rows["contrast"].tolist(), name)
         ax.axvline(0, **REFERENCE)
-        ax.set(xlabel=f"Difference in {'AUC' if name == 'auc' else SYMBOLS[name][0]}", ylabel="Contrast")
+        ax.set(
+            xlabel=f"Difference in {'AUC' if name == 'auc' else SYMBOLS[name].partition(',')[0]}",
+            ylabel="Contrast",
+        )
 
 
 def _forest_size(table: str, row_height: float) -> Any:
-    return lambda result: (3.5, 1.1 + row_height * frame_of(result, table)["name"].value_counts().max())
+    return lambda result: (2.9, 1.1 + row_height * frame_of(result, table)["name"].value_counts().max())
 
 
 CHARTS = [
@@ -222,8 +226,8 @@ CHARTS = [
         distributions,
         lambda result: (
             f"Left, the evidence that noise and signal give {_whose(result)}, and the thresholds λ between "
-            "ratings. Right, the ROC, on which each threshold is a point. Any predictors are at their first "
-            "level or their mean."
+            "ratings. Right, the ROC, on which each threshold is a point. Any predictors are at their reference "
+            "level or their mean, and any item effects are zero."
         ),
         "Two overlapping distributions cut by thresholds, and the ROC that they give.",
         applies=lambda result: np.isfinite(list(_values(result).values())).all(),
@@ -239,6 +243,7 @@ CHARTS = [
         "Estimates with intervals, one row for each condition.",
         applies=_moved,
         panels=lambda result: len(_moved(result)),
+        columns=3,
         size=_forest_size("conditions", 0.25),
     ),
     Chart(
@@ -251,6 +256,7 @@ CHARTS = [
         "Differences with intervals, against a line at zero.",
         applies=_contrasts,
         panels=lambda result: len(_contrasts(result)),
+        columns=3,
         size=_forest_size("contrasts", 0.38),
     ),
     Chart(
@@ -258,7 +264,7 @@ CHARTS = [
         people,
         lambda result: (
             f"Each person's estimate with its {percent_level(result)} interval, sorted afresh in "
-            "each panel. The dashed line and its band are the typical participant, at the first level of any "
+            "each panel. The dashed line and its band are the typical participant, at the reference level of any "
             "factor. An interval that reaches a panel's edge runs beyond it."
         ),
         "One point and interval for each person, rising past a vertical band for the group.",

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from sdtlab.numerics.compiler import Floats
 from sdtlab.plots.parts import frame_of
 from sdtlab.plots.ratings.evidence import roc_curves
-from sdtlab.plots.ratings.shared import SYMBOLS, roc_axes
+from sdtlab.plots.ratings.shared import MEASURES, SYMBOLS, roc_axes
 from sdtlab.plots.style import BLUE
 from sdtlab.results import Result
 
@@ -26,7 +26,9 @@ def density(draws: Floats) -> tuple[Floats, Floats]:
 
 def parameter_pairs(result: Result) -> list[tuple[str, str]]:
     draws = result.only.draws
-    return list(combinations([n for n in SYMBOLS if n != "auc" and n in draws and np.ptp(draws[n]) > 0], 2))
+    return list(
+        combinations([n for n in SYMBOLS if n not in MEASURES and n in draws and np.ptp(draws[n]) > 0], 2)
+    )
 
 
 def pairs(result: Result, axes: Sequence[Axes]) -> None:

@@ -16,7 +16,10 @@ SYMBOLS = {
     "recollection": "R, recollection",
     "attention": "π, attention",
     "auc": "Area under the ROC",
+    "d_a": "dₐ, sensitivity",
+    "criterion": "c, bias",
 }
+MEASURES = ("auc", "d_a", "criterion")  # these follow from the parameters
 
 
 def roc_axes(ax: Axes) -> None:
