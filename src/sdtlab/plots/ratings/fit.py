@@ -226,8 +226,8 @@ CHARTS = [
         distributions,
         lambda result: (
             f"Left, the evidence that noise and signal give {_whose(result)}, and the thresholds λ between "
-            "ratings. Right, the ROC, on which each threshold is a point. Any predictors are at their reference "
-            "level or their mean, and any item effects are zero."
+            "ratings. Right, the ROC, on which each threshold is a point. Any predictors are at their "
+            "reference level or their mean, and any item effects are zero."
         ),
         "Two overlapping distributions cut by thresholds, and the ROC that they give.",
         applies=lambda result: np.isfinite(list(_values(result).values())).all(),
@@ -264,8 +264,8 @@ CHARTS = [
         people,
         lambda result: (
             f"Each person's estimate with its {percent_level(result)} interval, sorted afresh in "
-            "each panel. The dashed line and its band are the typical participant, at the reference level of any "
-            "factor. An interval that reaches a panel's edge runs beyond it."
+            "each panel. The dashed line and its band are the typical participant, at the reference level of "
+            "any factor. An interval that reaches a panel's edge runs beyond it."
         ),
         "One point and interval for each person, rising past a vertical band for the group.",
         applies=_personal,
