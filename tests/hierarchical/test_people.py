@@ -96,7 +96,7 @@ def test_the_check_notices_criteria_that_differ_by_size_until_a_formula_allows_i
         witnesses(rng, "max", 1.8, 1000, criteria + shift, size) for size, shift in ((2, 0), (8, 0.7))
     )
     data = lineups.read(trials)
-    assert any("lineup size" in warning for warning in lineups.fit(data, **QUICK).warnings)
+    assert any("lineup size" in warning for warning in lineups.fit(data, "c1 ~ 1", **QUICK).warnings)
     allowed = lineups.fit(data, "c1 ~ factor(lineup_size)", **QUICK)
     assert allowed.only.fit["p"] > 0.01
     assert allowed.estimates["c1:lineup_size[8]"].estimate == pytest.approx(0.7, abs=0.1)

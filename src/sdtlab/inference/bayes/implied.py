@@ -51,7 +51,8 @@ class TermOptions:
     """What the user says of a model's terms.
 
     In a comparison, ``rivals`` are the other models' formulas, whose implied terms this model shares, and
-    ``null`` names a parameter that loses its fixed effects and nothing else.
+    ``null`` names a parameter that loses its fixed effects and nothing else. The criteria also differ by
+    ``for_criteria``, a factor of the design, unless the criterion has a formula of its own.
     """
 
     formulas: Sequence[str] = ()
@@ -59,6 +60,7 @@ class TermOptions:
     no_items: bool = False
     rivals: Sequence[str] = ()
     null: str = ""
+    for_criteria: Variable | None = None
 
 
 class Stimuli(NamedTuple):
@@ -101,7 +103,7 @@ class ImpliedTerms:
     def formula(self, parameter: Parameter, varies: bool) -> Formula:
         """The parameter's whole formula. If it ``varies``, members differ in it."""
         own = self._written.get(parameter.name)
-        formula = own or Formula(parameter.name, fixed=self._followed(parameter, self._named_terms))
+        formula = own or Formula(parameter.name, fixed=self._implied_effects(parameter))
         random = list(formula.random)
         if parameter.role == "criterion" and parameter.name in self._free and not own:
             random += self._other_groupings()
@@ -113,6 +115,17 @@ class ImpliedTerms:
             random.append(RandomTerm(Terms(), (ITEM,), implied=True))
         fixed = Terms() if parameter.name == self._options.null else formula.fixed
         return replace(formula, fixed=fixed, random=tuple(random))
+
+    def _implied_effects(self, parameter: Parameter) -> Terms:
+        followed, factor = self._followed(parameter, self._named_terms), self._options.for_criteria
+        is_criterion = parameter.role in ("criterion", "spacing") and parameter.name in self._free
+        is_stated = any(self._free[name].role == "criterion" for name in self._written)
+        if not factor or not is_criterion or is_stated:
+            return followed
+        columns = [self._columns[variable] for variable in followed.variables]
+        if _are_confounded(read_predictor(self._data, factor), columns):
+            return followed
+        return Terms.of([*followed.terms, (factor,)])
 
     def _signal_only(self, signal: np.ndarray) -> list[str]:
         """The columns that only signal trials have, as with weak and strong targets among common lures."""
@@ -221,6 +234,19 @@ class ImpliedTerms:
         if self._members:
             return bool(values_by_level(self._members.codes[named], item[named]).max() > 1)
         return bool(np.bincount(item[named], self._data.rows["count"][named]).max() > 1)
+
+
+def _are_confounded(factor: Column, others: Sequence[Column]) -> bool:
+    """Whether the main effects of the others already hold some of the factor's."""
+    columns = [factor, *others]
+    patterns = np.unique([column.codes for column in columns], axis=1)
+    blocks = [
+        np.eye(len(column.labels))[codes] if column.numbers is None else column.numbers[codes, None]
+        for column, codes in zip(columns, patterns, strict=True)
+    ]
+    rest = np.hstack([np.ones((patterns.shape[1], 1)), *blocks[1:]])
+    gained = np.linalg.matrix_rank(np.hstack([rest, blocks[0]])) - np.linalg.matrix_rank(rest)
+    return bool(gained < factor.width)
 
 
 def _is_property(column: Column, item: np.ndarray) -> bool:

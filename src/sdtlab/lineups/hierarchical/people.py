@@ -11,7 +11,7 @@ from sdtlab.inference.bayes.implied import TermOptions
 from sdtlab.inference.bayes.limits import check_sizes
 from sdtlab.inference.bayes.parameters import StatedPriors
 from sdtlab.inference.bayes.summaries import Summary
-from sdtlab.inference.design.formulas import parameter_of
+from sdtlab.inference.design.formulas import Variable, parameter_of
 from sdtlab.lineups.bins import choose_bins
 from sdtlab.lineups.counts import Counts, count
 from sdtlab.lineups.data import LineupData
@@ -39,7 +39,9 @@ def fit_people(
     counted = [count(rows, bins) for _, rows in groups]
     plan = _with_named_suspect(plan, [*priors, *map(parameter_of, terms.formulas)], counted)
     models = [
-        PeopleModel(rows, bins, plan.model(plan.rules[0], {"": counts}).structure, terms, priors)
+        PeopleModel(
+            rows, bins, plan.model(plan.rules[0], {"": counts}).structure, _by_size(terms, rows), priors
+        )
         for (_, rows), counts in zip(groups, counted, strict=True)
     ]
     check_sizes((model.target() for model in models), sampler.chains, sampler.draws)
@@ -61,6 +63,18 @@ def fit_people(
             for own, model in zip(results, models, strict=True)
         ),
     )
+
+
+def _by_size(terms: TermOptions, data: LineupData) -> TermOptions:
+    """Witnesses set their criteria by the number of faces, so sharing them among sizes would bias mu."""
+    sizes = data.rows["size"].to_numpy()
+    if len(np.unique(sizes[data.rows["count"] > 0])) == 1:
+        return terms
+    for name in sorted(data.columns, key=lambda name: "size" not in name.lower()):
+        pairs = np.unique([sizes, data.column(name).cat.codes], axis=1)
+        if pairs.min() >= 0 and all(len(set(values)) == len(values) for values in pairs):
+            return replace(terms, for_criteria=Variable(name, "factor"))
+    return terms
 
 
 def _refuse_unsuited(data: LineupData, plan: Plan) -> None:

@@ -1,4 +1,4 @@
-"""Lost confidence, unused levels and labels in ``lineups fit --method bayes``."""
+"""Lost confidence, mixed sizes and labels in ``lineups fit --method bayes``."""
 
 import numpy as np
 import pandas as pd
@@ -75,6 +75,24 @@ def test_no_limit_of_an_sd_falls_below_zero():
 def test_each_groups_criteria_carry_its_own_confidence():
     result = fit(counts(g="a"), counts(g="b").query("confidence != 2"), by="g")
     assert result.meanings["c2"] == "criterion for confidence 2 in a; confidence 3 in b"
+
+
+@pytest.mark.parametrize(
+    ("groups", "formulas"),
+    [("aa", []), ("ab", ["mu ~ g"]), ("aa", ["mu ~ lineup_size"]), ("aabb", ["mu ~ g"])],
+)
+def test_criteria_that_rise_with_size_do_not_move_mu(groups, formulas):
+    sizes = [(2, (0.6, 1.2, 1.9)), (8, (1.5, 1.9, 2.4))] * 2
+    tables = [counts(1.8, criteria, size, g=g) for g, (size, criteria) in zip(groups, sizes, strict=False)]
+    result = fit(*tables, formulas=formulas)
+    assert result.estimates["mu"].estimate == pytest.approx(1.8, abs=0.02)
+    first = result.table("conditions").query("name == 'c1'")["estimate"]
+    assert sorted(first) == pytest.approx(np.repeat([0.6, 1.5], len(groups) // 2), abs=0.02)
+
+
+def test_a_formula_of_its_own_shares_the_criterion_among_sizes():
+    result = fit(counts(size=2), counts(size=8), formulas=["c1 ~ 1"])
+    assert not [name for name in result.estimates if "size" in name]
 
 
 def test_a_level_that_one_size_never_used_leaves_the_others_in_place():
