@@ -76,6 +76,9 @@ def metadpy(rows):
 
 
 GABOR = {"signal": "stim=1", "correct": "acc=1", "confidence": "rating", "participant": "id"}
+# In the easiest condition, 19 of gabor's 47 people and 11 of masking's 16 made one error or none. On data
+# simulated from the fits, with true effects of 1.94 and 5.73, people's own d_a gave 1.62 and 4.84.
+CEILING = "no: people at ceiling, whose own d_a is too low"
 ROC6_RATINGS = ("3new", "2new", "1new", "1old", "2old", "3old")
 ANALYSES = (
     Analysis("broeder2009_e3.csv", old_or_new, "bias"),
@@ -85,7 +88,7 @@ ANALYSES = (
         options={"signal": "isold=1", "yes": "sayold=1", "participant": "subno"},
     ),
     Analysis("confidence_database.csv", confidence_database),
-    Analysis("gabor.csv", gabor, "duration", options=GABOR),
+    Analysis("gabor.csv", gabor, "duration", options=GABOR, explanation=CEILING),
     Analysis("gabor.csv", gabor, "order", between=True, options=GABOR),
     Analysis("horry_wright_counts.csv", old_or_new, "face"),
     Analysis("kalbe_exp2.csv.gz", kalbe, "cs"),
@@ -96,6 +99,7 @@ ANALYSES = (
         masking,
         "diffCond",
         options={"signal": "stimulus=90", "correct": "correct=1", "confidence": "rating"},
+        explanation=CEILING,
     ),
     Analysis(
         "masking_two_soas.csv",

@@ -135,9 +135,10 @@ def misfit(model: RatingModel, people_misfit: int, conditions: pd.DataFrame | No
     where = ""
     if conditions is not None and len(rejected := conditions[conditions["p"] < 0.05 / len(conditions)]):
         gaps = (rejected["observed_share"] - rejected["expected_share"]).abs()
-        where = _where(rejected.loc[gaps.idxmax()])
-        sentences.append(f"It rejects {len(rejected)} of the {len(conditions)} summed distributions. {where}")
-        poor |= gaps.max() > _NOTABLE_MISFIT
+        worst = _where(rejected.loc[gaps.idxmax()])
+        sentences.append(f"It rejects {len(rejected)} of the {len(conditions)} summed distributions. {worst}")
+        if gaps.max() > _NOTABLE_MISFIT:
+            poor, where = True, worst
     return Verdict(sentences, [" ".join(filter(None, [_misfit_remedy(model), where]))] if poor else [])
 
 
@@ -158,6 +159,11 @@ def _misfit_remedy(model: RatingModel) -> str:
         return (
             f"The model does not describe these ratings. Its thresholds are the same whatever the "
             f"{' or '.join(names)}, so a change of bias would pass for one of μ. Leave out the formula on b."
+        )
+    if model.data.symmetric and model.ratings > 2:
+        return (
+            "The model does not describe these ratings, and it gives both stimuli the same SD. If one is the "
+            "signal, such as old items, name it with --signal."
         )
     if model.specification.thresholds == "linear" and model.ratings > 3:
         return (
