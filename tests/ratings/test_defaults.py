@@ -230,3 +230,53 @@ def test_published_effects_are_found(data_dir):
     assert masking["mu:soa[long]"].estimate == pytest.approx(3.6, abs=0.1)
     memory = ratings.read(folder / "confcontr.csv", signal="isold=1", yes="sayold=1", participant="subno")
     assert ratings.fit(memory).estimates["sd_mu"].estimate == pytest.approx(0.38, abs=0.02)
+
+
+def groups_with_a_stricter_criterion(of_lures, levels):
+    """Exact counts of 16 people with one μ. Only the targets say whose lists were strong."""
+    offsets = np.tile(np.linspace(-0.3, 0.3, 8), 2)
+    tables = [probabilities(np.array([b]), 1.0) for b in np.repeat([0.4, 1.1], 8) + offsets]
+    frame = conditions(tables, trials=60, participant=range(16), strength=np.repeat(levels, 8))
+    return frame.assign(strength=frame["strength"].astype(object).where(frame["stimulus"] == "old", of_lures))
+
+
+@pytest.mark.parametrize(
+    ("of_lures", "levels"), [(None, ["a", "b"]), ("lure", ["a", "b"]), (0, [1, 2])], ids=str
+)
+def test_lures_belong_to_their_person_when_strength_differs_between_people(of_lures, levels):
+    result = ratings.fit(groups_with_a_stricter_criterion(of_lures, levels), "mu ~ strength", draws=300)
+    assert value(result, "contrasts", "mu") == pytest.approx([0], abs=0.04)
+    assert value(result, "contrasts", "b") == pytest.approx([0.7], abs=0.05)
+    assert "noise trials count under that person's own strength" in " ".join(result.only.summary)
+
+
+@pytest.mark.parametrize("formula", ["b ~ condition", "sigma ~ condition", "a ~ condition"])
+def test_a_change_of_mu_is_no_change_of_another_parameter(formula):
+    frame = two_conditions(probabilities(linear_thresholds(0.6, 0.6, 6), 2.0, 1.25))
+    estimates = ratings.fit(frame, formula, draws=300).estimates
+    assert estimates[f"{formula.split()[0]}:condition[second]"].estimate == pytest.approx(0, abs=0.005)
+    assert estimates["mu:condition[second]"].estimate == pytest.approx(0.8, abs=0.005)
+
+
+def test_a_candidate_with_an_effect_is_compared_with_a_model_without_it():
+    frame = two_conditions(probabilities(linear_thresholds(0.6, 1.1, 6), 1.2, 1.25), trials=500)
+    options = {"thresholds": "linear", "method": "ml"}
+    added = ratings.compare(frame, "b ~ condition", formula="mu ~ condition", **options)
+    assert added.table("models")[["model", "parameters"]].to_numpy().tolist() == [
+        ["b ~ condition", 8],
+        ["base", 7],
+    ]
+    assert added.estimates["aic_difference"].estimate > 20
+    assert added.table("formulas").query("parameter == 'b'")["model"].tolist() == ["b ~ condition"]
+    texts = ["b ~ condition", "mu ~ condition; b ~ condition", "mu ~ condition"]
+    ranked = ratings.compare(frame, texts, **options).table("models")
+    assert ranked[["model", "parameters"]].to_numpy().tolist() == [
+        *map(list, zip(texts, [7, 8, 7], strict=True))
+    ]
+
+
+@pytest.mark.parametrize(("header", "found"), [("Word", True), ("stim_id", True), ("trial", False)])
+def test_items_are_found_under_their_usual_headers(header, found):
+    frame = word_study(6, 24, seed=2)[0].rename(columns={"item": header})
+    assert whole_model(frame, "mu ~ kind")["mu"].endswith(f"(1 | {header})") == found
+    assert whole_model(frame, f"mu ~ kind + (1 | {header})")["mu"].count(header) == 1

@@ -142,7 +142,7 @@ def _findings(model: RatingModel, fitted: Fitted, seed: int) -> GroupResult:
     observed, fit = check.by_person.observed, dict(fitted.fit)
     tables = summary.tables(tuple(name for name in wording.MEANINGS if name in model.varying))
     sentences = wording.summary(model, estimates, tables, summary.level)
-    warnings = [*fitted.warnings, *statement.formula_warnings(model.hierarchy, model.data)]
+    warnings = [*fitted.warnings, *statement.formula_warnings(model.hierarchy)]
     warnings += wording.untypical(model, estimates, fitted.participants)
     tables |= statement.model_table(model.hierarchy)
     conditions = predictive.conditions_frame(model, check) if bayes else None

@@ -8,7 +8,7 @@ import pandas as pd
 
 from sdtlab.inference.bayes.evidence import Evidence, bridge, leave_one_out
 from sdtlab.inference.bayes.sampling import sample
-from sdtlab.inference.bayes.statement import added_terms, prior_conflicts
+from sdtlab.inference.bayes.statement import added_terms, model_table, prior_conflicts
 from sdtlab.numerics.compiler import Floats
 from sdtlab.numerics.normal import critical_z
 from sdtlab.ratings.estimation import by_likelihood
@@ -67,6 +67,7 @@ def by_evidence(models: dict[str, RatingModel], level: float, sampler: dict[str,
             "loo": Table(
                 "Leave-one-trial-out cross-validation, against the same model", pd.DataFrame(scores)
             ),
+            **_formulas_table(models),
         },
         warnings=warnings,
     )
@@ -76,6 +77,18 @@ def _shared_terms(models: dict[str, RatingModel]) -> list[str]:
     """What was added to every one of the models."""
     first, *others = (added_terms(model.hierarchy, "Each model") for model in models.values())
     return [sentence for sentence in first if all(sentence in own for own in others)]
+
+
+def _formulas_table(models: dict[str, RatingModel]) -> dict[str, Table]:
+    """The whole of each model, if any has a formula."""
+    rows = [
+        {"model": name, "parameter": row.parameter, "formula": row.formula}
+        for name, model in models.items()
+        for table in model_table(model.hierarchy).values()
+        for row in table.frame.itertuples()
+    ]
+    title = "Each model's formulas, with the terms that were added"
+    return {"formulas": Table(title, pd.DataFrame(rows))} if rows else {}
 
 
 def _weigh(model: RatingModel, sampler: dict[str, Any]) -> _Weighed:
@@ -182,6 +195,6 @@ def by_criteria(models: dict[str, RatingModel], seed: int) -> GroupResult:
         estimates={
             f"{c.lower()}_difference": Estimate(float(second[f"{c} difference"])) for c in ("AIC", "BIC")
         },
-        tables={"models": Table("Information criteria; lower is better", frame)},
+        tables={"models": Table("Information criteria; lower is better", frame), **_formulas_table(models)},
         warnings=[f"{name}: {warning}" for name, own in fitted.items() for warning in own.warnings],
     )

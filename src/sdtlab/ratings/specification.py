@@ -94,11 +94,10 @@ class Specification:
         check_choice("prior_set", self.prior_set, tuple(PRIOR_SETS))
 
     def has_terms(self, name: str) -> bool:
-        """Whether a parameter has a formula, or may follow one on sensitivity."""
-        formulas = map(parse_formula, (*self.terms.formulas, *self.terms.rivals))
-        return any(
-            own.parameter == name or (own.parameter in _SENSITIVITIES and own.predictors) for own in formulas
-        )
+        """Whether a parameter has a formula, or may follow another's."""
+        formulas = [parse_formula(text) for text in (*self.terms.formulas, *self.terms.rivals)]
+        leaders = [own for own in formulas if own.parameter in _SENSITIVITIES] or formulas
+        return any(own.parameter == name for own in formulas) or any(own.predictors for own in leaders)
 
     def stated_priors(self, parameters: list[Parameter], hierarchical: bool) -> StatedPriors:
         """The user's priors, over those of the prior set for parameters that are free."""

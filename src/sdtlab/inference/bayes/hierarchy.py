@@ -94,7 +94,9 @@ class Hierarchy:
         members = Variable(member.casefold()) if member else None
         implied = ImpliedTerms(data, list(filter(priors.is_free, parameters)), options, members, stimuli)
         formulas = [implied.formula(own, bool(member) and priors.varies(own)) for own in parameters]
-        self.cases = Cases(data, formulas, members, implied.open_rows)
+        self.data = implied.data
+        self.filled_in = implied.filled_in
+        self.cases = Cases(self.data, formulas, members, implied.open_rows)
         self.signal_only = [c.name for v, c in self.cases.predictors.items() if v.column in implied.open_rows]
         maker = PartMaker(self.cases, priors, stimuli, "; ".join(options.formulas or options.rivals))
         parts = [

@@ -5,6 +5,8 @@ effect with no random slope, or a property of items with no item effects, would 
 (Barr et al. 2013). So, by each parameter's role:
 
 - Without a formula of its own, a parameter differs by whatever sensitivity does, if noise trials have it too.
+  Where sensitivity has no formula, it and the rest follow the formulas that there are.
+- A parameter whose effects a rival model states has none here, or the two would be one model.
 - The spacing of the criteria differs by no more than the criterion's own formula allows.
 - Members differ in each effect that changes within them, unless the formula has a term for them.
 - The criterion shares sensitivity's other groupings, and both get item effects if a formula tests the items.
@@ -18,7 +20,6 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from sdtlab.errors import InputError
 from sdtlab.inference.bayes.parameters import Parameter
 from sdtlab.inference.design.formulas import (
     Formula,
@@ -29,20 +30,17 @@ from sdtlab.inference.design.formulas import (
     parse_formula,
     parse_formulas,
 )
+from sdtlab.inference.design.items import tested_items
+from sdtlab.inference.design.lures import is_signal_only, with_members_own_values
 from sdtlab.inference.design.predictors import (
-    OPEN,
     Column,
-    formula_column,
-    is_covariate,
     read_grouping,
     read_predictor,
     same_partition,
     values_by_level,
 )
 from sdtlab.tables.dataset import Dataset
-from sdtlab.tables.labels import key
 
-ITEM = Variable("item")
 MOST_SLOPES = 24
 
 
@@ -71,7 +69,10 @@ class Stimuli(NamedTuple):
 
 
 class ImpliedTerms:
-    """Completes the formulas of the ``free`` parameters."""
+    """Completes the formulas of the ``free`` parameters.
+
+    In ``data``, noise trials have their member's own value of the columns ``filled_in``.
+    """
 
     def __init__(
         self,
@@ -81,7 +82,6 @@ class ImpliedTerms:
         member: Variable | None,
         stimuli: Stimuli | None,
     ) -> None:
-        self._data = data
         self._options = options
         self._member = member
         self._members = read_grouping(data, [member]) if member else None
@@ -91,14 +91,19 @@ class ImpliedTerms:
             formula for formula in map(parse_formula, options.rivals) if formula.parameter in self._free
         ]
         self._all = [*self._written.values(), *rivals]
-        self._leaders = [f for f in self._all if self._free[f.parameter].role == "sensitivity"]
+        self._leaders = [f for f in self._all if self._free[f.parameter].role == "sensitivity"] or self._all
+        self._tested = {formula.parameter: formula for formula in rivals if formula.fixed.terms}
+        variables = dict.fromkeys(variable for formula in self._all for variable in formula.predictors)
+        self.data = data
+        self.filled_in: list[str] = []
+        if stimuli and self._members:
+            self.data, self.filled_in = with_members_own_values(
+                data, variables, stimuli.signal, self._members
+            )
         self.open_rows = dict.fromkeys(self._signal_only(stimuli.signal), ~stimuli.signal) if stimuli else {}
-        self._columns = {
-            variable: read_predictor(data, variable, self.open_rows.get(variable.column))
-            for formula in self._all
-            for variable in formula.predictors
-        }
-        self._items = None if options.no_items else self._tested_items()
+        self._columns = {v: read_predictor(self.data, v, self.open_rows.get(v.column)) for v in variables}
+        tested = [self._columns[variable] for formula in self._all for variable in formula.fixed.variables]
+        self._items = None if options.no_items else tested_items(self.data, tested, self._members)
 
     def formula(self, parameter: Parameter, varies: bool) -> Formula:
         """The parameter's whole formula. If it ``varies``, members differ in it."""
@@ -111,9 +116,12 @@ class ImpliedTerms:
             slopes = self._slopes(parameter)
             correlated = parameter.role == "sensitivity" and bool(self._formulas_of(parameter))
             random.insert(0, RandomTerm(slopes, (self._member,), correlated, implied=True))
-        if self._items and self._takes_items(parameter) and not self._terms_for(self._items, random):
-            random.append(RandomTerm(Terms(), (ITEM,), implied=True))
-        fixed = Terms() if parameter.name == self._options.null else formula.fixed
+        if self._items and self._takes_items(parameter):
+            items = (self._items,)
+            if not self._terms_for(read_grouping(self.data, items), random):
+                random.append(RandomTerm(Terms(), items, implied=True))
+        is_null = parameter.name == self._options.null or (parameter.name in self._tested and not own)
+        fixed = Terms() if is_null else formula.fixed
         return replace(formula, fixed=fixed, random=tuple(random))
 
     def _implied_effects(self, parameter: Parameter) -> Terms:
@@ -123,7 +131,7 @@ class ImpliedTerms:
         if not factor or not is_criterion or is_stated:
             return followed
         columns = [self._columns[variable] for variable in followed.variables]
-        if _are_confounded(read_predictor(self._data, factor), columns):
+        if _are_confounded(read_predictor(self.data, factor), columns):
             return followed
         return Terms.of([*followed.terms, (factor,)])
 
@@ -132,17 +140,7 @@ class ImpliedTerms:
         of_signal = [f for f in self._all if self._free[f.parameter].informed_by == "signal"]
         elsewhere = {v.column for f in self._all if f not in of_signal for v in f.predictors}
         variables = {v.column: v for f in of_signal for v in f.predictors if v.column not in elsewhere}
-        columns = []
-        for variable in variables.values():
-            series = formula_column(self._data, variable.column)
-            of_noise = series[~signal].dropna().unique()
-            if is_covariate(self._data, variable, series[signal]):
-                absent = len(of_noise) <= 1
-            else:
-                absent = not series[signal].isin(of_noise).any()
-            if absent and not signal.all() and series[signal].nunique() > 1:
-                columns.append(variable.column)
-        return columns
+        return [column for column, own in variables.items() if is_signal_only(self.data, own, signal)]
 
     def _formulas_of(self, parameter: Parameter) -> list[Formula]:
         return [formula for formula in self._all if formula.parameter == parameter.name]
@@ -150,7 +148,7 @@ class ImpliedTerms:
     def _terms_for(self, grouping: Column | None, random: Iterable[RandomTerm]) -> list[RandomTerm]:
         if grouping is None:
             return []
-        return [own for own in random if same_partition(read_grouping(self._data, own.grouping), grouping)]
+        return [own for own in random if same_partition(read_grouping(self.data, own.grouping), grouping)]
 
     def _named_terms(self, formula: Formula) -> list[Term]:
         """Its fixed effects, and the random slopes of members."""
@@ -158,11 +156,11 @@ class ImpliedTerms:
         return [*formula.fixed.terms, *slopes]
 
     def _followed(self, parameter: Parameter, terms_of: Callable[[Formula], list[Term]]) -> Terms:
-        """These terms of the formulas on sensitivity, less the variables that it may not follow."""
+        """These terms of the leading formulas, less the variables that it may not follow."""
         if parameter.role == "none" or parameter.name not in self._free:
             return Terms()
         allowed = {variable.column for variable in self._columns} - set(self.open_rows)
-        for formula in self._written.values():
+        for formula in (self._tested | self._written).values():
             if parameter.role == "spacing" and self._free[formula.parameter].role == "criterion":
                 allowed &= {variable.column for variable in formula.predictors}
         leaders = [formula for formula in self._leaders if formula.parameter != parameter.name]
@@ -170,7 +168,7 @@ class ImpliedTerms:
         return Terms.of(tuple(v for v in term if v.column in allowed) for term in terms)
 
     def _other_groupings(self) -> list[RandomTerm]:
-        """An intercept for each grouping but the members by which sensitivity varies."""
+        """An intercept for each grouping but the members that a leading formula has."""
         terms = [
             term for formula in self._written.values() if formula in self._leaders for term in formula.random
         ]
@@ -184,7 +182,7 @@ class ImpliedTerms:
         terms = [term for formula in self._formulas_of(parameter) for term in self._slopes_of(formula)]
         if parameter.name not in self._written:
             terms += self._followed(parameter, self._slopes_of).terms
-        trials = np.bincount(cast(Column, self._members).codes, self._data.rows["count"].to_numpy(float))
+        trials = np.bincount(cast(Column, self._members).codes, self.data.rows["count"].to_numpy(float))
         room = min(int(median(trials)) // 2, MOST_SLOPES) - 1
         kept = []
         for term in Terms.of(terms).terms:
@@ -210,31 +208,6 @@ class ImpliedTerms:
             return parameter.name == next(iter(self._free)) or bool(self._formulas_of(parameter))
         return parameter.role == "criterion"
 
-    def _tested_items(self) -> Column | None:
-        """The items, if they recur and a formula tests one of their properties."""
-        data = self._data
-        if ITEM.column not in (*data.rows, *map(key, data.columns)):
-            return None
-        series = data.column(ITEM.column).cat.remove_unused_categories()
-        item = series.cat.codes.to_numpy(np.int64)
-        tested = [self._columns[v] for formula in self._all for v in formula.fixed.variables]
-        properties = [column.name for column in tested if _is_property(column, item)]
-        if not properties or not self._recurs(item):
-            return None
-        if blanks := int(series.isna().sum()):
-            raise InputError(
-                f"{properties[0]} is a property of the items, so the model needs their effects, but the item "
-                f"is blank in {blanks:,} rows. Name every item, or do without their effects by --no-items.",
-                "no_items",
-            )
-        return read_grouping(data, [ITEM])
-
-    def _recurs(self, item: np.ndarray) -> bool:
-        named = item != OPEN
-        if self._members:
-            return bool(values_by_level(self._members.codes[named], item[named]).max() > 1)
-        return bool(np.bincount(item[named], self._data.rows["count"][named]).max() > 1)
-
 
 def _are_confounded(factor: Column, others: Sequence[Column]) -> bool:
     """Whether the main effects of the others already hold some of the factor's."""
@@ -247,12 +220,3 @@ def _are_confounded(factor: Column, others: Sequence[Column]) -> bool:
     rest = np.hstack([np.ones((patterns.shape[1], 1)), *blocks[1:]])
     gained = np.linalg.matrix_rank(np.hstack([rest, blocks[0]])) - np.linalg.matrix_rank(rest)
     return bool(gained < factor.width)
-
-
-def _is_property(column: Column, item: np.ndarray) -> bool:
-    """Whether each item keeps one value, and the values do not merely name the items."""
-    known = (item != OPEN) & (column.codes != OPEN)
-    if not known.any():
-        return False
-    values = values_by_level(column.codes[known], item[known])
-    return bool(values.max() == 1 and values.sum() > column.width + 1)

@@ -13,9 +13,7 @@ from sdtlab.inference.design.formulas import Variable
 from sdtlab.inference.design.predictors import OPEN, values_by_level
 from sdtlab.numerics.compiler import Floats
 from sdtlab.results import Table
-from sdtlab.tables.dataset import Dataset
 
-_KEEPING_BIAS_APART = "so that a change of bias does not pass for one of sensitivity"
 _FEW_CODES = 6
 _CONFLICT = 3.3  # a z that a true prior gives once in a thousand times
 _LEAST_VARIANCE_EXPLAINED = 0.05
@@ -63,7 +61,7 @@ def model_table(hierarchy: Hierarchy) -> dict[str, Table]:
         }
         for name, parts in whole_formulas(hierarchy).items()
     ]
-    if not hierarchy.options.formulas:
+    if not (hierarchy.options.formulas or hierarchy.options.rivals):
         return {}
     return {"model": Table("The whole model, with the terms that were added", pd.DataFrame(rows))}
 
@@ -72,9 +70,7 @@ def _added(parts: Sequence[Part]) -> str:
     return " + ".join(_written(part) for part in parts if part.implied) or "none"
 
 
-def added_terms(
-    hierarchy: Hierarchy, subject: str = "The model", purpose: str = _KEEPING_BIAS_APART
-) -> list[str]:
+def added_terms(hierarchy: Hierarchy, subject: str = "The model") -> list[str]:
     """Sentences on the terms that the formulas imply."""
     followers: dict[str, dict[str, None]] = {}
     groupings: dict[str, dict[str, None]] = {}
@@ -85,7 +81,8 @@ def added_terms(
         elif part.implied and part.by:
             groupings.setdefault(part.by.removeprefix("|"), {})[_name(part)] = None
     sentences = [
-        f"{subject} also lets {in_words(list(names))} differ by {predictors}, {purpose}."
+        f"{subject} also lets {in_words(list(names))} differ by {predictors}, so that a change in one "
+        "parameter does not pass for a change in another."
         for predictors, names in followers.items()
     ]
     sentences += [
@@ -97,14 +94,18 @@ def added_terms(
         sentences.append(
             f"{hierarchy.stimuli.noise.capitalize()} have no {absent}, and serve for every value."
         )
+    if hierarchy.stimuli and hierarchy.filled_in:
+        sentences.append(
+            f"Each person's {hierarchy.stimuli.noise} count under that person's own "
+            f"{in_words(hierarchy.filled_in)}."
+        )
     return sentences
 
 
 def methods(hierarchy: Hierarchy) -> str:
     """The terms and the correlations, for a methods paragraph."""
     sentences = []
-    if hierarchy.options.formulas:
-        formulas = whole_formulas(hierarchy)
+    if (hierarchy.options.formulas or hierarchy.options.rivals) and (formulas := whole_formulas(hierarchy)):
         stated = "; ".join(f"{name} ~ {' + '.join(map(_written, parts))}" for name, parts in formulas.items())
         sentences.append(f"In the notation of lme4, the model was {stated}.")
         for link in ("log", "logit"):
@@ -181,7 +182,7 @@ def _reference(hierarchy: Hierarchy, variable: Variable) -> str:
     return f"{column.name} is averaged over" if level is None else f"{column.name} = {column.labels[level]}"
 
 
-def formula_warnings(hierarchy: Hierarchy, data: Dataset) -> list[str]:
+def formula_warnings(hierarchy: Hierarchy) -> list[str]:
     """Where a formula probably does not say what its writer meant, or its groups are coded differently."""
     cases = hierarchy.cases
     warnings = [
@@ -202,4 +203,4 @@ def formula_warnings(hierarchy: Hierarchy, data: Dataset) -> list[str]:
                     f"(1 + {column.name} | {member.name})."  # type: ignore[union-attr]
                 )
     whole = [variable.column for variable, codes in cases.factors.items() if (codes != OPEN).all()]
-    return warnings + data.check_groups(list(dict.fromkeys(whole)))
+    return warnings + hierarchy.data.check_groups(list(dict.fromkeys(whole)))

@@ -151,7 +151,7 @@ def _findings(model: PeopleModel, sampler: Sampler, level: float) -> GroupResult
         warnings=[
             *posterior.warnings,
             *statement.prior_conflicts(model.hierarchy, summary.values),
-            *statement.formula_warnings(model.hierarchy, model.data),
+            *statement.formula_warnings(model.hierarchy),
             *wording.doubts(model, fit),
         ],
     )

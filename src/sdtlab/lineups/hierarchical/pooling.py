@@ -165,7 +165,7 @@ def _findings(model: DepartmentsModel, sampler: Sampler) -> GroupResult:
         trace=trace_of_departments(model, posterior, reported),
         warnings=[
             *posterior.warnings,
-            *statement.formula_warnings(hierarchy, model.data),
+            *statement.formula_warnings(hierarchy),
             *wording.doubts(model, misfits),
         ],
     )

@@ -56,9 +56,7 @@ def summary(
         f"{100 * spread.upper:.0f}), and another {pool} like these would lie between {percent(new.lower)} "
         f"and {percent(new.upper)}.",
         _differences(departments["above the rest"], audit.plan.level),
-        *statement.added_terms(
-            model.hierarchy, purpose="so that a change in the witnesses does not pass for one of guilt"
-        ),
+        *statement.added_terms(model.hierarchy),
         explanation.bias_effect(audit),
         *explanation.allowances(audit),
     ]
