@@ -51,9 +51,8 @@ def test_new_people_follow_the_prior_and_the_posterior(two_conditions):
     result = two_conditions[1]
     people = result.table("newcomers").groupby("given")
     rng = np.random.default_rng(0)
-    mean, step = rng.normal([[1], [0]], 3, (2, 5000)) + rng.normal(size=(2, 5000)) * rng.normal(
-        size=(2, 5000)
-    )
+    mean = rng.normal(1, 3, 5000) + rng.normal(0, rng.exponential(0.5, 5000))
+    step = rng.normal(0, 3, 5000) + rng.normal(0, abs(rng.normal(size=5000)))
     prior = mean - step / 2
     assert stats.ks_2samp(people.get_group("prior")["mu"], prior).pvalue > 0.01
     mu, sd = (result.only.draws[name] for name in ("mu", "sd_mu"))

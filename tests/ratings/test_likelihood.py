@@ -101,7 +101,8 @@ def test_the_density_is_the_stated_posterior_times_the_jacobian():
     names = ("mu", "log_sigma", "log_a", "c")
     means, sds = (values[[index[prefix + name] for name in names]] for prefix in ("", "sd_"))
     direct = stats.norm.logpdf(means, [1, 0, 0, 0], [3, 0.5, 1, 3]).sum()
-    direct += stats.halfnorm.logpdf(sds, scale=[1, 0.25, 0.5, 1]).sum()
+    direct += stats.expon.logpdf(sds[[0, 3]], scale=0.5).sum()
+    direct += stats.halfnorm.logpdf(sds[1:3], scale=[0.25, 0.5]).sum()
     correlations = np.eye(4)
     for first, second in combinations(range(4), 2):
         partial = correlation = values[index[f"cor({names[first]}, {names[second]})"]]

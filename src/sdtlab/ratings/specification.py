@@ -7,18 +7,20 @@ from typing import NamedTuple, Self
 from sdtlab.errors import InputError, check_choice
 from sdtlab.inference.bayes.implied import TermOptions
 from sdtlab.inference.bayes.parameters import Origin, Parameter, StatedPriors
-from sdtlab.inference.bayes.priors import fixed, half_normal, normal
+from sdtlab.inference.bayes.priors import Prior, exponential, fixed, half_normal, normal
 from sdtlab.inference.design.formulas import formula_list, parse_formula
 from sdtlab.ratings.likelihood import MODELS
 from sdtlab.ratings.thresholds import SCHEMES, shape_count
 
 
 class _Widths(NamedTuple):
-    """Prior SDs for μ and the criterion, and for the effects and spreads of the others."""
+    """What the prior sets differ in. The first five are for μ and the criterion."""
 
     typical: float
     effect: float
-    spread: float
+    spread: Prior
+    slope: float
+    slope_lkj: float | None
     sigma_effect: float
     sigma_spread: float
     a_effect: float
@@ -26,30 +28,33 @@ class _Widths(NamedTuple):
     weight_effect: float
 
 
+# People differ least where they are near chance, so their μ and its slope can correlate almost perfectly.
+# A prior against that, or one that is flat in the SD, overstates how much they differ.
+_WIDE = _Widths(
+    typical=3,
+    effect=3,
+    spread=exponential(0.5),
+    slope=1,
+    slope_lkj=1,
+    sigma_effect=0.5,
+    sigma_spread=0.25,
+    a_effect=1,
+    a_slope=0.25,
+    weight_effect=2,
+)
 _NARROW = _Widths(
     typical=1,
     effect=0.5,
-    spread=0.5,
+    spread=half_normal(0.5),
+    slope=0.5,
+    slope_lkj=None,
     sigma_effect=0.25,
     sigma_spread=0.5,
     a_effect=0.5,
     a_slope=0.5,
     weight_effect=1,
 )
-PRIOR_SETS = {
-    "default": _Widths(
-        typical=3,
-        effect=3,
-        spread=1,
-        sigma_effect=0.5,
-        sigma_spread=0.25,
-        a_effect=1,
-        a_slope=0.25,
-        weight_effect=2,
-    ),
-    "narrow": _NARROW,
-    "preprint": _NARROW,
-}
+PRIOR_SETS = {"default": _WIDE, "narrow": _NARROW, "preprint": _NARROW}
 # The model in the preprint of Selker et al. (2019).
 _PREPRINT = {
     "mu": "normal(1, 1, 0, inf)",
@@ -118,15 +123,20 @@ class Specification:
         """The rows of eta, with their default priors."""
         self._refuse_unsuited(ratings)
         widths = PRIOR_SETS[self.prior_set]
-        location = {
-            "spread": half_normal(widths.spread),
-            "effect_sd": widths.effect,
-            "slope_sd": widths.spread,
-        }
+        location = Parameter(
+            "",
+            fixed(0),
+            spread=widths.spread,
+            effect_sd=widths.effect,
+            slope_sd=widths.slope,
+            slope_lkj=widths.slope_lkj,
+        )
         sigma_prior = normal(0, 0.5) if self.model == "unequal-variance" and ratings > 2 else fixed(0)
         weight, weight_prior = WEIGHTS.get(self.model, ("unused", fixed(0)))
         return [
-            Parameter("mu", normal(1, widths.typical), role="sensitivity", informed_by="signal", **location),  # type: ignore[arg-type]
+            replace(
+                location, name="mu", prior=normal(1, widths.typical), role="sensitivity", informed_by="signal"
+            ),
             Parameter(
                 "sigma",
                 sigma_prior,
@@ -145,13 +155,13 @@ class Specification:
                 slope_sd=widths.a_slope,
                 role="spacing",
             ),
-            Parameter(
-                "b",
-                normal(0, widths.typical),
+            replace(
+                location,
+                name="b",
+                prior=normal(0, widths.typical),
                 role="criterion",
                 informed_by="noise",
                 origin=Origin("c", "mu", 0.5),
-                **location,  # type: ignore[arg-type]
             ),
             Parameter(
                 weight,

@@ -22,7 +22,7 @@ from sdtlab.inference.design.predictors import Column, same_partition
 from sdtlab.numerics.compiler import Floats, Integers
 from sdtlab.tables.dataset import Dataset
 
-LKJ_SHAPE = 2
+_LKJ_SHAPE = 2.0
 _WIDEST_BLOCK = 12  # a block's cost grows with the cube of its width
 _MOST_GROUP_PARAMETERS = 1500
 
@@ -110,6 +110,7 @@ class Hierarchy:
         effects = [self._effect(part, column) for part in self.parts for column in part.sampled]
         self.fixed_effects = [effect for effect in effects if not effect.part.grouping]
         self.blocks: list[Block] = []
+        self.lkj_shapes: dict[str, float] = {}  # by the name of the prior
         self.correlated_sets = self._correlated_sets([effect for effect in effects if effect.part.grouping])
         for correlated in self.correlated_sets:
             self._add_to_a_block(correlated)
@@ -191,16 +192,24 @@ class Hierarchy:
         )
 
     def _add_to_a_block(self, effects: list[Effect]) -> None:
-        """Partial correlations with these priors make the LKJ prior (Lewandowski et al. 2009)."""
-        block = self._block_for(effects[0].part.grouping, len(effects))  # type: ignore[arg-type]
+        """Partial correlations with these priors make the LKJ prior (Lewandowski et al. 2009).
+
+        The first term's own correlations may have an LKJ prior of their own, which leaves the rest as it is.
+        """
+        leader = effects[0].part
+        block = self._block_for(leader.grouping, len(effects))  # type: ignore[arg-type]
         first = len(block.effects)
         block.effects += effects
         for place, effect in enumerate(effects):
             block.spread[first + place, first + place] = effect.name
             for earlier, other in enumerate(effects[:place]):
                 name = f"cor({other.name.removeprefix('sd_')}, {effect.name.removeprefix('sd_')})"
-                shape = LKJ_SHAPE + (len(effects) - 2 - earlier) / 2
-                self._add(name, Prior("beta", shape, shape, -1, 1), "correlations", 1.0, 0.0)
+                prior_name, shape, size = "correlations", _LKJ_SHAPE, len(effects)
+                if effect.part is leader and (own_shape := leader.parameter.slope_lkj):
+                    prior_name, shape, size = f"cor_{leader.parameter.name}", own_shape, len(leader.sampled)
+                self.lkj_shapes[prior_name] = shape
+                shape += (size - 2 - earlier) / 2
+                self._add(name, Prior("beta", shape, shape, -1, 1), prior_name, 1.0, 0.0)
                 block.spread[first + place, first + earlier] = name
 
     def _block_for(self, grouping: Column, width: int) -> Block:

@@ -47,6 +47,7 @@ class Parameter:
     spread: Prior | None = field(default_factory=lambda: half_normal(0.5))
     effect_sd: float = 0.5
     slope_sd: float = 0.5
+    slope_lkj: float | None = None  # the shape of the prior on the correlations of its intercept and slopes
     family: str = ""
     role: Role = "none"
     informed_by: Literal["signal", "noise", "both"] = "both"  # the trials that an effect on it needs

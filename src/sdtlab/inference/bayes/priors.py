@@ -113,6 +113,10 @@ def half_normal(sd: float) -> Prior:
     return Prior("normal", 0, sd, lower=0)
 
 
+def exponential(mean: float) -> Prior:
+    return Prior("gamma", 1, 1 / mean, lower=0)
+
+
 def fixed(value: float) -> Prior:
     return Prior("fixed", value)
 

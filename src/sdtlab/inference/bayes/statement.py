@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from sdtlab.inference.bayes.hierarchy import LKJ_SHAPE, Hierarchy
+from sdtlab.inference.bayes.hierarchy import Hierarchy
 from sdtlab.inference.bayes.parts import Part
 from sdtlab.inference.bayes.priors import undo_link
 from sdtlab.inference.design.formulas import Variable
@@ -125,7 +125,7 @@ def priors_in_force(hierarchy: Hierarchy) -> dict[str, str]:
     priors = {
         own.prior_name.removeprefix(f"{own.prior.link}_"): str(own.prior) for own in hierarchy.free + sds
     }
-    return priors | ({"correlations": f"LKJ({LKJ_SHAPE})"} if priors.pop("correlations", None) else {})
+    return priors | {name: f"LKJ({shape:g})" for name, shape in hierarchy.lkj_shapes.items()}
 
 
 def priors_sentence(hierarchy: Hierarchy, unlisted: tuple[str, ...] = ()) -> str:
@@ -153,7 +153,7 @@ def prior_conflicts(hierarchy: Hierarchy, values: Floats) -> list[str]:
     values = values[:: len(values) // _DRAWS_FOR_CONFLICTS + 1]
     conflicts = {}
     for value in hierarchy.free:
-        if value.prior.family == "flat" or value.prior_name == "correlations":
+        if value.prior.family == "flat" or value.prior_name in hierarchy.lkj_shapes:
             continue
         own = undo_link(value.prior.link, values[:, hierarchy.index[value.name]])
         scores = special.ndtri(np.clip(value.prior.cdf(own), 1e-15, 1 - 1e-15))

@@ -13,7 +13,7 @@ from sdtlab.inference.bayes.hierarchy import Hierarchy
 from sdtlab.inference.bayes.implied import Stimuli, TermOptions
 from sdtlab.inference.bayes.likelihood import Likelihood
 from sdtlab.inference.bayes.parameters import Parameter, PriorBook, StatedPriors
-from sdtlab.inference.bayes.priors import half_normal, normal, undo_link
+from sdtlab.inference.bayes.priors import exponential, half_normal, normal, undo_link
 from sdtlab.inference.bayes.summaries import Quantities
 from sdtlab.inference.bayes.target import Target
 from sdtlab.inference.design.formulas import formula_error, parameter_of
@@ -121,7 +121,15 @@ def _parameters(built: LineupModel) -> list[Parameter]:
     log_sd = Parameter("", normal(0, 0.5), "log", half_normal(0.25), effect_sd=0.5, slope_sd=0.25)
     optional = {
         "mu": Parameter(
-            "mu", normal(1.5, 3), "identity", half_normal(1), 3, role="sensitivity", informed_by="signal"
+            "mu",
+            normal(1.5, 3),
+            "identity",
+            exponential(0.5),
+            3,
+            1,
+            slope_lkj=1,
+            role="sensitivity",
+            informed_by="signal",
         ),
         "sigma": replace(log_sd, name=f"{own}sigma", role="nuisance", informed_by="signal"),
         "innocent_mu": Parameter("innocent_mu", normal(0, 2), spread=None, effect_sd=2, role="nuisance"),
@@ -136,7 +144,13 @@ def _parameters(built: LineupModel) -> list[Parameter]:
     else:
         found.append(
             Parameter(
-                "c1", normal(1, 3 * unit), "identity", half_normal(unit), 3 * unit, unit / 2, role="criterion"
+                "c1",
+                normal(1, 3 * unit),
+                "identity",
+                exponential(unit / 2),
+                3 * unit,
+                unit / 2,
+                role="criterion",
             )
         )
     gaps = len(built.scales[0].criteria) - 1
