@@ -24,6 +24,7 @@ from sdtlab.ratings.specification import Specification
 
 RATINGS, TRIALS, ITEMS = 5, 48, 6
 DRAWS = 199  # successive draws are nearly independent, so thinning would only add noise
+MOST_Z = 3
 MODELS = {
     "single observer": (1, "linear", ()),
     "hierarchical": (6, "linear", ()),
@@ -113,8 +114,8 @@ def simulate(people, thresholds, formulas, rng):
     return truth, pd.DataFrame(trials)
 
 
-def ranks(name, rng):
-    """Each true value's rank among its draws."""
+def run(name, rng):
+    """Each true value, and its posterior draws."""
     people, thresholds, formulas = MODELS[name]
     truth, trials = simulate(people, thresholds, formulas, rng)
     specification = Specification(thresholds, terms=TermOptions(formulas), prior_set="narrow")
@@ -122,15 +123,35 @@ def ranks(name, rng):
     # Leaving out the runs that mix slowly would bias the ranks.
     posterior = run_chains(model.target(), chains=1, draws=DRAWS, seed=int(rng.integers(2**31)))
     draws = from_posterior(model, posterior, 0.9).draws
-    first = {name: draws[name].reshape(DRAWS, -1)[:, 0] for name in truth}
-    return {name: int((first[name] < value).sum()) for name, value in truth.items()}
+    return {name: (value, draws[name].reshape(DRAWS, -1)[:, 0]) for name, value in truth.items()}
 
 
-def uniformity(name, runs, bins, jobs=1):
+def runs_of(name, runs, jobs=1):
+    return run_tasks(run, [name] * runs, seed=1, label=name, jobs=jobs)
+
+
+def ranks(runs, width=1.0):
+    """By run and quantity. A ``width`` under 1 narrows every posterior, to show what the tests can detect."""
+
+    def rank(value, draws):
+        return int((np.median(draws) + width * (draws - np.median(draws)) < value).sum())
+
+    return pd.DataFrame([{name: rank(*pair) for name, pair in own.items()} for own in runs])
+
+
+def uniformity(ranked, bins):
     """The p value of a χ² test of uniform ranks, for each quantity."""
-    found = pd.DataFrame(run_tasks(ranks, [name] * runs, seed=1, label=name, jobs=jobs))
-    binned = found * bins // (DRAWS + 1)
+    binned = ranked * bins // (DRAWS + 1)
     return binned.apply(lambda own: stats.chisquare(np.bincount(own, minlength=bins)).pvalue)
+
+
+def width_z(ranked):
+    """How far the ranks' squared normal scores exceed their expectation, in standard errors over runs.
+
+    It pools the quantities, so it needs far fewer runs than the χ² test to find posteriors too narrow.
+    """
+    squares = stats.norm.ppf((np.arange(DRAWS + 1) + 0.5) / (DRAWS + 1)) ** 2
+    return stats.ttest_1samp(squares[ranked.to_numpy()].mean(axis=1), squares.mean()).statistic
 
 
 if __name__ == "__main__":
@@ -139,7 +160,11 @@ if __name__ == "__main__":
     parser.add_argument("--jobs", type=int, default=1)
     options, failed = parser.parse_args(), False
     for name in MODELS:
-        p = uniformity(name, options.runs, 10, options.jobs)
-        failed |= p.min() < 0.01 / len(p)
-        print(f"{name}: least p {p.min():.3f} ({p.idxmin()}) of {len(p)} quantities", flush=True)
+        ranked = ranks(runs_of(name, options.runs, options.jobs))
+        p, z = uniformity(ranked, 10), width_z(ranked)
+        failed |= p.min() < 0.01 / len(p) or abs(z) > MOST_Z
+        print(
+            f"{name}: least p {p.min():.3f} ({p.idxmin()}) of {len(p)} quantities; width z {z:.1f}",
+            flush=True,
+        )
     sys.exit("The ranks are not uniform." if failed else 0)

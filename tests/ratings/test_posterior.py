@@ -80,9 +80,13 @@ def test_a_yes_no_posterior_agrees_with_a_grid(text, known):
 
 
 @pytest.mark.parametrize("name", rating_calibration.MODELS)
-def test_ranks_of_true_values_are_uniform(name):
-    p = rating_calibration.uniformity(name, runs=60, bins=4)
+def test_ranks_of_true_values_are_uniform_and_would_not_be_in_a_posterior_a_fifth_too_narrow(name):
+    runs = rating_calibration.runs_of(name, 200 if name == "single observer" else 60)
+    ranked = rating_calibration.ranks(runs)
+    p = rating_calibration.uniformity(ranked, bins=4)
     assert p.min() > 0.01 / len(p)
+    assert abs(rating_calibration.width_z(ranked)) < rating_calibration.MOST_Z
+    assert rating_calibration.width_z(rating_calibration.ranks(runs, width=0.8)) > rating_calibration.MOST_Z
 
 
 def test_real_experiments_converge_by_default(data_dir):
