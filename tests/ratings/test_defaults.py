@@ -280,3 +280,37 @@ def test_items_are_found_under_their_usual_headers(header, found):
     frame = word_study(6, 24, seed=2)[0].rename(columns={"item": header})
     assert whole_model(frame, "mu ~ kind")["mu"].endswith(f"(1 | {header})") == found
     assert whole_model(frame, f"mu ~ kind + (1 | {header})")["mu"].count(header) == 1
+
+
+@pytest.mark.parametrize(("bars", "where"), [("|", "x = 13 (its mean)"), ("||", "x = 0")])
+def test_the_sd_of_an_intercept_says_where_it_holds(bars, where):
+    frame = word_study(6, 24, seed=2)[0].assign(x=lambda rows: 12 + rows["item"] % 3)
+    formula = f"mu ~ x + (1 + x {bars} participant)"
+    specification = Specification.of(formula, "linear", "equal-variance", None, "default", False)
+    meanings = RatingModel(ratings.read(frame), specification).meanings()
+    assert meanings["sd_mu"] == f"SD of mu across people, where {where}"
+    assert meanings["sd_mu:x"] == "SD of the effect of x on mu across people"
+
+
+def test_an_interval_does_not_end_at_the_limit_of_the_search():
+    mu = ratings.fit(from_counts([[[15, 5], [0, 20]]]), method="ml").estimates["mu"]
+    assert 1.5 < mu.lower < 2.5
+    assert mu.upper == np.inf
+
+
+def test_saturated_yes_no_fits_claim_no_test_of_fit():
+    counts = [[[15 + person % 4, 5], [person, 20]] for person in range(8)]
+    result = ratings.fit(from_counts(counts), method="ml", bootstrap=20).only
+    assert result.fit["df"] == 0
+    assert "test" not in " ".join(result.summary)
+
+
+@pytest.mark.parametrize("each", [1, 10])
+def test_people_pooled_as_one_observer_get_intervals_only_if_their_ratings_are_independent(each):
+    person = np.arange(40 * each) // each
+    frame = pd.DataFrame({"participant": person, "stimulus": np.where(person % 2, "old", "new")})
+    result = ratings.describe(ratings.read(frame.assign(rating=1 + person % 2 + person // 2 % 3)))
+    lead = np.subtract.outer(2 + np.arange(20) % 3, 1 + np.arange(20) % 3)
+    assert result.estimates["auc"].estimate == pytest.approx(np.heaviside(lead, 0.5).mean())
+    assert np.isnan(result.estimates["auc"].lower) == (each > 1)
+    assert result.table("roc")["hit_lower"].isna().all() == (each > 1)

@@ -80,21 +80,21 @@ def _yes(labels: Sequence[str], cut: str | float | None) -> Floats:
 
 def _describe(group: dict[str, str], data: RatingData, yes: Floats, level: float) -> GroupResult:
     people, counts = count_by_person(data)
-    pooled, warnings = counts.sum(axis=0), []
+    pooled, warnings, z = counts.sum(axis=0), [], critical_z(level)
     if len(people) > 1 and pooled.sum(axis=1).all() and not counts.sum(axis=-1).all(axis=1).any():
+        warnings.append("Nobody has both signal and noise trials, so all were pooled as one observer.")
+        if counts.sum(axis=(1, 2)).max() > 1:
+            z = np.nan
+            warnings[0] += " A person's ratings are not independent, so only ratings fit can give intervals."
         people, counts = [""], pooled[None]
-        warnings.append(
-            "Nobody has both signal and noise trials, so all were pooled as one observer. If people gave "
-            "several ratings each, the intervals are too narrow; ratings fit allows for that."
-        )
-    measured = (symmetric_measures if data.symmetric else measure)(counts, yes, critical_z(level))
+    measured = (symmetric_measures if data.symmetric else measure)(counts, yes, z)
     several = len(people) > 1
     means = {name: _mean(name, own, level) for name, own in measured.items()}
     estimates = {name: Estimate(*own.tolist()) for name, own in means.items() if np.isfinite(own[0])}
     flagged = screening.screen(people, counts, measured["auc"], yes)
     warnings += [*screening.warnings(flagged, data, len(people)), *described.gaps(counts, yes, measured)]
     summary = list(described.summary(estimates, len(people), len(flagged), level))
-    tables = _tables(people, data.labels, counts, level)
+    tables = _tables(people, data.labels, counts, level, z)
     if data.symmetric:
         summary.append(described.SYMMETRIC)
         tables = {"counts": tables["counts"]}
@@ -127,9 +127,11 @@ def _participants(people: list[str], measured: dict[str, Floats]) -> dict[str, d
     }
 
 
-def _tables(people: list[str], labels: Sequence[str], counts: Floats, level: float) -> dict[str, Table]:
+def _tables(
+    people: list[str], labels: Sequence[str], counts: Floats, level: float, z: float
+) -> dict[str, Table]:
     above = count_above(counts)
-    rates = rate(above[..., 1:], above[..., :1], critical_z(level))
+    rates = rate(above[..., 1:], above[..., :1], z)
     mean = _mean("hit_rate", rates, level)
     columns = (
         "false_alarm_rate",

@@ -136,11 +136,19 @@ def with_separate_people(model: RatingModel, fitted: Fitted, sets: int, seed: in
             f"or not converged ({', '.join(doubtful[:10])}{', ...' * (len(doubtful) > 10)}), as happens "
             "when a rating goes unused. What their counts leave open is withheld. Use --method bayes.",
         )
-    fits, g2 = [goodness_of_fit(own.fit) for _, own, _ in people], np.array([own for _, _, own in people])
-    separate: dict[str, Any] = {name: sum(fit[name] for fit in fits) for name in ("g2", "chi2", "df")}
-    separate["people_misfit"] = sum(
-        _bootstrap_p(own, fit["df"]) < 0.05 for own, fit in zip(g2, fits, strict=True)
-    )
-    separate["p"] = _bootstrap_p(g2.sum(axis=0), separate["df"])
+    separate = _separate_tests([(own, g2) for _, own, g2 in people])
     participants = {label: estimates for label, (estimates, _, _) in zip(labels, people, strict=True)}
     return replace(fitted, participants=participants, fit=separate | fitted.fit, warnings=warnings)
+
+
+def _separate_tests(people: list[tuple[ObserverFit, Floats]]) -> dict[str, Any]:
+    """The sum of people's tests of fit, from each one's fit and bootstrap G²."""
+    fits = [goodness_of_fit(own.fit) for own, _ in people]
+    g2 = np.array([own for _, own in people])
+    tests: dict[str, Any] = {name: sum(fit[name] for fit in fits) for name in ("g2", "chi2", "df")}
+    if all(own.is_saturated for own, _ in people):
+        tests["df"] = 0
+    tests["people_misfit"] = sum(
+        _bootstrap_p(own, fit["df"]) < 0.05 for own, fit in zip(g2, fits, strict=True)
+    )
+    return tests | {"p": _bootstrap_p(g2.sum(axis=0), tests["df"])}

@@ -22,6 +22,8 @@ from sdtlab.tables.dataset import By
 
 METHODS = ("bayes", "ml")
 DEFAULT_BOOTSTRAP = 500
+# A long table is cut short on the screen, so sensitivity and bias come first.
+_IN_TABLES = ("mu", "recollection", "attention", "d_a", "criterion", "auc", "sigma", "a", "b")
 
 
 def fit(
@@ -140,7 +142,7 @@ def _findings(model: RatingModel, fitted: Fitted, seed: int) -> GroupResult:
     estimates = summary.named(model.group_quantities(summary)) | fitted.estimates
     check = predictive.check(model, summary, [seed, 1])
     observed, fit = check.by_person.observed, dict(fitted.fit)
-    tables = summary.tables(tuple(name for name in wording.MEANINGS if name in model.varying))
+    tables = summary.tables(tuple(name for name in _IN_TABLES if name in model.varying))
     sentences = wording.summary(model, estimates, tables, summary.level)
     warnings = [*fitted.warnings, *statement.formula_warnings(model.hierarchy)]
     warnings += wording.untypical(model, estimates, fitted.participants)

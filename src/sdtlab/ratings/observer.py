@@ -24,8 +24,7 @@ from sdtlab.results import Estimate
 _LIMITS = (10.0, 3.0, 8.0, 10.0, 8.0, 12.0)
 _WITHHELD = (
     "These counts leave some quantities without a finite estimate, as happens when a rating goes unused or "
-    "there are no errors. Those estimates are withheld, and an interval beside one may end at the limit of "
-    "the search. Use --method bayes to estimate them."
+    "there are no errors. Those estimates are withheld. Use --method bayes to estimate them."
 )
 _ROWS, _UNIT_ROWS, _CONSTANTS, _MODEL, _RATINGS, _HEADER = range(6)
 _FLAT = 1e-2  # information, with each parameter's limit as its unit: a standard error of ten limits
@@ -128,6 +127,12 @@ class ObserverFit:
         return directions / np.linalg.norm(directions, axis=1, keepdims=True)
 
     @property
+    def is_saturated(self) -> bool:
+        """Whether there is a free parameter for every free cell, so that no counts could fail the model."""
+        model = self.fit.model
+        return bool(model.free.sum() >= len(model.multinomial) - len(np.unique(model.multinomial)))
+
+    @property
     def warnings(self) -> list[str]:
         """The fit's warnings, and why some numbers are missing."""
         withheld = [_WITHHELD] if len(self.open_directions) else []
@@ -166,11 +171,16 @@ class ObserverFit:
         return self._values(np.vstack([theta + steps, theta - steps, elsewhere]))
 
     def profiled(self, level: float) -> dict[str, Estimate]:
-        """Each free parameter but the shapes, on its own scale, with its profile interval."""
+        """Each free parameter but the shapes, on its own scale, with its profile interval.
+
+        An interval that reaches the limit of the search is open on that side.
+        """
         fit, parameters = self.fit, self.rating_model.hierarchy.parameters
         wanted = [t for t, term in enumerate(self.terms) if fit.model.free[t] and term.parameter < SHAPES]
         weights = np.eye(len(self.terms))[wanted]
         limits = profile_intervals(fit, level, weights) if wanted else np.empty((0, 2))
+        ends = np.column_stack([fit.model.lower, fit.model.upper])[wanted]
+        limits = np.where(np.isclose(limits, ends, rtol=_PINNED), np.copysign(np.inf, ends), limits)
         undetermined = fit.on_bound | (np.abs(self.open_directions) > _MOVES).any(axis=0)
         estimates = {}
         for t, (lower, upper) in zip(wanted, limits, strict=True):

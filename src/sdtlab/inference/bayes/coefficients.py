@@ -154,11 +154,28 @@ class Coefficients:
     def meanings(self) -> dict[str, str]:
         """Plain words for the names in ``draws``."""
         meanings = {own.name: own.subject for own in self.fixed}
-        meanings |= {own.name: f"SD of {_the(own)} across {_across(own)}" for own in self.random}
+        meanings |= {
+            own.name: f"SD of {_the(own)} across {_across(own)}{self._where(own)}" for own in self.random
+        }
         for name, places in self._pairs.items():
             first, second = (self.random[place] for place in places)
             meanings[name] = f"correlation of {_the(first)} and {_the(second)} across {_across(first)}"
         return meanings
+
+    def _where(self, coefficient: Coefficient) -> str:
+        """Where a random intercept's SD holds, if slopes make it differ from place to place."""
+        part, cases = coefficient.part, self._hierarchy.cases
+        alike = [
+            own for own in self._hierarchy.parts if own.row == part.row and own.grouping is part.grouping
+        ]
+        places = [cases.reference_words(variable) for variable in part.coding.terms.variables]
+        places += [
+            f"{cases.predictors[variable].name} = 0"
+            for own in alike
+            for variable in own.coding.terms.variables
+            if own is not part and cases.predictors[variable].numbers is not None
+        ]
+        return f", where {' and '.join(places)}" if places and not coefficient.column.effect else ""
 
 
 def _the(coefficient: Coefficient) -> str:

@@ -9,7 +9,6 @@ from scipy import special
 from sdtlab.inference.bayes.hierarchy import Hierarchy
 from sdtlab.inference.bayes.parts import Part
 from sdtlab.inference.bayes.priors import undo_link
-from sdtlab.inference.design.formulas import Variable
 from sdtlab.inference.design.predictors import OPEN, values_by_level
 from sdtlab.numerics.compiler import Floats
 from sdtlab.results import Table
@@ -169,17 +168,8 @@ def prior_conflicts(hierarchy: Hierarchy, values: Floats) -> list[str]:
 
 def reference_case(hierarchy: Hierarchy) -> str:
     """Where the typical member's estimates hold, in words; nothing if there are no predictors."""
-    return ", ".join(
-        dict.fromkeys(_reference(hierarchy, variable) for variable in hierarchy.cases.predictors)
-    )
-
-
-def _reference(hierarchy: Hierarchy, variable: Variable) -> str:
-    column = hierarchy.cases.predictors[variable]
-    if column.continuous:
-        return f"{column.name} = {round(column.mean, 9) + 0:.4g} (its mean)"
-    level = 0 if column.numbers is not None else hierarchy.cases.reference_level(variable)
-    return f"{column.name} is averaged over" if level is None else f"{column.name} = {column.labels[level]}"
+    cases = hierarchy.cases
+    return ", ".join(dict.fromkeys(map(cases.reference_words, cases.predictors)))
 
 
 def formula_warnings(hierarchy: Hierarchy) -> list[str]:

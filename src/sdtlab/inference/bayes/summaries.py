@@ -91,7 +91,8 @@ class Summary:
         cases, tables = self.hierarchy.cases, {}
         if cases.conditions:
             labels = [cases.label(condition) for condition in cases.conditions]
-            found = {name: draws for name, draws in self.at(cases.condition_cases).items() if name in names}
+            quantities = self.at(cases.condition_cases)
+            found = {name: quantities[name] for name in names if name in quantities}
             rows = [
                 {"condition": condition_words(label), "name": name, **_limits(estimate)}
                 for name, draws in found.items()
@@ -122,6 +123,7 @@ class Summary:
             for name, estimate in self.named({n: d for n, d in differences.items() if d.any()}).items():
                 above = {} if self.maximum else {"probability above 0": self.above_zero(differences[name])}
                 rows.append({"contrast": contrast, "name": name, **_limits(estimate), **above})
+        rows.sort(key=lambda row: list(found).index(str(row["name"])))
         return pd.DataFrame(
             rows, columns=None if rows else ["contrast", "name", "estimate", "lower", "upper"]
         )

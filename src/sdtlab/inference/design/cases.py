@@ -132,6 +132,16 @@ class Cases:
         chosen = next((own for own in alike if own.transform in ("sum", "relevel")), variable)
         return None if chosen.transform == "sum" else reference_level(chosen, self.predictors[chosen])
 
+    def reference_words(self, variable: Variable) -> str:
+        """The variable's value in the reference case."""
+        column = self.predictors[variable]
+        if column.continuous:
+            return f"{column.name} = {round(column.mean, 9) + 0:.4g} (its mean)"
+        level = 0 if column.numbers is not None else self.reference_level(variable)
+        return (
+            f"{column.name} is averaged over" if level is None else f"{column.name} = {column.labels[level]}"
+        )
+
     def coded(self, variable: Variable, coding: Floats) -> Floats:
         """Columns over all the cases, given each column's value at each of the variable's levels.
 

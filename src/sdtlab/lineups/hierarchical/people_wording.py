@@ -17,7 +17,7 @@ PARAMETERS = SIGNALS | {
     "own_innocent_sigma": "SD of the innocent suspect's unshared signal, against a filler's",
 }
 _POOR_FIT = 0.01
-_MOST_EFFECTS_SAID = 4
+_MOST_EFFECTS_SAID = 6
 
 
 def meanings(model: PeopleModel) -> dict[str, str]:
@@ -39,11 +39,15 @@ def summary(
     said = [
         f"For {who}{where}, μ is {interval(estimates['mu'], level)}{sigma}, under the {fit['rule']} rule."
     ]
-    effects = [own for own in Coefficients(model.hierarchy).fixed if own.part.parameter.name == "mu"]
-    said += [
-        f"The {own.subject} is {interval(estimates[own.name], level)}."
-        for own in effects[:_MOST_EFFECTS_SAID]
+    effects = [
+        own
+        for own in Coefficients(model.hierarchy).fixed
+        if own.part.parameter.name == "mu" or not own.part.implied
     ]
+    if len(effects) > _MOST_EFFECTS_SAID:
+        said.append(f"The estimates list the {len(effects)} effects of the predictors.")
+    else:
+        said += [f"The {own.subject} is {interval(estimates[own.name], level)}." for own in effects]
     said += statement.added_terms(model.hierarchy)
     if "sd_mu" in estimates:
         said.append(f"People's μ differ with an SD of {interval(estimates['sd_mu'], level)}.")

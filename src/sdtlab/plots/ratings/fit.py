@@ -17,6 +17,7 @@ from sdtlab.results.wording import interval
 
 _STIMULI = {"noise": {"color": ORANGE, "marker": "s"}, "signal": {"color": BLUE, "marker": "o"}}
 _MOST_CONTRASTS = 40
+_FOREST_COLUMNS = 4
 
 
 def _is_bayesian(result: Result) -> bool:
@@ -188,7 +189,15 @@ def conditions(result: Result, axes: Sequence[Axes]) -> None:
     rows, labels = frame_of(result, "conditions"), frame_of(result, "roc")["condition"].unique().tolist()
     for ax, name in zip(axes, _moved(result), strict=True):
         _forest(ax, rows[rows["name"] == name], labels, name)
-        ax.set_ylabel("Condition")
+    _label_rows_once(axes, "Condition")
+
+
+def _label_rows_once(axes: Sequence[Axes], label: str) -> None:
+    """Panels side by side have the same rows, which only the leftmost names."""
+    for place, ax in enumerate(axes):
+        is_leftmost = place % _FOREST_COLUMNS == 0
+        ax.set_ylabel(label, visible=is_leftmost)
+        ax.tick_params(labelleft=is_leftmost)
 
 
 def _contrasts(result: Result) -> list[tuple[str, pd.DataFrame]]:
@@ -199,17 +208,16 @@ def _contrasts(result: Result) -> list[tuple[str, pd.DataFrame]]:
 
 def contrasts(result: Result, axes: Sequence[Axes]) -> None:
     """The differences between conditions."""
+    labels = frame_of(result, "contrasts")["contrast"].unique().tolist()
     for ax, (name, rows) in zip(axes, _contrasts(result), strict=True):
-        _forest(ax, rows, rows["contrast"].tolist(), name)
+        _forest(ax, rows.set_index("contrast").reindex(labels), labels, name)
         ax.axvline(0, **REFERENCE)
-        ax.set(
-            xlabel=f"Difference in {'AUC' if name == 'auc' else SYMBOLS[name].partition(',')[0]}",
-            ylabel="Contrast",
-        )
+        ax.set_xlabel(f"Difference in {'AUC' if name == 'auc' else SYMBOLS[name].partition(',')[0]}")
+    _label_rows_once(axes, "Contrast")
 
 
 def _forest_size(table: str, row_height: float) -> Any:
-    return lambda result: (2.9, 1.1 + row_height * frame_of(result, table)["name"].value_counts().max())
+    return lambda result: (2.5, 1.1 + row_height * frame_of(result, table).iloc[:, 0].nunique())
 
 
 CHARTS = [
@@ -243,7 +251,7 @@ CHARTS = [
         "Estimates with intervals, one row for each condition.",
         applies=_moved,
         panels=lambda result: len(_moved(result)),
-        columns=3,
+        columns=_FOREST_COLUMNS,
         size=_forest_size("conditions", 0.25),
     ),
     Chart(
@@ -256,7 +264,7 @@ CHARTS = [
         "Differences with intervals, against a line at zero.",
         applies=_contrasts,
         panels=lambda result: len(_contrasts(result)),
-        columns=3,
+        columns=_FOREST_COLUMNS,
         size=_forest_size("contrasts", 0.38),
     ),
     Chart(
@@ -299,7 +307,7 @@ CHARTS = [
         lambda result: (
             "ROCs that the model expects of "
             f"{'a new participant' if result.results[0].participants else 'the observer'}, before and after "
-            "the data. A sound prior covers every plausible curve and few absurd ones."
+            "the data. The more the second bundle is narrowed, the less the estimates owe to the prior."
         ),
         "Two bundles of ROC curves: those drawn from the prior, and those drawn from the posterior.",
         applies=lambda result: "newcomers" in result.only.tables,
