@@ -8,7 +8,7 @@ import pandas as pd
 from timing import DATA, SDTLAB, heading, process, row, seconds
 
 from sdtlab import lineups
-from sdtlab.lineups.guilt.batches import estimate_many
+from sdtlab.lineups.base_rates.estimators import estimate_many
 
 POLICE = np.array([6, 13, 49, 24, 15, 9, 71])
 

@@ -12,11 +12,11 @@ from lineup_baseline import cells, fit_base_rate
 from timing import DATA, SDTLAB, heading, process, row, seconds
 
 from sdtlab import lineups
+from sdtlab.lineups.base_rates.calibration.learning import response_rates
+from sdtlab.lineups.base_rates.estimators import resample
+from sdtlab.lineups.base_rates.study import BASE_RATES
 from sdtlab.lineups.bins import paper_bins
 from sdtlab.lineups.counts import count
-from sdtlab.lineups.guilt.accuracy import BASE_RATES
-from sdtlab.lineups.guilt.batches import resample
-from sdtlab.lineups.guilt.learning import response_rates
 
 CORPUS = DATA / "lab-corpus"
 EXPERIMENTS = {

@@ -8,9 +8,9 @@ import sys
 import numpy as np
 
 from sdtlab import lineups
-from sdtlab.lineups.guilt.accuracy import FAIR, Case, averaged, score
-from sdtlab.lineups.guilt.learning import learn
-from sdtlab.lineups.guilt.prior import shipped
+from sdtlab.lineups.base_rates.calibration.cross_validation import Case, averaged, score
+from sdtlab.lineups.base_rates.calibration.learning import learn
+from sdtlab.lineups.base_rates.prior import FAIR, shipped
 from sdtlab.lineups.rules.probabilities import response_probabilities
 
 

@@ -10,14 +10,14 @@ import sys
 import numpy as np
 
 from sdtlab import lineups
+from sdtlab.lineups.base_rates.calibrated.estimator import Calibrated
+from sdtlab.lineups.base_rates.calibration.learning import learn
+from sdtlab.lineups.base_rates.classic import Classic
+from sdtlab.lineups.base_rates.estimators import resample
+from sdtlab.lineups.base_rates.prior import SCORED_LEVEL, shipped
+from sdtlab.lineups.base_rates.records import Records, as_cells
+from sdtlab.lineups.base_rates.study import BASE_RATES
 from sdtlab.lineups.counts import REJECT, UNKNOWN
-from sdtlab.lineups.guilt.accuracy import BASE_RATES, LEVEL
-from sdtlab.lineups.guilt.batches import resample
-from sdtlab.lineups.guilt.calibrated import Calibrated
-from sdtlab.lineups.guilt.classic import Classic
-from sdtlab.lineups.guilt.learning import learn
-from sdtlab.lineups.guilt.prior import shipped
-from sdtlab.lineups.guilt.records import Records, as_cells
 
 NONE, EVEN, WEAK = (0, 0, 0), (0.3, 0.3, 0.3), (0.6, 0.3, 0.05)
 # The chance that a confidence is lost, from low to high: for suspect IDs, and for filler picks.
@@ -46,7 +46,7 @@ def scores(condition, chances, sets, seed):
         np.mean(
             [abs(e.base_rate - truth), (e.lower <= truth) & (truth <= e.upper), e.upper - e.lower], axis=1
         )
-        for e in (estimator.estimate(cells, LEVEL) for estimator in estimators)
+        for e in (estimator.estimate(cells, SCORED_LEVEL) for estimator in estimators)
     ]
 
 

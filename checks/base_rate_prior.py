@@ -9,7 +9,7 @@ import sys
 from dataclasses import replace
 
 from sdtlab import lineups
-from sdtlab.lineups.guilt.prior import SHIPPED
+from sdtlab.lineups.base_rates.prior import SHIPPED
 
 data = lineups.read(sys.argv[1], keep=["procedure=simultaneous"], drop=["study=akan2021_e2"])
 result = lineups.calibrate(data, jobs=-1)

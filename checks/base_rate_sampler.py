@@ -11,11 +11,11 @@ from sdtlab.inference.bayes.likelihood import KERNEL, Likelihood
 from sdtlab.inference.bayes.parameters import Parameter, PriorBook
 from sdtlab.inference.bayes.priors import Prior
 from sdtlab.inference.bayes.sampling import sample
-from sdtlab.lineups.guilt.calibrated import Calibrated
-from sdtlab.lineups.guilt.findings import calibrated_findings
-from sdtlab.lineups.guilt.kernel import calibrated_cells
-from sdtlab.lineups.guilt.prior import shipped
-from sdtlab.lineups.guilt.records import ANY_SUSPECT, Records
+from sdtlab.lineups.base_rates.calibrated.estimator import Calibrated
+from sdtlab.lineups.base_rates.calibrated.kernel import calibrated_cells
+from sdtlab.lineups.base_rates.intervals import calibrated_findings
+from sdtlab.lineups.base_rates.prior import shipped
+from sdtlab.lineups.base_rates.records import ANY_SUSPECT, Records
 from sdtlab.numerics.compiler import entry
 
 PAPER = (0.65, 0.85)

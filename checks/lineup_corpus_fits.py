@@ -17,8 +17,8 @@ from sdtlab.lineups.bins import every_level, one_bin, paper_bins
 from sdtlab.lineups.counts import count
 from sdtlab.lineups.fitting.building import LineupModel, build
 from sdtlab.lineups.fitting.estimation import fit_counts
+from sdtlab.lineups.fitting.options import is_biased
 from sdtlab.lineups.fitting.parameters import Structure
-from sdtlab.lineups.fitting.plan import is_biased
 from sdtlab.lineups.fitting.starts import starting_values
 from sdtlab.lineups.rules.catalogue import RULES
 

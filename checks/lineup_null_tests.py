@@ -19,9 +19,9 @@ from sdtlab.lineups.data import LineupData
 from sdtlab.lineups.fitting.building import LineupModel, build
 from sdtlab.lineups.fitting.estimation import fit_counts, fit_tables
 from sdtlab.lineups.fitting.hypotheses import likelihood_ratio
+from sdtlab.lineups.fitting.options import Plan
 from sdtlab.lineups.fitting.parameters import Structure
 from sdtlab.lineups.fitting.people import People
-from sdtlab.lineups.fitting.plan import Plan
 
 NO_TABLES = np.empty((0, 0))  # every pick has a confidence
 RESAMPLES = 200

@@ -17,7 +17,7 @@ from sdtlab.lineups.counts import SUSPECT
 from sdtlab.lineups.measures.bootstrap import Settings, bootstrap_measures
 from sdtlab.lineups.measures.conditions import prepare
 from sdtlab.lineups.measures.mock_witnesses import effective_size_interval
-from sdtlab.lineups.measures.wording import MEANINGS
+from sdtlab.lineups.measures.text import MEANINGS
 
 SHARES = {
     "fair": [1] * 6,

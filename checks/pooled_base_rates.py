@@ -16,16 +16,16 @@ sys.path.insert(0, str(Path(__file__).parent.parent / "benchmarks"))
 from timing import DATA
 
 from sdtlab import lineups
+from sdtlab.lineups.base_rates.audit import Plan
+from sdtlab.lineups.base_rates.bias import FAIR_LINEUPS, typical_signal
+from sdtlab.lineups.base_rates.calibrated.estimator import UNIFORM
+from sdtlab.lineups.base_rates.calibration.learning import learn
+from sdtlab.lineups.base_rates.estimators import estimate_many
+from sdtlab.lineups.base_rates.pooled.analysis import pool_base_rates
+from sdtlab.lineups.base_rates.prior import LEARNED, shipped
+from sdtlab.lineups.base_rates.records import ANY_SUSPECT, with_totals
+from sdtlab.lineups.bayes_rule import probability_of_guilt
 from sdtlab.lineups.bins import PAPER_EDGES
-from sdtlab.lineups.guilt.audit import Plan
-from sdtlab.lineups.guilt.batches import estimate_many
-from sdtlab.lineups.guilt.bayes_rule import probability_of_guilt
-from sdtlab.lineups.guilt.bias import FAIR_LINEUPS, typical_signal
-from sdtlab.lineups.guilt.calibrated import UNIFORM
-from sdtlab.lineups.guilt.learning import learn
-from sdtlab.lineups.guilt.prior import LEARNED, shipped
-from sdtlab.lineups.guilt.records import ANY_SUSPECT, with_totals
-from sdtlab.lineups.hierarchical.pooling import pool_base_rates
 from sdtlab.lineups.hierarchical.running import Sampler
 from sdtlab.lineups.rules.probabilities import response_probabilities
 

@@ -8,12 +8,12 @@ import numpy as np
 from timing import PEERS, process
 
 from sdtlab import lineups
+from sdtlab.lineups.base_rates.bias import typical_signal
+from sdtlab.lineups.base_rates.calibrated.estimator import MOST_LINEUPS
+from sdtlab.lineups.base_rates.prior import LEARNED, shipped
+from sdtlab.lineups.base_rates.records import as_tables
 from sdtlab.lineups.bins import choose_bins, paper_bins
 from sdtlab.lineups.counts import ABSENT, PRESENT, UNKNOWN, count, count_by_participant
-from sdtlab.lineups.guilt.bias import typical_signal
-from sdtlab.lineups.guilt.calibrated import MOST_LINEUPS
-from sdtlab.lineups.guilt.prior import LEARNED, shipped
-from sdtlab.lineups.guilt.records import as_tables
 
 REPEATED, DEPARTMENTS = lineups.example("repeated", bins=[50, 70]), lineups.example("departments")
 PEERS_MODEL = {

@@ -12,7 +12,7 @@ from scipy import integrate, stats
 import sdtlab
 from sdtlab import AnalysisWarning, InputError, lineups, ratings
 from sdtlab.inference.bayes import pointwise
-from sdtlab.lineups.hierarchical import pooling
+from sdtlab.lineups.base_rates.pooled import analysis as pooling
 from sdtlab.results import saving
 
 xarray = pytest.importorskip("xarray")

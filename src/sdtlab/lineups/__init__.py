@@ -14,31 +14,31 @@ _HOMES = {
     "compare": "measures.comparison",
     "fairness": "measures.mock_witnesses",
     "fit": "fitting.analysis",
-    "base_rate": "guilt.analysis",
-    "ppg": "guilt.posterior_probability",
-    "calibrate": "guilt.calibration",
-    "validate": "studies.validation",
-    "simulate": "studies.simulation",
-    "recover": "studies.recovery",
+    "base_rate": "base_rates.analysis",
+    "ppg": "guilt.analysis",
+    "calibrate": "base_rates.calibration.analysis",
+    "validate": "base_rates.validation.analysis",
+    "simulate": "simulation",
+    "recover": "base_rates.recovery.analysis",
     "power": "planning.analysis",
 }
 __all__ = list(_HOMES)
 
 if TYPE_CHECKING:
+    from sdtlab.lineups.base_rates.analysis import base_rate as _base_rate
+    from sdtlab.lineups.base_rates.calibration.analysis import calibrate as _calibrate
+    from sdtlab.lineups.base_rates.recovery.analysis import recover as recover
+    from sdtlab.lineups.base_rates.validation.analysis import validate as _validate
     from sdtlab.lineups.data import LineupData as LineupData
     from sdtlab.lineups.fitting.analysis import fit as _fit
-    from sdtlab.lineups.guilt.analysis import base_rate as _base_rate
-    from sdtlab.lineups.guilt.calibration import calibrate as _calibrate
-    from sdtlab.lineups.guilt.posterior_probability import ppg as _ppg
+    from sdtlab.lineups.guilt.analysis import ppg as _ppg
     from sdtlab.lineups.measures.comparison import compare as _compare
     from sdtlab.lineups.measures.description import describe as _describe
     from sdtlab.lineups.measures.mock_witnesses import fairness as fairness
     from sdtlab.lineups.planning.analysis import power as _power
     from sdtlab.lineups.reading.reader import example as example
     from sdtlab.lineups.reading.reader import read as read
-    from sdtlab.lineups.studies.recovery import recover as recover
-    from sdtlab.lineups.studies.simulation import simulate as simulate
-    from sdtlab.lineups.studies.validation import validate as _validate
+    from sdtlab.lineups.simulation import simulate as simulate
 
     describe = calls.needs_data(_describe)
     compare = calls.needs_data(_compare)

@@ -3,13 +3,16 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from sdtlab.errors import InputError
-from sdtlab.lineups.data import LineupData
+
+if TYPE_CHECKING:
+    from sdtlab.lineups.data import LineupData
 
 # As in numerics.compiler, which reading does without because it imports numba.
 Floats = NDArray[np.float64]
@@ -35,7 +38,7 @@ class Bins:
         return np.where(np.isnan(_numbers(rows, self.column)), len(self), self.place(rows))
 
 
-def choose_bins(data: LineupData, default: Callable[[LineupData], Bins] | None = None) -> Bins:
+def choose_bins(data: "LineupData", default: Callable[["LineupData"], Bins] | None = None) -> Bins:
     """The user's ``--bins`` if given; otherwise ``default``, which is every level unless stated."""
     if data.bins is not None:
         return stated_bins(data, data.bins)
@@ -53,7 +56,7 @@ def sureness(rows: pd.DataFrame) -> Floats:
     return share.round(9)
 
 
-def every_level(data: LineupData) -> Bins:
+def every_level(data: "LineupData") -> Bins:
     """One bin for each level that anybody used. Rows on different scales meet as shares of their scale."""
     shares = sureness(data.rows)
     rated = np.flatnonzero(~np.isnan(shares))
@@ -68,12 +71,12 @@ def every_level(data: LineupData) -> Bins:
     return Bins(tuple(labels), partial(_place_by_share, levels[:-1]))
 
 
-def one_bin(data: LineupData) -> Bins:
+def one_bin(data: "LineupData") -> Bins:
     """Confidence ignored: every row is in the one bin, even when it gave no confidence."""
     return Bins(("any",), _place_in_first, column="count")
 
 
-def paper_bins(data: LineupData) -> Bins:
+def paper_bins(data: "LineupData") -> Bins:
     """Cohen et al.'s (2020) low, medium and high: 0.65 to 0.85 of the scale, inclusive, is medium.
 
     That would leave a three-point scale without a medium, so its points are kept as they are.
@@ -90,7 +93,7 @@ def paper_bins(data: LineupData) -> Bins:
     return Bins(("low", "medium", "high"), partial(_place_as_paper, _three_point_scales(data.rows)))
 
 
-def stated_bins(data: LineupData, edges: tuple[float, ...]) -> Bins:
+def stated_bins(data: "LineupData", edges: tuple[float, ...]) -> Bins:
     """Bins with these inclusive upper edges in the stored numbers. An edge at the top adds no bin."""
     values = _numbers(data.rows, "confidence")
     rated = ~np.isnan(values)
@@ -110,7 +113,7 @@ def stated_bins(data: LineupData, edges: tuple[float, ...]) -> Bins:
     return Bins(labels[::-1] if reverse else labels, partial(_place_by_value, "confidence", cuts, reverse))
 
 
-def time_bins(data: LineupData, edges: Floats) -> Bins:
+def time_bins(data: "LineupData", edges: Floats) -> Bins:
     """Bins of response time with these inclusive upper edges, from slowest to fastest."""
     times = _numbers(data.rows, "response_time")
     labels = _range_labels(times[~np.isnan(times)], edges, "{:g}".format)
@@ -126,7 +129,7 @@ def _scale(rows: pd.DataFrame) -> tuple[Floats, Floats]:
     return least, _numbers(rows, "scale_most") - least
 
 
-def _name(data: LineupData, value: float) -> str:
+def _name(data: "LineupData", value: float) -> str:
     if data.labels and value in range(1, len(data.labels) + 1):
         return data.labels[int(value) - 1]
     return f"{value:g}"

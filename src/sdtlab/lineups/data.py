@@ -2,17 +2,14 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from sdtlab.lineups.reading import account
-from sdtlab.lineups.reading.conflicts import conflicts
+from sdtlab.lineups import reading_notes
+from sdtlab.lineups.bins import Bins, choose_bins, paper_bins
+from sdtlab.lineups.conflicts import conflicts
 from sdtlab.results import Source
 from sdtlab.tables.dataset import By, Conflict, Dataset
-
-if TYPE_CHECKING:
-    from sdtlab.lineups.bins import Bins
 
 TARGETS = ("present", "absent", "unknown")
 RESPONSES = ("suspect", "filler", "reject")
@@ -53,26 +50,22 @@ class LineupData(Dataset):
         """A scale that is reversed or shorter, or a designated innocent suspect whom nobody picked."""
         return conflicts(parts)
 
-    def record(self, by: By = None, bins: "Bins | None" = None) -> Source:
+    def record(self, by: By = None, bins: Bins | None = None) -> Source:
         """The record of the reading for a result, with the bin that each confidence was counted in."""
-        from sdtlab.lineups.bins import choose_bins
-
         source = super().record(by)
         if self.confidence_column is None or (bins is None and self.bins is None and self.labels is None):
             return source
-        binned = account.confidence_classes(self, self.confidence_column, bins or choose_bins(self))
+        binned = reading_notes.confidence_classes(self, self.confidence_column, bins or choose_bins(self))
         return replace(source, classes=(*source.classes, *binned))
 
     def preview(self) -> Source:
         """The record with every value in it, and with the bins that base rates use unless --bins is given."""
-        from sdtlab.lineups.bins import choose_bins, paper_bins
-
         source = super().preview()
         if self.confidence_column is None:
             return source
         if self.bins is not None:
-            binned = account.confidence_classes(self, self.confidence_column, choose_bins(self))
+            binned = reading_notes.confidence_classes(self, self.confidence_column, choose_bins(self))
         else:
             bins = paper_bins(replace(self, ends_are_open=False))
-            binned = account.confidence_classes(self, self.confidence_column, bins, "base-rate bin {}")
+            binned = reading_notes.confidence_classes(self, self.confidence_column, bins, "base-rate bin {}")
         return replace(source, classes=(*source.classes, *binned))

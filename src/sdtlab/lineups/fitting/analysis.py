@@ -9,12 +9,12 @@ from sdtlab.inference.parallel import check_run
 from sdtlab.lineups.bins import Bins, choose_bins, one_bin
 from sdtlab.lineups.counts import Counts, count, count_by_participant, is_repeated
 from sdtlab.lineups.data import LineupData
-from sdtlab.lineups.fitting import wording
-from sdtlab.lineups.fitting.findings import group_result
+from sdtlab.lineups.fitting import text
 from sdtlab.lineups.fitting.fitted import Fitted
-from sdtlab.lineups.fitting.plan import Names, Plan, listed, rule_names
+from sdtlab.lineups.fitting.options import Names, Plan, listed, rule_names
+from sdtlab.lineups.fitting.tables import group_result
 from sdtlab.lineups.measures.conditions import resampled_people
-from sdtlab.lineups.measures.wording import TO_GENERALISE
+from sdtlab.lineups.measures.text import TO_GENERALISE
 from sdtlab.lineups.rules.catalogue import find_rule
 from sdtlab.results import DEFAULT_SEED, Result
 from sdtlab.tables.dataset import By
@@ -179,10 +179,10 @@ def fit(
         settings=settings,
         seed=seed,
         sources=[data.source],
-        meanings=wording.meanings(fits),
-        assumptions=list(wording.assumptions(fits)),
-        methods=wording.methods(fits),
-        references=wording.references(fits),
+        meanings=text.meanings(fits),
+        assumptions=list(text.assumptions(fits)),
+        methods=text.methods(fits),
+        references=text.references(fits),
     )
 
 
@@ -194,7 +194,7 @@ def _is_joint(plan: Plan, joint: bool, groups: Groups) -> bool:
             joint=joint or None,
         )
         return False
-    compares = any("[" in text or text.count("=") <= text.count(",") for text in plan.test)
+    compares = any("[" in test or test.count("=") <= test.count(",") for test in plan.test)
     return joint or compares or bool(plan.share) or any("[" in name for name in plan.fix)
 
 

@@ -14,9 +14,9 @@ from sdtlab.lineups.counts import Counts
 from sdtlab.lineups.fitting.building import LineupModel
 from sdtlab.lineups.fitting.estimation import fit_counts
 from sdtlab.lineups.fitting.hypotheses import Test, run_tests
+from sdtlab.lineups.fitting.options import DEFAULT_RESAMPLES, Plan
 from sdtlab.lineups.fitting.parameters import RANGES, qualified
 from sdtlab.lineups.fitting.people import People
-from sdtlab.lineups.fitting.plan import DEFAULT_RESAMPLES, Plan
 from sdtlab.lineups.fitting.starts import starting_values
 from sdtlab.lineups.fitting.unrecorded import if_weaker
 from sdtlab.numerics.compiler import Floats

@@ -15,8 +15,8 @@ from sdtlab.inference.likelihood import Fit, fit_many
 from sdtlab.inference.parallel import chunk_sizes, run_tasks
 from sdtlab.lineups.fitting.building import LineupModel, build
 from sdtlab.lineups.fitting.estimation import fit_counts
+from sdtlab.lineups.fitting.options import DEFAULT_RESAMPLES, Plan, constrained, families
 from sdtlab.lineups.fitting.people import People
-from sdtlab.lineups.fitting.plan import DEFAULT_RESAMPLES, Plan, constrained, families
 from sdtlab.lineups.fitting.unrecorded import if_weaker
 from sdtlab.numerics.compiler import Floats
 

@@ -1,1 +1,1 @@
-"""Base rates and the probability of guilt, when guilt is unknown."""
+"""The probability of guilt after an identification, at a stated base rate."""

@@ -1,178 +1,255 @@
-"""``lineups.base_rate``: how many suspects are guilty, from records in which guilt is unknown."""
+"""``lineups.ppg``: what a suspect identification says about guilt, at any base rate."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
-from sdtlab.errors import InputError, check_count, check_level, refuse_unused
-from sdtlab.files import PathLike
-from sdtlab.inference.design.formulas import formula_list
+import numpy as np
+import pandas as pd
+
+from sdtlab.errors import InputError, check_level, check_range, flag, refuse_unused
 from sdtlab.inference.parallel import check_run
+from sdtlab.inference.rates import ratio
+from sdtlab.lineups.bayes_rule import base_rate_needed, probability_of_guilt
 from sdtlab.lineups.bins import choose_bins, paper_bins
+from sdtlab.lineups.counts import ABSENT, PRESENT, SUSPECT, is_repeated
 from sdtlab.lineups.data import LineupData
-from sdtlab.lineups.guilt import explanation
-from sdtlab.lineups.guilt.audit import Audit, Plan
-from sdtlab.lineups.guilt.batches import check_method
-from sdtlab.lineups.guilt.bias import Bias
-from sdtlab.lineups.guilt.calibrated import UNIFORM
-from sdtlab.lineups.guilt.prior import read_prior
-from sdtlab.lineups.guilt.records import usable_rows
-from sdtlab.results import DEFAULT_SEED, GroupResult, Result, Table
-from sdtlab.results.references import COHEN, WIXTED_2016
+from sdtlab.lineups.guilt.counted_rates import CountedRates, Rates
+from sdtlab.lineups.measures.samples import refuse_unlike_sizes, seldom_rated
+from sdtlab.lineups.measures.text import TO_GENERALISE
+from sdtlab.lineups.unrated import REACHES
+from sdtlab.numerics.compiler import Floats
+from sdtlab.results import DEFAULT_SEED, Estimate, GroupResult, Result, Table
+from sdtlab.results.references import COHEN
+from sdtlab.results.wording import interval, percent
 from sdtlab.tables.dataset import By
 
-_MOST_SHAPE = 1000
+_CURVE = np.arange(1, 200) / 200
+_CLEARLY = 0.975  # of the draws; stated rates are a single draw
+_LISTED = (0.05, 0.2, 0.35, 0.5, 0.65, 0.8, 0.95)
+_MEANINGS = {
+    "ppg": "Share of identified suspects who are guilty, at the stated base rate",
+    "information_gain": "How far an identification raises the probability of guilt",
+    "diagnosticity": "How many times likelier an identification is when the suspect is guilty",
+    "base_rate_needed": "Base rate at which the probability of guilt reaches the threshold",
+    "hit_rate": "Share of guilty suspects who are identified",
+    "false_id_rate": "Share of innocent suspects who are identified",
+}
+_CAUTION = (
+    "These are shares of many cases with the same base rate. None is the probability that a particular "
+    "defendant is guilty, which depends on all the other evidence in the case."
+)
+_ASSUMPTIONS = (
+    "The two rates hold for the witnesses and lineups in question. Where an innocent suspect stands out "
+    "more than in the study that gave the rates, the probability of guilt is lower than shown.",
+    "The base rate is the share of guilty suspects before the lineup, in cases like these. It must not rest "
+    "on the identification itself: counting that twice raises the probability of guilt.",
+)
+_UNDESIGNATED = (
+    "Where no innocent suspect was designated, 1/n of target-absent picks count as false identifications. "
+    "That takes the lineup to be perfectly fair; if it is not, the probability of guilt is lower than shown."
+)
 
 
-def base_rate(
-    data: LineupData,
+def ppg(
+    data: LineupData | None = None,
     *,
-    method: str = "calibrated",
-    bias: float | None = None,
-    mock_share: float | None = None,
-    absent_share: float | None = None,
-    base_rate_prior: Sequence[float] | None = None,
-    calibration: PathLike | None = None,
-    rule: str | None = None,
-    objective: str | None = None,
-    bootstrap: int | None = None,
-    pool: str | None = None,
-    formula: str | Sequence[str] | None = None,
-    chains: int | None = None,
-    draws: int | None = None,
+    hit_rate: float | None = None,
+    false_id_rate: float | None = None,
+    base_rate: float | None = None,
+    threshold: float = 0.95,
     by: By = None,
-    level: float = 0.95,
-    seed: int = DEFAULT_SEED,
-    jobs: int = 1,
+    level: float | None = None,
+    seed: int | None = None,
 ) -> Result:
-    """Estimate the share of lineups with a guilty suspect, and the probability of guilt after each response.
-
-    Guilt is hidden from the estimator even where the data hold it; the truth is then shown beside the
-    estimate. Records that cannot identify a base rate get an explanation and no estimates.
+    """The posterior probability of guilt (PPG) of an identified suspect, over all base rates.
 
     Parameters
     ----------
     data
-        Lineups with confidence. Unless bins were given when reading, Cohen et al.'s three are used.
-    method
-        ``"calibrated"`` is Bayesian, with priors learned from experiments, and shows the classic estimate
-        beside its own. ``"classic"`` is the estimator of Cohen et al. (2020).
-    bias, mock_share, absent_share
-        At most one: how far an innocent suspect stands out, in SDs above a filler, or as the suspect's share
-        of forced picks by mock witnesses, or of real picks in target-absent lineups. By default, not at all.
-    base_rate_prior
-        Calibrated only: the two shapes of a beta prior on the base rate, which is otherwise uniform.
-    calibration
-        Calibrated only: a saved result of ``calibrate``, in place of the shipped one.
-    rule, objective, bootstrap
-        Classic only: the decision rule (max), what is minimised (g2), and a number of resamples for
-        percentile intervals in place of profile ones.
-    pool
-        Calibrated only: a column of departments, whose base rates are estimated together by partial pooling.
-    formula, chains, draws
-        With ``pool``: formulas such as ``"base_rate ~ region"``, and the number and length of the chains.
-    by, level, seed, jobs
-        Columns that define groups, the intervals' coverage, the random seed and the number of cores.
+        Laboratory data, from which the two rates are counted, overall and by confidence.
+    hit_rate, false_id_rate
+        In place of data: how often a guilty suspect is identified, and how often an innocent one is.
+    base_rate
+        The share of lineups whose suspect is guilty. None is assumed if it is left out.
+    threshold
+        The PPG for which the needed base rate is found.
+    by, level, seed
+        With data: columns that define groups, the intervals' coverage (0.95) and the seed of their draws.
 
     Examples
     --------
-    >>> from sdtlab import lineups
-    >>> found = base_rate(lineups.example("police"), method="classic").estimates["base_rate"]
-    >>> round(found.estimate, 3), round(found.lower, 3), round(found.upper, 3)
-    (0.36, 0.266, 0.491)
+    >>> found = ppg(hit_rate=0.46, false_id_rate=0.03, base_rate=0.35).estimates
+    >>> round(found["ppg"].estimate, 3), round(found["base_rate_needed"].estimate, 3)
+    (0.892, 0.553)
     """
-    rule, objective = check_method(method, rule, objective)
-    check_level(level)
-    check_run(seed, jobs, None)
-    if method == "classic":
-        refuse_unused(
-            "to the classic method, which has no priors",
-            base_rate_prior=base_rate_prior,
-            calibration=calibration,
-            pool=pool,
-        )
+    if base_rate is not None:
+        check_range("base_rate", base_rate, 0, 1)
+    if not 0 < threshold < 1:
+        raise InputError(f"--threshold is {threshold}, but it must lie between 0 and 1.", "threshold")
+    methods = "The posterior probability of guilt was computed by Bayes' rule (Cohen et al., 2020, Eq. 1)."
+    if data is None:
+        refuse_unused("to stated rates, only to a data file", by=by, level=level, seed=seed)
+        groups = [_Question(base_rate, threshold).answer(_stated(hit_rate, false_id_rate))]
     else:
-        refuse_unused("without --method classic", bootstrap=bootstrap)
-    if pool is None:
-        refuse_unused("without --pool", formula=formula or None, chains=chains, draws=draws)
-    if bootstrap is not None:
-        check_count("bootstrap", bootstrap, 20, 1_000_000)
-    biases = {"bias": bias, "mock_share": mock_share, "absent_share": absent_share}
-    plan = Plan(
-        method=method, level=level, bias=Bias.stated(**biases), laboratory=read_prior(calibration),
-        shapes=_shapes(base_rate_prior), rule=rule or "max", objective=objective or "g2", bootstrap=bootstrap,
-        run={"seed": seed, "jobs": jobs},
-    )  # fmt: skip
-    settings = {
-        "method": method,
-        **biases,
-        "base_rate_prior": None if base_rate_prior is None else list(plan.shapes),
-        "calibration": None if calibration is None else str(calibration),
-        "rule": rule,
-        "objective": objective,
-        "bootstrap": bootstrap,
-        "pool": pool,
-        "formula": (formulas := formula_list(formula)) or None,
-        "chains": chains,
-        "draws": draws,
-    } | {"by": by, "level": level, "seed": seed, "jobs": jobs}
-    if pool is not None:
-        from sdtlab.lineups.hierarchical.pooling import Sampler, pool_base_rates  # slow to import
-
-        found = pool_base_rates(data, plan, by, pool, formulas, Sampler(chains, draws, seed, jobs))
-        return replace(found, settings=settings)
-    groups = _groups(data, by, plan)
-    meanings = {
-        name: text for name, text in explanation.MEANINGS.items() if any(name in g.estimates for g in groups)
-    }
+        refuse_unused("when the rates are counted from data", hit_rate=hit_rate, false_id_rate=false_id_rate)
+        level, seed = 0.95 if level is None else level, DEFAULT_SEED if seed is None else seed
+        check_level(level)
+        check_run(seed, 1, None)
+        groups = _from_data(data, by, _Question(base_rate, threshold, level), seed)
+        methods += (
+            " Intervals carry each counted rate's Jeffreys posterior through the rule. Where people saw "
+            "several lineups, the counts were divided by the rate's design effect."
+        )
+    settings = {"hit_rate": hit_rate, "false_id_rate": false_id_rate, "base_rate": base_rate}
     return Result(
-        "lineups base-rate",
-        "The base rate of guilty suspects",
+        "lineups ppg",
+        "The probability of guilt after an identification",
         groups,
-        settings=settings,
+        settings=settings | {"threshold": threshold, "by": by, "level": level, "seed": seed},
         seed=seed,
-        sources=[data.record(by, choose_bins(data, paper_bins))],
-        assumptions=explanation.assumptions(plan),
-        methods=explanation.methods(plan),
-        references=[COHEN, WIXTED_2016],
-        meanings=meanings,
-        caution=explanation.CAUTION,
+        sources=[data.record(by, choose_bins(data, paper_bins))] if data else [],
+        assumptions=[*_ASSUMPTIONS, *([_UNDESIGNATED] if data else [])],
+        methods=methods,
+        references=[COHEN],
+        meanings=_MEANINGS,
+        caution=_CAUTION,
     )
 
 
-def _shapes(given: Sequence[float] | None) -> tuple[float, float]:
-    if given is None:
-        return UNIFORM
-    if len(given) != 2 or not all(1 <= shape <= _MOST_SHAPE for shape in given):
-        raise InputError(
-            f"--base-rate-prior takes the two shapes of a beta distribution, each from 1 to {_MOST_SHAPE:,}. "
-            "4,6 is like having seen 3 guilty suspects and 5 innocent ones, and 1,1 is uniform.",
-            "base_rate_prior",
-        )
-    return float(given[0]), float(given[1])
+def _stated(hit_rate: float | None, false_id_rate: float | None) -> Rates:
+    for option, rate in {"hit_rate": hit_rate, "false_id_rate": false_id_rate}.items():
+        if rate is None:
+            message = f"{flag(option)} is missing. Give --hit-rate and --false-id-rate, or laboratory data."
+            raise InputError(message, option)
+        check_range(option, rate, 0, 1)
+    if hit_rate == false_id_rate == 0:
+        raise InputError("Both rates are 0, so no suspect is ever identified. Check them.", "hit_rate")
+    return Rates(np.array([hit_rate], dtype=float), np.array([false_id_rate], dtype=float))
 
 
-def _groups(data: LineupData, by: By, plan: Plan) -> list[GroupResult]:
+def _from_data(data: LineupData, by: By, question: "_Question", seed: int) -> list[GroupResult]:
     bins, groups = choose_bins(data, paper_bins), []
-    for group, read in data.groups(by):
-        part = usable_rows(read, plan.least_size)
-        groups.append(_group(group, Audit.of(part, bins, plan), explanation.set_aside(read, part)))
+    for group, part in data.groups(by):
+        counted = CountedRates.of(part, bins, question.level, seed)
+        counts = counted.counts
+        if not counts.trials.sum(axis=0)[[PRESENT, ABSENT]].all():
+            raise InputError(
+                "Counting the two rates needs both target-present and target-absent lineups, in every group. "
+                "For police records, in which guilt is unknown, use lineups base-rate."
+            )
+        refuse_unlike_sizes(counts)
+        answer = question.answer(counted.overall())
+        tables, warnings = dict(answer.tables), list(answer.warnings)
+        if SUSPECT not in seldom_rated(counts):
+            rows = [
+                {"confidence": label, **question.row([counted.in_bin(k, reach) for reach in REACHES])}
+                for k, label in enumerate(counts.labels)
+                if counts.picks_by_bin()[k]
+            ]
+            tables = (
+                {"confidence": Table("By confidence", pd.DataFrame(rows[::-1]))} | tables if rows else tables
+            )
+        elif counts.picks_by_bin().any():
+            warnings.append(
+                "Confidence is ignored, because too few of the correct IDs, or of the false ones, have one."
+            )
+        if is_repeated(part) and counted.by_person is None:
+            warnings.append(
+                f"A few people saw all these lineups, so the intervals describe them alone. {TO_GENERALISE}"
+            )
+        tables["counts"] = counts.table()
+        groups.append(replace(answer, group=group, totals=counts.totals(), tables=tables, warnings=warnings))
     return groups
 
 
-def _group(group: dict[str, str], audit: Audit, warnings: list[str]) -> GroupResult:
-    if reason := audit.records.too_small(audit.plan.least_size) or explanation.obstacle(audit):
-        return explanation.no_estimate(group, audit, reason)
-    tables = audit.tables()
-    if (accuracy := audit.plan.laboratory.accuracy) is not None:
-        title = "Measured error on laboratory experiments left out of the prior (90% intervals)"
-        tables["accuracy"] = Table(title, accuracy.drop(columns=["slope", "PPG error within set"]))
-    return GroupResult(
-        group=group,
-        summary=explanation.summary(audit),
-        estimates=audit.estimates,
-        totals=audit.counts.totals(),
-        fit=audit.fit,
-        diagnostics=audit.main.diagnostics,
-        tables=tables,
-        warnings=explanation.doubts(audit) + warnings,
-    )
+@dataclass(frozen=True)
+class _Question:
+    base_rate: float | None
+    threshold: float
+    level: float = 0.95
+
+    def answer(self, rates: Rates) -> GroupResult:
+        estimates = self._estimates(rates)
+        tables = {
+            "base_rates": Table("PPG at other base rates", self._curve(rates, np.array(_LISTED))),
+            "curve": Table("PPG at every base rate", self._curve(rates, _CURVE), shown=False),
+        }
+        return GroupResult(
+            summary=self._summary(estimates), estimates=estimates, tables=tables, warnings=_warnings(rates)
+        )
+
+    def row(self, versions: list[Rates]) -> dict[str, float]:
+        """The first version's estimates, with an interval that spans those of them all."""
+        each = [self._estimates(rates) for rates in versions]
+        name, title = ("diagnosticity",) * 2 if self.base_rate is None else ("ppg", "PPG")
+        return {
+            "hit rate": versions[0].hit[0],
+            "false-ID rate": versions[0].false_id[0],
+            "base rate needed": each[0]["base_rate_needed"].estimate,
+            title: each[0][name].estimate,
+            "lower": min(estimates[name].lower for estimates in each),
+            "upper": max(estimates[name].upper for estimates in each),
+        }
+
+    def _estimates(self, rates: Rates) -> dict[str, Estimate]:
+        values, usable = {}, rates.usable()
+        if self.base_rate is not None:
+            values["ppg"] = probability_of_guilt(self.base_rate, *usable)
+            values["information_gain"] = values["ppg"] - self.base_rate
+        values["diagnosticity"] = ratio(*usable)
+        values["base_rate_needed"] = base_rate_needed(self.threshold, *usable)
+        values |= {"hit_rate": rates.hit, "false_id_rate": rates.false_id}
+        return {name: Estimate(*map(float, self._limits(value))) for name, value in values.items()}
+
+    def _limits(self, values: Floats) -> tuple[Floats, ...]:
+        """The estimate and, where there are draws, an interval that is stretched to hold it."""
+        if len(values) == 1:
+            return (values[0],)
+        lower, upper = np.quantile(values[1:], [(1 - self.level) / 2, (1 + self.level) / 2], axis=0)
+        return values[0], np.fmin(lower, values[0]), np.fmax(upper, values[0])
+
+    def _curve(self, rates: Rates, base_rates: Floats) -> pd.DataFrame:
+        # PPG rises with H/F, so the limits of that ratio give the limits at every base rate.
+        shares = self._limits(probability_of_guilt(0.5, *rates.usable()))
+        curves = [probability_of_guilt(base_rates, share, 1 - share) for share in shares]
+        return pd.DataFrame(
+            {"base rate": base_rates} | dict(zip(("PPG", "lower", "upper"), curves, strict=False))
+        )
+
+    def _summary(self, found: dict[str, Estimate]) -> list[str]:
+        if np.isnan(found["diagnosticity"].estimate):
+            return [
+                "No suspect was identified, so these data say nothing about what an identification means."
+            ]
+        shown = {name: interval(value, self.level, as_percent=True) for name, value in found.items()}
+        said = [
+            f"Witnesses identify {percent(found['hit_rate'].estimate)} of guilty suspects and "
+            f"{percent(found['false_id_rate'].estimate)} of innocent ones, so an identification multiplies "
+            f"the odds of guilt by {interval(found['diagnosticity'], self.level)}.",
+            f"For {100 * self.threshold:g}% of identified suspects to be guilty, {shown['base_rate_needed']} "
+            "of suspects must be guilty before the lineup is shown.",
+        ]
+        if self.base_rate is not None and not np.isnan(found["ppg"].estimate):
+            lead = (
+                f"If {100 * self.base_rate:g}% of lineups hold the culprit, then {shown['ppg']} of identified"
+            )
+            said.insert(0, f"{lead} suspects are guilty.")
+        return said
+
+
+def _warnings(rates: Rates) -> list[str]:
+    if rates.corrected:
+        return [
+            "One of the rates is 0, which no study can show to be exact. The probability of guilt and the "
+            "diagnosticity therefore use the log-linear correction, (count + 0.5)/(total + 1)."
+        ]
+    if rates.hit[0] > 0 and rates.false_id[0] == 0:
+        return [
+            "A false-ID rate of 0 makes every identification proof of guilt, which no study can show. "
+            "Use the upper limit of that rate in its place."
+        ]
+    if np.mean(rates.hit < rates.false_id) > _CLEARLY:
+        return [
+            "Innocent suspects are identified more often than guilty ones, so an identification counts "
+            "against guilt. Check that the two have not been swapped."
+        ]
+    return []

@@ -1,1 +1,1 @@
-"""Hierarchical Bayesian lineup fits: people who saw many lineups, and base rates across departments."""
+"""Hierarchical Bayesian lineup fits, and the likelihood that pooled base rates share with them."""

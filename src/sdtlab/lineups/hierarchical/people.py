@@ -15,10 +15,10 @@ from sdtlab.inference.design.formulas import Variable, parameter_of
 from sdtlab.lineups.bins import choose_bins
 from sdtlab.lineups.counts import Counts, count
 from sdtlab.lineups.data import LineupData
-from sdtlab.lineups.fitting.findings import levels_table
-from sdtlab.lineups.fitting.plan import Plan
+from sdtlab.lineups.fitting.options import Plan
 from sdtlab.lineups.fitting.slots import has_innocent_suspect
-from sdtlab.lineups.fitting.wording import merged_meanings
+from sdtlab.lineups.fitting.tables import levels_table
+from sdtlab.lineups.fitting.text import merged_meanings
 from sdtlab.lineups.hierarchical import people_wording as wording
 from sdtlab.lineups.hierarchical import predictive, unrecorded
 from sdtlab.lineups.hierarchical.entries import KERNELS

@@ -7,7 +7,7 @@ from sdtlab.inference.bayes import statement
 from sdtlab.inference.bayes.coefficients import Coefficients
 from sdtlab.inference.bayes.replicates import far_too_many
 from sdtlab.inference.bayes.sampling import SAMPLING
-from sdtlab.lineups.fitting.wording import SIGNALS
+from sdtlab.lineups.fitting.text import SIGNALS
 from sdtlab.lineups.hierarchical.model import PeopleModel
 from sdtlab.results import Estimate
 from sdtlab.results.wording import interval

@@ -1,17 +1,12 @@
-"""Hierarchical lineup fits, lineup by lineup, for the export to ArviZ."""
-
-from dataclasses import replace
+"""A hierarchical lineup fit, lineup by lineup, for the export to ArviZ."""
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
-from sdtlab.inference.bayes.pointwise import Shares, trace_of
+from sdtlab.inference.bayes.pointwise import trace_of
 from sdtlab.inference.bayes.sampling import Posterior
-from sdtlab.lineups.counts import cell_of_each_row
-from sdtlab.lineups.hierarchical.departments import DepartmentsModel
+from sdtlab.lineups.bins import Bins
 from sdtlab.lineups.hierarchical.model import PeopleModel
-from sdtlab.numerics.compiler import Integers
 from sdtlab.results.trace import Trace
 
 
@@ -19,38 +14,11 @@ def trace_of_people(model: PeopleModel, posterior: Posterior) -> Trace:
     """Participants are named only if the fit tells them apart."""
     rows = model.data.rows
     named = ["target", "size", "participant"] if model.people > 1 else ["target", "size"]
-    return trace_of(posterior, _responses(model).join(rows[named]), rows["count"])
+    return trace_of(posterior, coded_responses(rows, model.bins).join(rows[named]), rows["count"])
 
 
-def trace_of_departments(model: DepartmentsModel, posterior: Posterior, reported: Integers) -> Trace:
-    """The log-likelihood is at the ``reported`` draws, which were resampled from the posterior's."""
-    rows = model.data.rows
-    department = pd.Categorical.from_codes(model.department[model.hierarchy.cases.unit_of_row], model.labels)
-    observed = _responses(model).assign(size=rows["size"], department=department)
-    positions = posterior.positions.reshape(len(reported), -1)[reported].reshape(posterior.positions.shape)
-    return trace_of(replace(posterior, positions=positions), observed, rows["count"], _shares(model))
-
-
-def _responses(model: PeopleModel | DepartmentsModel) -> pd.DataFrame:
+def coded_responses(rows: pd.DataFrame, bins: Bins) -> pd.DataFrame:
     """Each row's response (0 suspect, 1 filler, 2 reject) and bin of confidence (from 1; 0 if not given)."""
-    rows = model.data.rows
-    level = model.bins.index(rows)
-    confidence = np.where(level == len(model.bins), 0, level + 1)
+    level = bins.index(rows)
+    confidence = np.where(level == len(bins), 0, level + 1)
     return pd.DataFrame({"response": rows["response"].cat.codes.astype(np.int64), "confidence": confidence})
-
-
-def _shares(model: DepartmentsModel) -> Shares:
-    """Where each lineup counts once guilt is hidden, which splits a pick if no suspect was designated."""
-    shape = model.audit.counts.cells.shape
-    places, place_of_row = np.unique(cell_of_each_row(model.data, model.bins), return_inverse=True)
-    one_lineup = np.equal.outer(places, np.arange(np.prod(shape))).astype(float).reshape(-1, *shape)
-    by_place = model.built.gather(model.with_guilt_hidden(one_lineup))
-    unit_and_place = model.hierarchy.cases.unit_of_row * len(places) + place_of_row
-    kinds, kind_of_row = np.unique(unit_and_place, return_inverse=True)
-    unit, place = np.divmod(kinds, len(places))
-    kind, cell = np.nonzero(by_place[place])
-    width = by_place.shape[1]
-    fitted = model.likelihood.cells.unit.astype(np.int64) * width + model.witnesses.cell_of(model.likelihood)
-    entries = (kind, np.searchsorted(fitted, unit[kind] * width + cell))
-    weights = sparse.csr_array((by_place[place[kind], cell], entries), shape=(len(kinds), len(fitted)))
-    return Shares(kind_of_row, weights)

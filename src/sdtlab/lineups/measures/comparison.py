@@ -9,7 +9,7 @@ from sdtlab.errors import InputError, refuse_unused, suggest
 from sdtlab.lineups.bins import choose_bins
 from sdtlab.lineups.counts import is_repeated
 from sdtlab.lineups.data import LineupData
-from sdtlab.lineups.measures import findings, wording
+from sdtlab.lineups.measures import comparison_tables, text
 from sdtlab.lineups.measures.bootstrap import Settings, bootstrap_measures
 from sdtlab.lineups.measures.conditions import Condition, prepare, rated_alike
 from sdtlab.lineups.measures.values import has_both_targets
@@ -76,9 +76,9 @@ def compare(
         pairs = _pairs(conditions, reference, label)
         measured = bootstrap_measures(conditions, settings, stream)
         repeated = [is_repeated(part) for _, part in groups]
-        results.append(findings.one_study(label, measured, pairs, settings, repeated))
+        results.append(comparison_tables.one_study(label, measured, pairs, settings, repeated))
         everything += conditions
-    pooled = findings.all_studies(results, level) if len(results) > 1 else []
+    pooled = comparison_tables.all_studies(results, level) if len(results) > 1 else []
     options = {"by": list(everything[0].group) or None, "reference": reference, "study": study}
     return Result(
         "lineups compare",
@@ -88,13 +88,13 @@ def compare(
         seed=seed,
         sources=[data.source],
         assumptions=[
-            *wording.assumptions(everything, settings, data),
-            *findings.POOLING_ASSUMES[: len(pooled)],
+            *text.assumptions(everything, settings, data),
+            *comparison_tables.POOLING_ASSUMES[: len(pooled)],
         ],
-        methods=" ".join([wording.methods(conditions, settings), *findings.METHODS[: 1 + len(pooled)]]),
-        references=wording.references(everything),
-        overview=[findings.NOT_POOLED] if len(results) > 1 and not pooled else [],
-        meanings=findings.meanings([*pooled, *results]),
+        methods=" ".join([text.methods(conditions, settings), *comparison_tables.METHODS[: 1 + len(pooled)]]),
+        references=text.references(everything),
+        overview=[comparison_tables.NOT_POOLED] if len(results) > 1 and not pooled else [],
+        meanings=comparison_tables.meanings([*pooled, *results]),
     )
 
 

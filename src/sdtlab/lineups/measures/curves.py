@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from sdtlab.inference.rates import z_score
+from sdtlab.lineups.bayes_rule import probability_of_guilt
 from sdtlab.lineups.bins import NOT_GIVEN
 from sdtlab.lineups.counts import ABSENT, PRESENT, REJECT, SUSPECT, UNKNOWN
 from sdtlab.lineups.data import RESPONSES
-from sdtlab.lineups.guilt.bayes_rule import probability_of_guilt
 from sdtlab.lineups.measures import definitions as define
 from sdtlab.lineups.measures.bootstrap import Measured
 from sdtlab.lineups.measures.samples import Sample

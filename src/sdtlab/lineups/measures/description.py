@@ -9,7 +9,7 @@ from sdtlab.errors import InputError, refuse_unused
 from sdtlab.lineups import bins as binning
 from sdtlab.lineups.counts import is_repeated
 from sdtlab.lineups.data import LineupData
-from sdtlab.lineups.measures import wording
+from sdtlab.lineups.measures import text
 from sdtlab.lineups.measures.bootstrap import Measured, Settings, bootstrap_measures
 from sdtlab.lineups.measures.conditions import prepare
 from sdtlab.lineups.measures.curves import curve_tables
@@ -63,23 +63,23 @@ def describe(
     groups = data.groups(by)
     conditions = prepare(groups, binning.choose_bins(data), _time_bins(data, time_bins), resample)
     measured = bootstrap_measures(conditions, settings)
-    shared_warnings = list(wording.resample_warnings(settings, measured))
+    shared_warnings = list(text.resample_warnings(settings, measured))
     options = {"by": list(groups[0][0]) or None, "resample": resample}
     options |= {"time_bins": None if time_bins is None else np.ravel(time_bins).tolist()}
     return Result(
         "lineups describe",
         "Lineup measures",
         [
-            _group(m, settings, [*wording.warnings(m, is_repeated(rows)), *shared_warnings])
+            _group(m, settings, [*text.warnings(m, is_repeated(rows)), *shared_warnings])
             for m, (_, rows) in zip(measured, groups, strict=True)
         ],
         settings=options | asdict(settings),
         seed=seed,
         sources=[data.source],
-        assumptions=wording.assumptions(conditions, settings, data),
-        methods=wording.methods(conditions, settings),
-        references=wording.references(conditions),
-        meanings=wording.MEANINGS,
+        assumptions=text.assumptions(conditions, settings, data),
+        methods=text.methods(conditions, settings),
+        references=text.references(conditions),
+        meanings=text.MEANINGS,
     )
 
 
@@ -105,7 +105,7 @@ def _time_bins(data: LineupData, edges: Sequence[float] | None) -> binning.Bins 
 
 def _group(measured: Measured, settings: Settings, warnings: list[str]) -> GroupResult:
     condition = measured.condition
-    estimates = measured.estimates(list(wording.MEANINGS))
+    estimates = measured.estimates(list(text.MEANINGS))
     tables = {"counts": condition.counts.table(), **curve_tables(measured, settings.guilty_share)}
     return GroupResult(
         group=condition.group,

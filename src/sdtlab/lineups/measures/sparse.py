@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from sdtlab.inference.rates import dprime_and_criterion, log_linear, wilson, z_score
+from sdtlab.lineups.bayes_rule import probability_of_guilt
 from sdtlab.lineups.counts import ABSENT, PRESENT, REJECT, SUSPECT, UNKNOWN, innocent_shares
-from sdtlab.lineups.guilt.bayes_rule import probability_of_guilt
 from sdtlab.lineups.measures import definitions as define
 from sdtlab.lineups.measures.conditions import Condition
 from sdtlab.lineups.measures.samples import FEW, Sample

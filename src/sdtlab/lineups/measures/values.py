@@ -3,8 +3,8 @@
 import numpy as np
 
 from sdtlab.inference.rates import dprime_and_criterion, ratio, usable_rates, zroc_line
+from sdtlab.lineups.bayes_rule import probability_of_guilt
 from sdtlab.lineups.counts import ABSENT, FILLER, PRESENT, REJECT, SUSPECT, UNKNOWN
-from sdtlab.lineups.guilt.bayes_rule import probability_of_guilt
 from sdtlab.lineups.measures import definitions as define
 from sdtlab.lineups.measures.conditions import Condition
 from sdtlab.lineups.measures.samples import Sample, Tables

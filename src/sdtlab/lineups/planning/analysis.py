@@ -15,15 +15,15 @@ from sdtlab.errors import (
     refuse_unused,
 )
 from sdtlab.inference.parallel import check_run
+from sdtlab.lineups.base_rates.estimators import METHODS
+from sdtlab.lineups.base_rates.prior import shipped
+from sdtlab.lineups.base_rates.records import Records, scale_cuts, usable_rows
 from sdtlab.lineups.bins import choose_bins, paper_bins
 from sdtlab.lineups.counts import count
 from sdtlab.lineups.data import LineupData
-from sdtlab.lineups.guilt.batches import METHODS
-from sdtlab.lineups.guilt.prior import shipped
-from sdtlab.lineups.guilt.records import Records, scale_cuts, usable_rows
 from sdtlab.lineups.measures.comparison import check_comparable
 from sdtlab.lineups.measures.conditions import Condition, prepare, rated_alike
-from sdtlab.lineups.planning import wording
+from sdtlab.lineups.planning import text
 from sdtlab.lineups.planning.curve import Studies, power_table, simulate_all
 from sdtlab.lineups.planning.models import BaseRateStudies, ParameterStudies
 from sdtlab.lineups.planning.partial_area import PartialAreaStudies
@@ -130,7 +130,7 @@ def power(
         "variance": variance, "resample": resample, **witnesses.settings(), "sets": sets,
         "bootstrap": bootstrap, "level": level, "seed": seed, "jobs": jobs, "scheduler": scheduler,
     }  # fmt: skip
-    plan = wording.Plan(settings, conditions, studies.method, effect, from_pilot=data is not None)
+    plan = text.Plan(settings, conditions, studies.method, effect, from_pilot=data is not None)
     result = plan.result(power_table(studies, sizes, found, level), found)
     return replace(result, sources=[data.source] if data else [])
 

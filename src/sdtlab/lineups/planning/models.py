@@ -8,14 +8,14 @@ import numpy as np
 from scipy.special import stdtrit
 
 from sdtlab.errors import InputError
+from sdtlab.lineups.base_rates.calibrated.estimator import Calibrated
+from sdtlab.lineups.base_rates.classic import Classic
+from sdtlab.lineups.base_rates.prior import shipped
+from sdtlab.lineups.base_rates.records import Records
 from sdtlab.lineups.fitting.building import LineupModel, build
 from sdtlab.lineups.fitting.estimation import fit_counts, fit_tables
 from sdtlab.lineups.fitting.parameters import Structure
 from sdtlab.lineups.fitting.slots import has_innocent_suspect
-from sdtlab.lineups.guilt.calibrated import Calibrated
-from sdtlab.lineups.guilt.classic import Classic
-from sdtlab.lineups.guilt.prior import shipped
-from sdtlab.lineups.guilt.records import Records
 from sdtlab.lineups.measures.conditions import Condition
 from sdtlab.lineups.planning.partial_area import recruit, with_absentee
 from sdtlab.lineups.planning.population import draw_cells

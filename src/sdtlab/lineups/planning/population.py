@@ -12,10 +12,10 @@ from sdtlab.lineups.data import RESPONSES, TARGETS
 from sdtlab.lineups.fitting.parameters import RANGES
 from sdtlab.lineups.measures.conditions import Condition
 from sdtlab.lineups.measures.samples import Sample
+from sdtlab.lineups.number_lists import numbers
 from sdtlab.lineups.rules.catalogue import SIGNAL_RULES, find_rule
 from sdtlab.lineups.rules.probabilities import response_probabilities
 from sdtlab.lineups.rules.records import LARGEST_SIZE, MOST_LEVELS
-from sdtlab.lineups.studies.checks import numbers
 from sdtlab.numerics.compiler import Floats, Integers
 
 Numbers = float | Sequence[float] | None

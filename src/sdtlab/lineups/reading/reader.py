@@ -10,14 +10,14 @@ import pandas as pd
 from sdtlab.errors import InputError, suggest
 from sdtlab.files import PathLike
 from sdtlab.lineups.bins import paper_bins
+from sdtlab.lineups.conflicts import DESIGNATION
 from sdtlab.lineups.data import RESPONSES, TARGETS, LineupData
 from sdtlab.lineups.reading import design, responses
-from sdtlab.lineups.reading.account import design_notes
 from sdtlab.lineups.reading.confidence import Decisions, read_confidence
-from sdtlab.lineups.reading.conflicts import DESIGNATION
 from sdtlab.lineups.reading.designation import read_designation
 from sdtlab.lineups.reading.responses import RESPONSE, RESPONSE_WORDS, TARGET, TARGET_WORDS
 from sdtlab.lineups.reading.wide import read_counts
+from sdtlab.lineups.reading_notes import design_notes
 from sdtlab.tables.counting import CONFIDENCE, refuse_unstated_counts
 from sdtlab.tables.examples import read_example
 from sdtlab.tables.labels import word

@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from sdtlab.lineups.studies.diagnosis import CONTRAST
+from sdtlab.lineups.base_rates.validation.diagnosis import CONTRAST
 from sdtlab.plots.catalogue import Chart
 from sdtlab.plots.lineups.shared import against_truth, response_names
 from sdtlab.plots.style import GREY, REFERENCE, legend, series

@@ -1,0 +1,250 @@
+"""One group's base rate: both estimators, the checks on them, and the tables that show it."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from sdtlab.inference.clustering import design_effect
+from sdtlab.inference.goodness import goodness_of_fit
+from sdtlab.inference.rates import ratio
+from sdtlab.lineups.base_rates.bias import Bias, suspect_share
+from sdtlab.lineups.base_rates.calibrated.estimator import Calibrated
+from sdtlab.lineups.base_rates.classic import PROFILE_GRID, Classic
+from sdtlab.lineups.base_rates.intervals import Findings, calibrated_findings, classic_findings
+from sdtlab.lineups.base_rates.prior import Laboratory
+from sdtlab.lineups.base_rates.records import (
+    ANY_FILLER,
+    ANY_SUSPECT,
+    Estimates,
+    Records,
+    as_responses,
+    as_tables,
+    by_response,
+    scale_cuts,
+)
+from sdtlab.lineups.bins import Bins
+from sdtlab.lineups.counts import PRESENT, REJECT, UNKNOWN, Counts, count, count_by_participant, is_repeated
+from sdtlab.lineups.data import LineupData
+from sdtlab.lineups.unrated import rated_share, reweighted
+from sdtlab.numerics.compiler import Floats
+from sdtlab.results import Estimate, Table
+
+PLAUSIBLE_BIASES = (-0.25, 0.0, 0.25, 0.5, 1.0)
+# People who see so many lineups have studied a list of faces, and their memory varies more than for a crime.
+_MANY_LINEUPS = 10
+_FURTHER_BIAS = 0.25  # so that the table always goes beyond what was stated
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    """The user's choices, checked. ``run`` holds the bootstrap's seed and jobs."""
+
+    method: str
+    level: float
+    bias: Bias
+    laboratory: Laboratory
+    shapes: tuple[float, float]
+    rule: str
+    objective: str
+    bootstrap: int | None
+    run: dict[str, Any]
+
+    @property
+    def least_size(self) -> int:
+        """The fewest members of a lineup that the method estimates from."""
+        return 1 if self.method == "classic" else self.laboratory.least_size
+
+
+@dataclass(frozen=True, eq=False)
+class Audit:
+    """``counts`` are as read, and may hold guilt; only the comparison with the truth looks at that.
+
+    Where people saw several lineups, ``design_effect`` of them tell as much as one independent lineup.
+    """
+
+    counts: Counts
+    records: Records
+    plan: Plan
+    design_effect: float = 1.0
+
+    @classmethod
+    def of(cls, data: LineupData, bins: Bins, plan: Plan) -> Self:
+        """The audit of one group's lineups, counted in these bins."""
+        counts = count(data, bins)
+        inflation = 1.0
+        if is_repeated(data):
+            by_person = as_responses(count_by_participant(data, bins))
+            inflation, each = design_effect(by_person), by_person.sum(axis=(1, 2, 3))
+            if np.median(each[each > 0]) >= _MANY_LINEUPS:
+                plan = replace(plan, laboratory=replace(plan.laboratory, is_remote=True))
+        return cls(counts, Records.of(counts, scale_cuts(data, bins)), plan, inflation)
+
+    @cached_property
+    def effective(self) -> Records:
+        """The records as the independent lineups that they are worth."""
+        return self.records.with_cells(self.records.counts.cells / self.design_effect)
+
+    @property
+    def classic(self) -> Classic:
+        """Beside the calibrated estimate it is the paper's own, which assumes fair lineups."""
+        return self._classic_versions[0][0]
+
+    @cached_property
+    def _classic_versions(self) -> list[tuple[Classic, Floats]]:
+        return self._classic_at(self.innocent_mu if self.plan.method == "classic" else 0.0).versions()
+
+    @cached_property
+    def calibrated(self) -> Calibrated:
+        """The calibrated estimator."""
+        return Calibrated(self.effective, self.plan.laboratory, self.plan.bias, self.plan.shapes)
+
+    @cached_property
+    def innocent_mu(self) -> float:
+        """The stated bias as μ_i."""
+        if self.plan.method == "calibrated":
+            return float(self.calibrated.innocent_means(self.effective.counts.cells[None])[0])
+
+        def criteria() -> Floats:
+            return np.array([[self._classic_at(0.0).fit.parameters["c1"]]])
+
+        return float(self.plan.bias.mean(self.records.sizes, self.records.lineups, criteria)[0])
+
+    @cached_property
+    def findings(self) -> dict[str, Findings]:
+        """By method, the chosen one first. A method that finds no base rate is absent."""
+        plan, found = self.plan, {}
+        if plan.method == "calibrated":
+            calibrated = calibrated_findings(self.calibrated, self.innocent_mu, plan.level)
+            if calibrated.diagnostics["converged"]:
+                found["calibrated"] = calibrated
+        if self.classic.identified:
+            found["classic"] = classic_findings(
+                self._classic_versions, plan.level, plan.bootstrap, **plan.run
+            )
+        return found
+
+    @property
+    def main(self) -> Findings:
+        """The chosen method's findings."""
+        return self.findings[self.plan.method]
+
+    @property
+    def surest(self) -> int:
+        """The place of the most confident suspect IDs among the responses."""
+        return len(self.records.counts.labels) - 1
+
+    @cached_property
+    def estimates(self) -> dict[str, Estimate]:
+        """The chosen method's estimates, with the classic and the true values beside the first two."""
+        base_rates, guilt = {}, {}
+        for method, found in self.findings.items():
+            prefix = "" if method == self.plan.method else f"{method}_"
+            base_rates[f"{prefix}base_rate"] = found.estimates["base_rate"]
+            guilt[f"{prefix}ppg"] = found.guilt_after(ANY_SUSPECT)
+        if self.counts.guilt_known:
+            base_rates["true_base_rate"] = Estimate(
+                float(self.counts.trials[:, PRESENT].sum() / self.counts.trials.sum())
+            )
+            guilt["true_ppg"] = Estimate(float(self._true_ppg[ANY_SUSPECT]))
+        return base_rates | guilt | dict(self.main.estimates)
+
+    @cached_property
+    def fit(self) -> dict[str, Any]:
+        """How well the classic model fits; for laboratory data, also how much worse at the true base rate."""
+        fit = self.classic.fit
+        statistics: dict[str, Any] = {"model": "classic"}
+        statistics |= {name: goodness_of_fit(fit)[name] for name in ("g2", "chi2", "df", "p")}
+        if fit.objective == "cohen2020":
+            statistics["objective"] = fit.value
+        if self.counts.guilt_known and fit.objective != "chi2":
+            rise = (
+                self.classic.profile(np.array([self.estimates["true_base_rate"].estimate])).value[0]
+                - fit.value
+            )
+            statistics["likelihood_ratio_best_to_true"] = float(np.exp(np.clip(rise / 2, 0, 700)))
+        return statistics
+
+    @cached_property
+    def sensitivity(self) -> pd.DataFrame:
+        """The chosen method's answer, were the innocent suspect to stand out by each plausible amount."""
+        own = [self.innocent_mu, max(self.innocent_mu + _FURTHER_BIAS, PLAUSIBLE_BIASES[-1])]
+        biases, cells = np.unique([*PLAUSIBLE_BIASES, *own]), self.effective.counts.cells[None]
+        if self.plan.method == "calibrated":
+            found = self.calibrated.estimate(np.repeat(cells, len(biases), axis=0), self.plan.level, biases)
+        else:
+            each = [self._classic_at(bias).estimate(cells, self.plan.level) for bias in biases.tolist()]
+            found = Estimates(*map(np.concatenate, zip(*each, strict=True)))
+        stated, main = biases == self.innocent_mu, self.main.estimates["base_rate"]
+        # That row is the main answer, so it must not differ from it in the last digit.
+        found.base_rate[stated], found.lower[stated], found.upper[stated] = (
+            main.estimate,
+            main.lower,
+            main.upper,
+        )
+        found.ppg[stated] = self.main.ppg[0, 0]
+        size = self.records.commonest_size
+        shares = {
+            "mock share": suspect_share(biases, size),
+            "absent share": suspect_share(biases, size, found.c1),
+        }
+        answers = {"base rate": found.base_rate, "lower": found.lower, "upper": found.upper}
+        guilt = {"PPG": found.ppg[:, ANY_SUSPECT], "PPG if surest": found.ppg[:, self.surest]}
+        return pd.DataFrame({"bias": biases} | shares | answers | guilt)
+
+    def tables(self) -> dict[str, Table]:
+        """Everything that is tabulated."""
+        tables = {"ppg": Table("Probability of guilt (PPG) after each response", self._guilt())}
+        if len(self.records.sizes) > 1:
+            tables["ppg_by_size"] = Table("PPG of a suspect ID, by lineup size", self._guilt_by_size())
+        tables["bias"] = Table("If the innocent suspect stands out from the fillers", self.sensitivity)
+        tables["responses"] = self.responses_table()
+        tables["counts"] = self.counts.table()
+        return tables | {"profile": self.profile_table(), **self.main.tables}
+
+    def profile_table(self) -> Table:
+        """The classic model's objective over base rates 0.01 to 0.99."""
+        profile = pd.DataFrame({"base rate": PROFILE_GRID, "misfit": self.classic.curve})
+        return Table("The classic model's best fit at each base rate", profile, shown=False)
+
+    def _classic_at(self, innocent_mu: float) -> Classic:
+        return Classic(self.effective, self.plan.rule, self.plan.objective, innocent_mu)
+
+    @cached_property
+    def _true_ppg(self) -> Floats:
+        known = self.counts.with_innocent_suspects().keep_bins(self.counts.picks_by_bin() > 0)
+        by_target = by_response(known.cells.sum(axis=0))
+        return ratio(by_target[PRESENT], by_target.sum(axis=0))
+
+    def _labelled(self, columns: dict[str, Floats], order: list[int]) -> pd.DataFrame:
+        labels = dict(zip(("response", "confidence"), np.array(self.records.responses).T, strict=True))
+        return pd.DataFrame({name: values[order] for name, values in (labels | columns).items()})
+
+    def _guilt(self) -> pd.DataFrame:
+        columns = dict(zip(("PPG", "lower", "upper"), self.main.ppg[0], strict=True))
+        if self.plan.method != "classic" and "classic" in self.findings:
+            columns["classic"] = self.findings["classic"].ppg[0, 0]
+        if self.counts.guilt_known:
+            columns["true"] = self._true_ppg
+        falling, bins = np.arange(self.surest, -1, -1), self.surest + 1
+        return self._labelled(columns, [ANY_SUSPECT, *falling, ANY_FILLER, *(bins + falling), 2 * bins])
+
+    def _guilt_by_size(self) -> pd.DataFrame:
+        ppg, lower, upper = self.main.ppg[1:, :, ANY_SUSPECT].T
+        columns = {"size": self.records.sizes, "lineups": self.records.lineups}
+        return pd.DataFrame(columns | {"PPG": ppg, "lower": lower, "upper": upper})
+
+    def responses_table(self) -> Table:
+        """Predictions for each level of confidence are of the picks that gave one."""
+        cells = self.records.counts.cells[:, UNKNOWN].sum(axis=0)
+        predicted = {}
+        for method, findings in self.findings.items():
+            by_chance = reweighted(cells, findings.mix)
+            recorded = rated_share(cells)[:, None] * np.where(by_chance > 0, ratio(cells, by_chance), 1)
+            shares = np.append(recorded[:REJECT, :-1], 1)
+            predicted[method] = cells.sum() * shares * findings.predicted[:ANY_SUSPECT]
+        observed = as_tables(cells)
+        frame = self._labelled({"observed": observed} | predicted, list(range(len(observed))))
+        return Table("Observed and predicted responses", frame)

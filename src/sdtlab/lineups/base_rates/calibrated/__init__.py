@@ -1,0 +1,1 @@
+"""The Bayesian estimator, whose prior is learned from experiments."""

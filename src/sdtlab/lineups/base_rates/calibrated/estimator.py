@@ -1,0 +1,121 @@
+"""The calibrated estimator: σ and the innocent suspect are uncertain, within what experiments have shown."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from sdtlab.errors import InputError
+from sdtlab.inference.likelihood import GaussianPrior, fit_many
+from sdtlab.inference.model import Model
+from sdtlab.lineups.base_rates.bias import FAIR_LINEUPS, Bias, criterion_shift, typical_signal
+from sdtlab.lineups.base_rates.calibrated.kernel import C1, INNOCENT_MU, MU, reparametrised
+from sdtlab.lineups.base_rates.calibrated.laplace import Posterior, posterior, quantiles
+from sdtlab.lineups.base_rates.missing_confidence import Recording
+from sdtlab.lineups.base_rates.prior import BROAD, Laboratory, MixturePrior
+from sdtlab.lineups.base_rates.records import Estimates, Records
+from sdtlab.lineups.base_rates.responses import Responses, all_rated
+from sdtlab.lineups.counts import Counts
+from sdtlab.lineups.fitting.building import LineupModel
+from sdtlab.lineups.fitting.estimation import classic_model
+from sdtlab.numerics.compiler import Floats
+
+# No model fits real witnesses exactly. N lineups count as N/(1 + N/MOST_LINEUPS), as if the true cell
+# probabilities were Dirichlet around the model's, so that a huge sample cannot turn misfit into certainty.
+MOST_LINEUPS = 2500
+UNIFORM = (1.0, 1.0)
+_MOST_BINS = 25
+_BATCH_DRAWS = 128
+
+
+@dataclass(frozen=True, eq=False)
+class Calibrated:
+    """The estimator for one design. ``shapes`` are those of the beta prior on the base rate."""
+
+    records: Records
+    laboratory: Laboratory
+    bias: Bias = FAIR_LINEUPS
+    shapes: tuple[float, float] = UNIFORM
+
+    def __post_init__(self) -> None:
+        if (bins := len(self.records.counts.labels)) > _MOST_BINS:
+            raise InputError(
+                f"--bins makes {bins} bins, but at most {_MOST_BINS} can be used. Give fewer.", "bins"
+            )
+
+    def estimate(self, cells: Floats, level: float | None = None, biases: Floats | None = None) -> Estimates:
+        """Posterior medians for a stack of ``Counts.cells``. ``biases`` gives each table its own μ_i."""
+        found, lineups = self.posterior(cells, biases), cells.sum(axis=(2, 3, 4))[:, None]
+        tail = np.nan if level is None else (1 - level) / 2
+        median, lower, upper = quantiles(found.masses, [0.5, tail, 1 - tail]).T
+        draws = found.draws(_BATCH_DRAWS)
+        ppg, typical = np.median(self.responses.ppg(draws, lineups), axis=1), np.median(draws, axis=1)
+        predicted = self.responses.predicted(found.mode_at(median[:, None]), lineups)[:, 0]
+        return Estimates(median, lower, upper, ppg, predicted, typical[:, MU], typical[:, C1] + self.origin)
+
+    def posterior(self, cells: Floats, biases: Floats | None = None) -> Posterior:
+        """The posterior for each of a stack of ``Counts.cells``."""
+        biases = self.innocent_means(cells) if biases is None else biases
+        means = np.broadcast_to(self._prior_means(biases), (len(cells), len(self.model.names)))
+        recording, prior = Recording.of(cells), self._fair_prior._replace(mean=means)
+        versions = self._tables(recording.tables(cells))
+        return posterior(self.model, versions, recording.prior, prior, self.shapes)
+
+    def prior(self, bias: float) -> MixturePrior:
+        """The prior of every parameter but the base rate, when μ_i is expected to be ``bias``."""
+        _, precisions, weights = self._fair_prior
+        return MixturePrior(self._prior_means(np.array([bias]))[0, 1:], precisions[:, 1:, 1:], weights)
+
+    def innocent_means(self, cells: Floats) -> Floats:
+        """The stated bias as μ_i, for each of a stack of ``Counts.cells`` or once for all."""
+        return self.bias.mean(self.records.sizes, self.records.lineups, lambda: self._criteria(cells))
+
+    @cached_property
+    def model(self) -> Model:
+        """The likelihood."""
+        return reparametrised(self._built)
+
+    @cached_property
+    def responses(self) -> Responses:
+        """Rates by response, from this model's parameters."""
+        rated = _free_model(all_rated(self.records.counts))
+        return Responses(rated, reparametrised(rated))
+
+    @cached_property
+    def origin(self) -> float:
+        """What turns θ[C1] into c1, for the commonest lineup size."""
+        return float(typical_signal(self.records.commonest_size))
+
+    @cached_property
+    def _built(self) -> LineupModel:
+        return _free_model(self.records.counts)
+
+    @cached_property
+    def _fair_prior(self) -> MixturePrior:
+        mean, precisions, weights = self.laboratory.prior(len(self.records.counts.labels), self.records.cuts)
+        return MixturePrior(np.append(0.5, mean), np.pad(precisions, [(0, 0), (1, 0), (1, 0)]), weights)
+
+    def _prior_means(self, biases: Floats) -> Floats:
+        """Fillers who let an innocent suspect stand out do the same for a guilty one, and criteria follow."""
+        means = np.tile(self._fair_prior.mean, (len(biases), 1))
+        means[:, [MU, INNOCENT_MU]] += biases[:, None]
+        if biases.any():
+            means[:, C1] += criterion_shift(self.records.commonest_size, biases)
+        return means
+
+    def _tables(self, cells: Floats) -> Floats:
+        tables = self._built.gather(cells)
+        return tables / (1 + tables.sum(axis=-1, keepdims=True) / MOST_LINEUPS)
+
+    def _criteria(self, cells: Floats) -> Floats:
+        """c1 by table and size. The rejections settle it, nearly whatever the base rate and the bias."""
+        mean, precisions, _ = self._fair_prior
+        loose = GaussianPrior(mean, precisions[BROAD])
+        fits = fit_many(
+            self.model, self._tables(cells), mean, prior=loose, held=["base_rate"], tolerance=1e-3
+        )
+        return fits.theta[:, C1, None] + typical_signal(self.records.sizes)
+
+
+def _free_model(counts: Counts) -> LineupModel:
+    return classic_model(counts, free=("sigma", "innocent_mu"))

@@ -1,0 +1,160 @@
+"""The posterior of the base rate: Laplace's method at fixed base rates, joined up by a spline.
+
+The base rate's own posterior is often skewed or piled against a limit, so it is never approximated as
+normal. Only the other parameters are, given the base rate. Nothing here is random.
+"""
+
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+import numpy as np
+
+from sdtlab.inference.likelihood import Fits, GaussianPrior, fit_many
+from sdtlab.inference.model import Model
+from sdtlab.lineups.base_rates.prior import MixturePrior
+from sdtlab.lineups.base_rates.responses import information
+from sdtlab.numerics.compiler import Floats, Integers
+
+# Nodes are evenly spaced in arcsin √p, which crowds them at the ends, where the density bends fastest.
+_STEPS, _SLICES = 24, 480
+NODES = np.sin(np.linspace(0, np.pi / 2, _STEPS + 1)) ** 2
+EDGES = np.sin(np.linspace(0, np.pi / 2, _SLICES + 1)) ** 2
+MIDDLES = (EDGES[:-1] + EDGES[1:]) / 2
+_GOLDEN = (5**0.5 - 1) / 2
+
+
+def _place(base_rate: Floats) -> Floats:
+    """A base rate's position among the nodes."""
+    return np.arcsin(np.sqrt(base_rate)) * 2 * _STEPS / np.pi
+
+
+def _spline() -> Floats:
+    """Weights, by node and slice, of the cubic through the four nearest nodes, mirrored at the ends."""
+    weights, (fraction, below) = np.zeros((_STEPS + 1, _SLICES)), np.modf(_place(MIDDLES))
+    for k in range(-1, 3):
+        lagrange = np.prod([(fraction - j) / (k - j) for j in range(-1, 3) if j != k], axis=0)
+        weights[_STEPS - np.abs(_STEPS - np.abs(below.astype(int) + k)), np.arange(_SLICES)] += lagrange
+    return weights
+
+
+_SPLINE = _spline()
+
+
+def slice_masses(log_likelihood: Floats, shapes: tuple[float, float]) -> Floats:
+    """Probabilities by part and slice, which are the last two axes, under a beta prior with these shapes."""
+    log_density = log_likelihood + (shapes[0] - 1) * np.log(MIDDLES) + (shapes[1] - 1) * np.log1p(-MIDDLES)
+    masses = np.exp(log_density - log_density.max(axis=(-2, -1), keepdims=True)) * np.diff(EDGES)
+    return masses / masses.sum(axis=(-2, -1), keepdims=True)
+
+
+def quantiles(masses: Floats, shares: Floats | list[float]) -> Floats:
+    """Base rates below which these shares of the probability lie, for each row of masses."""
+    return np.array([np.interp(shares, np.append(0, row), EDGES) for row in np.cumsum(masses, axis=-1)])
+
+
+@dataclass(frozen=True, eq=False)
+class Posterior:
+    """The posteriors of many tables.
+
+    ``modes``, and ``misfit``, their G² with the prior's penalty, are indexed by table, part and node.
+    ``joint`` is the probability of each part and slice, for each table. A part is a component of the prior
+    under one version of the table, and the components change fastest.
+    """
+
+    model: Model
+    tables: Floats
+    prior: MixturePrior
+    modes: Floats
+    misfit: Floats
+    joint: Floats
+    converged: np.ndarray
+
+    @cached_property
+    def masses(self) -> Floats:
+        """The probability of each slice of base rates, by table."""
+        return self.joint.sum(axis=1)
+
+    @cached_property
+    def shares(self) -> Floats:
+        """The probability of each version and component of the prior, by table."""
+        return self._by_version(self.joint.sum(axis=2))
+
+    def least_misfit(self) -> Floats:
+        """The least over all base rates and versions, by table and component of the prior."""
+        return self._by_version((self.misfit @ _SPLINE).min(axis=-1)).min(axis=1)
+
+    def _by_version(self, by_part: Floats) -> Floats:
+        return by_part.reshape(len(by_part), -1, len(self.prior.weights))
+
+    def mode_at(self, base_rates: Floats, part: Integers | None = None) -> Floats:
+        """The best parameters at base rates by table and draw, by default in the likeliest part."""
+        part = self.joint.sum(axis=2).argmax(axis=1)[:, None] if part is None else part
+        place = _place(base_rates)
+        below = np.minimum(place.astype(int), _STEPS - 1)
+        low, high = self.modes[self._rows, part, below], self.modes[self._rows, part, below + 1]
+        theta = low + (place - below)[..., None] * (high - low)
+        theta[..., 0] = base_rates
+        return theta
+
+    def draws(self, number: int) -> Floats:
+        """Parameters by table and draw, from evenly spaced quantiles of the base rate."""
+        base_rates = quantiles(self.masses, (np.arange(number) + 0.5) / number)
+        place = _place(base_rates)
+        slices = np.minimum(place * _SLICES / _STEPS, _SLICES - 1).astype(int)
+        reached = np.cumsum(self.joint[self._rows, :, slices], axis=-1)
+        spread_evenly = (np.arange(number) * _GOLDEN + 0.5) % 1
+        part = (reached < spread_evenly[:, None] * reached[..., -1:]).sum(axis=-1)
+        theta, roots = (
+            self.mode_at(base_rates, part),
+            self._roots[self._rows, part, np.rint(place).astype(int)],
+        )
+        theta[..., 1:] += np.einsum("tdij,dj->tdi", roots, _normals(number, theta.shape[-1] - 1))
+        return np.clip(theta, self.model.lower, self.model.upper)
+
+    @property
+    def _rows(self) -> Integers:
+        return np.arange(len(self.tables))[:, None]
+
+    @cached_property
+    def _roots(self) -> Floats:
+        precision = information(self.model, self.modes, self.model.totals(self.tables)[:, None, None])
+        precision += np.tile(self.prior.precisions[:, None, 1:, 1:], (self.shares.shape[1], 1, 1, 1))
+        return np.linalg.inv(np.linalg.cholesky(precision)).swapaxes(-1, -2)
+
+
+@cache
+def _normals(number: int, dimensions: int) -> Floats:
+    """Fixed normal deviates in opposite pairs, scaled to have exactly the right covariance."""
+    half = np.random.default_rng(0).standard_normal((number // 2, dimensions))
+    half = half @ np.linalg.inv(np.linalg.cholesky(half.T @ half / len(half))).T
+    return np.stack([half, -half], axis=1).reshape(number, dimensions)
+
+
+def posterior(
+    model: Model, versions: Floats, weights: Floats, prior: MixturePrior, shapes: tuple[float, float]
+) -> Posterior:
+    """Integrate out all but θ[0], the base rate, whose prior is beta with these shapes.
+
+    ``versions`` is indexed by table, version and cell. The versions of a table have the same totals, and
+    these prior ``weights``.
+    """
+    means = np.repeat(prior.mean, len(NODES), axis=0)
+    means[:, 0] = np.tile(NODES, len(versions))
+    parts = [
+        fit_many(
+            model, np.repeat(tables, len(NODES), axis=0), means[:, None],
+            prior=GaussianPrior(means, precision), held=model.names[:1], tolerance=1e-3, log_determinant=True,
+        )
+        for tables in versions.swapaxes(0, 1)
+        for precision in prior.precisions
+    ]  # fmt: skip
+    fits = Fits(*(_by_table(np.array(field), len(versions)) for field in zip(*parts, strict=True)))
+    log_constants = np.log(prior.weights) + 0.5 * np.linalg.slogdet(prior.precisions[:, 1:, 1:])[1]
+    log_constants = np.add.outer(np.log(weights), log_constants).reshape(-1, 1)
+    joint = slice_masses(log_constants - 0.5 * (fits.value + fits.log_determinant) @ _SPLINE, shapes)
+    converged = np.asarray(fits.converged.all(axis=(1, 2)))
+    return Posterior(model, versions[:, 0], prior, fits.theta, fits.value, joint, converged)
+
+
+def _by_table(by_part: np.ndarray, tables: int) -> np.ndarray:
+    return by_part.reshape(len(by_part), tables, len(NODES), *by_part.shape[2:]).swapaxes(0, 1)

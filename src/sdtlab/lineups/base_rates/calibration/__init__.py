@@ -1,0 +1,1 @@
+"""Learning the prior from experiments, and scoring it on papers left out."""

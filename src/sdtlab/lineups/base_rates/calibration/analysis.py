@@ -1,0 +1,165 @@
+"""``lineups.calibrate``: learn the calibrated estimator's prior from experiments, and measure its error."""
+
+import numpy as np
+import pandas as pd
+
+from sdtlab.errors import InputError, check_count
+from sdtlab.inference.parallel import check_run
+from sdtlab.lineups.base_rates.calibration.cross_validation import averaged, cases, score
+from sdtlab.lineups.base_rates.calibration.learning import FAIR_WITHIN, Condition, learn
+from sdtlab.lineups.base_rates.prior import LEARNED, LEAST_PAPERS, SCORED_LEVEL, Laboratory
+from sdtlab.lineups.base_rates.study import BASE_RATES
+from sdtlab.lineups.base_rates.text import measured
+from sdtlab.lineups.data import LineupData
+from sdtlab.results import DEFAULT_SEED, Estimate, GroupResult, Result, Table
+from sdtlab.results.references import COHEN
+from sdtlab.tables.dataset import By
+
+_ENOUGH_PAPERS = 6
+_MEANINGS = {
+    "mu": "Memory for the culprit in a new experiment; the interval is the prior's 95% range",
+    "sigma": "Spread of that memory, against the fillers' 1",
+    "innocent_mu": "How far the innocent suspect stands out in a lineup that is meant to be fair",
+}
+
+
+def calibrate(
+    data: LineupData,
+    *,
+    study: str | None = None,
+    by: By = None,
+    least_size: int = 6,
+    sets: int = 100,
+    lineups: int = 1000,
+    seed: int = DEFAULT_SEED,
+    jobs: int = 1,
+    scheduler: str | None = None,
+) -> Result:
+    """Learn a prior for ``base_rate`` from laboratory experiments, and score it on papers left out.
+
+    Save the result, and give its path to ``base_rate`` as ``calibration``.
+
+    Parameters
+    ----------
+    data
+        Simultaneous lineups whose guilt is known, from at least three papers.
+    study
+        The column that names each experiment; by default ``study``, if there is one. Names that agree up
+        to the first underscore are one paper. Without such a column, each condition is its own paper.
+    by
+        Columns that divide an experiment into conditions; by default ``condition``, if there is one.
+    least_size
+        Smaller lineups are left out.
+    sets, lineups
+        How many sets, of how many lineups, are drawn for each case and base rate. No sets, no scoring.
+    seed, jobs, scheduler
+        The random seed, how many cores to use, and the address of a Dask cluster.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from sdtlab import lineups
+    >>> cells = [(t, r, c) for t in ("present", "absent") for r in ("suspect", "filler") for c in (1, 2, 3)]
+    >>> cells += [("present", "reject", 2), ("absent", "reject", 2)]
+    >>> counts = {
+    ...     "a": [40, 60, 90, 30, 15, 5, 15, 7, 2, 70, 35, 12, 110, 209],
+    ...     "b": [50, 50, 45, 55, 30, 10, 18, 9, 3, 90, 45, 15, 110, 170],
+    ...     "c": [30, 60, 150, 15, 10, 3, 12, 6, 2, 60, 30, 10, 82, 230],
+    ... }
+    >>> rows = [(study, *cell, n) for study in counts for cell, n in zip(cells, counts[study])]
+    >>> frame = pd.DataFrame(rows, columns=["study", "target", "response", "confidence", "count"])
+    >>> calibrate(lineups.read(frame, size=6), sets=0).table("conditions")["mu"].round(1).tolist()
+    [1.7, 1.2, 2.4]
+    """
+    check_run(seed, jobs, scheduler)
+    check_count("least_size", least_size, 2, 100)
+    check_count("sets", sets, 0, 10_000)
+    check_count("lineups", lineups, 30, 10**9)
+    settings = {"study": study, "by": by, "least_size": least_size, "sets": sets, "lineups": lineups}
+    usual = {name for name in ("study", "condition") if name in map(str.casefold, data.columns)}
+    by = by or data.by or sorted(usual - {"study"})
+    conditions, warnings = learn(data, by, study or ("study" if "study" in usual else None), least_size)
+    laboratory = _laboratory(conditions, warnings, least_size)
+    tables = {
+        "conditions": Table("Each condition, fitted with guilt known", _overview(conditions)),
+        "learned": Table("What the prior is made from", laboratory.conditions, shown=False),
+    }
+    if sets and (found := cases(conditions, laboratory, seed)):
+        scores = score(found, sets, lineups, seed=seed, jobs=jobs, scheduler=scheduler)
+        title = f"Accuracy on papers left out, with {lineups:,} lineups and {SCORED_LEVEL:.0%} intervals"
+        accuracy = Table(title, averaged(scores))
+        tables = {"accuracy": accuracy, **tables, "scores": Table("Accuracy by case", scores, shown=False)}
+    if laboratory.papers < _ENOUGH_PAPERS:
+        warnings.append(
+            f"{laboratory.papers} papers say little about how experiments differ, so intervals from this "
+            f"prior may be too narrow. Add papers; its accuracy can be scored from {LEAST_PAPERS + 1}."
+        )
+    group = GroupResult(
+        summary=_summary(laboratory, tables), estimates=_ranges(laboratory), tables=tables, warnings=warnings
+    )
+    return Result(
+        "lineups calibrate",
+        "A prior for the base rate, learned from experiments",
+        [group],
+        settings=settings | {"seed": seed, "jobs": jobs, "scheduler": scheduler},
+        seed=seed,
+        sources=[data.source],
+        assumptions=[
+            "The lineups are simultaneous. Sequential ones have other criteria, and would widen and shift "
+            "the prior."
+        ],
+        methods=_methods(sets if "accuracy" in tables else 0, lineups),
+        references=[COHEN],
+        meanings=_MEANINGS,
+    )
+
+
+def _laboratory(conditions: list[Condition], refusals: list[str], least_size: int) -> Laboratory:
+    fair = [condition for condition in conditions if not condition.biased]
+    if (papers := len({condition.paper for condition in fair})) < LEAST_PAPERS:
+        raise InputError(
+            f"A prior needs fair lineups of {least_size} or more members, with guilt known, from at least "
+            f"{LEAST_PAPERS} papers, and these data have {papers}. Add experiments, or name the column that "
+            f"tells them apart with --study. {' '.join(refusals[:3])}".strip(),
+            "study",
+        )
+    return Laboratory(pd.DataFrame([condition.row for condition in fair]))
+
+
+def _overview(conditions: list[Condition]) -> pd.DataFrame:
+    frame = pd.DataFrame([c.row | {"biased": c.biased} for c in conditions])
+    return frame[["condition", "size", "lineups", "mu", "sigma", "innocent mu", "biased"]]
+
+
+def _ranges(laboratory: Laboratory) -> dict[str, Estimate]:
+    mean, precisions, _ = laboratory.prior(1, None)
+    mu, innocent_mu, log_sigma, _ = (
+        mean + np.outer([0, -1.96, 1.96], np.sqrt(np.diag(np.linalg.inv(precisions[LEARNED]))))
+    ).T
+    ranges = {"mu": mu, "sigma": np.exp(log_sigma), "innocent_mu": innocent_mu}
+    return {name: Estimate(*values.tolist()) for name, values in ranges.items()}
+
+
+def _summary(laboratory: Laboratory, tables: dict[str, Table]) -> list[str]:
+    said = [
+        f"The prior was learned from {len(laboratory.conditions)} fair conditions in {laboratory.papers} "
+        "papers."
+    ]
+    if "accuracy" in tables:
+        said += measured(tables["accuracy"].frame)
+    return [*said, "To use it, save this result and give the file to lineups base-rate as --calibration."]
+
+
+def _methods(sets: int, lineups: int) -> str:
+    fitted = (
+        "The unequal-variance max model was fitted to each condition with guilt known, and confidence in "
+        f"tenths of its scale. Conditions whose innocent suspect lay more than {FAIR_WITHIN} SD from the "
+        "fillers were classed as biased and not learned from. The prior is normal, with equal weight for "
+        "each paper."
+    )
+    scored = (
+        f" For each case and each base rate in {', '.join(map(str, BASE_RATES))}, {sets} sets of {lineups:,} "
+        "lineups were resampled (Cohen et al., 2020) and estimated with guilt hidden, from a prior learned "
+        "without the case's papers."
+    )
+    return fitted + (scored if sets else "")

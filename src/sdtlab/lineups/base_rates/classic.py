@@ -1,0 +1,173 @@
+"""The classic estimator of Wixted et al. (2016) and Cohen et al. (2020): least G², with σ = 1."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from sdtlab.inference.likelihood import Fit, Fits, fit_many
+from sdtlab.inference.profile import profile_curve
+from sdtlab.lineups.base_rates.missing_confidence import Recording
+from sdtlab.lineups.base_rates.records import Estimates, Records
+from sdtlab.lineups.base_rates.responses import Responses, all_rated, information
+from sdtlab.lineups.bayes_rule import probability_of_guilt
+from sdtlab.lineups.counts import Counts
+from sdtlab.lineups.fitting.building import LineupModel
+from sdtlab.lineups.fitting.estimation import classic_model, fit_counts, fit_tables
+from sdtlab.lineups.fitting.starts import starting_values
+from sdtlab.numerics.compiler import Floats, Integers
+from sdtlab.numerics.normal import critical_z
+
+PROFILE_GRID = np.arange(1, 100) / 100
+_WAYPOINTS = np.array([0.01, 0.04, *np.arange(1, 10) / 10, 0.99])  # searched from every start
+_HALVINGS = 10
+_FLAT_PROFILE = 0.01
+_PLAUSIBLE_RISE = 3.84  # in G², the 95th percentile of χ² on 1 df
+
+
+@dataclass(frozen=True, eq=False)
+class Classic:
+    """The estimator for one design. ``innocent_mu`` is fixed, at 0 in the paper."""
+
+    records: Records
+    rule: str = "max"
+    objective: str = "g2"
+    innocent_mu: float = 0.0
+
+    def estimate(self, cells: Floats, level: float | None = None) -> Estimates:
+        """Estimates for a stack of ``Counts.cells``, with profile intervals if a level is given.
+
+        Where picks lack a confidence, an interval spans those of every plausible way of losing it.
+        """
+        versions = Recording.of(cells).tables(cells)
+        estimates, deviance = self._estimate(versions.reshape(-1, *cells.shape[1:]), level)
+        plausible, chosen = _plausible(deviance.reshape(versions.shape[:2]))
+        each = Estimates(*(values.reshape(*plausible.shape, *values.shape[1:]) for values in estimates))
+        return Estimates(*(values[np.arange(len(cells)), chosen] for values in each))._replace(
+            lower=each.lower.min(axis=1, where=plausible, initial=1),
+            upper=each.upper.max(axis=1, where=plausible, initial=0),
+        )
+
+    def versions(self) -> list[tuple[Self, Floats]]:
+        """The estimator on the records corrected in each plausible way, with that ``Recording`` mix.
+
+        The one that gives the estimate is first.
+        """
+        cells = self.records.counts.cells[None]
+        recording = Recording.of(cells)
+        each = [replace(self, records=self.records.with_cells(own)) for own in recording.tables(cells)[0]]
+        plausible, chosen = _plausible(np.array([version.fit.value for version in each]))
+        return [(each[k], recording.mixes[k]) for k in dict.fromkeys([chosen, *np.flatnonzero(plausible)])]
+
+    def _estimate(self, cells: Floats, level: float | None) -> tuple[Estimates, Floats]:
+        tables, lineups = self.built.gather(cells), cells.sum(axis=(2, 3, 4))
+        fits = fit_tables(self.built, tables, self.objective)
+        lower = upper = np.full(len(tables), np.nan)
+        if level is not None and self.has_likelihood:
+            lower, upper = (self._limits(tables, fits, end, level) for end in (0.0, 1.0))
+        guilty, innocent = self.responses.rates(fits.theta, lineups)
+        p, values = fits.theta[:, :1], self.built.values(fits.theta)
+        ppg, predicted = probability_of_guilt(p, guilty, innocent), p * guilty + (1 - p) * innocent
+        return Estimates(p[:, 0], lower, upper, ppg, predicted, values["mu"], values["c1"]), fits.value
+
+    @property
+    def has_likelihood(self) -> bool:
+        """Whether a rise in the objective can bound an interval."""
+        return self.objective != "cohen2020"
+
+    @cached_property
+    def built(self) -> LineupModel:
+        """The model of the records."""
+        return self._model(self.records.counts)
+
+    @cached_property
+    def responses(self) -> Responses:
+        """Rates by response, from this model's parameters."""
+        rated = self._model(all_rated(self.records.counts))
+        return Responses(rated, rated.model)
+
+    @cached_property
+    def fit(self) -> Fit:
+        """The fit to the records themselves."""
+        return fit_counts(self.built, self.objective)
+
+    @cached_property
+    def starts(self) -> Floats:
+        """Starts in each valley that the likelihood may have."""
+        return starting_values(self.built)[0]
+
+    def profile(self, base_rates: Floats) -> Fits:
+        """The best fit to the records at each base rate, from the best fits on either side of it."""
+        above = np.searchsorted(_WAYPOINTS, base_rates).clip(1, len(_WAYPOINTS) - 1)
+        starts = self._waypoints[np.column_stack([above - 1, above])]
+        starts[:, :, 0] = base_rates[:, None]
+        fit = self.fit
+        return fit_many(
+            fit.model, fit.counts, starts, objective=fit.objective, held=["base_rate"], every_start=True
+        )
+
+    @cached_property
+    def curve(self) -> Floats:
+        """The objective along PROFILE_GRID."""
+        return self.profile(PROFILE_GRID).value
+
+    @property
+    def identified(self) -> bool:
+        """Whether some base rates fit the records better than others, and one fits best."""
+        on_ridge = not self.fit.identifies(np.eye(len(self.fit.theta))[:1])[0]
+        return self.fit.converged and not on_ridge and bool(self.curve.max() - self.fit.value > _FLAT_PROFILE)
+
+    def ppg_limits(self, lower: float, upper: float, level: float, mixes: Floats) -> Floats:
+        """The least and the most PPG within the likelihood's limit, by mix of sizes, limit and response.
+
+        Each base rate in its interval uses up part of the permitted rise. The other parameters spend the
+        rest on moving log(H/F), which is nearly linear in them.
+        """
+        base_rates = lower + (upper - lower) * np.sin(np.linspace(0, np.pi / 2, 25)) ** 2
+        fits, model = self.profile(base_rates), self.built.model
+        spare = np.maximum(critical_z(level) ** 2 - (fits.value - self.fit.value), 0)
+        log_ratio, slopes = self.responses.log_diagnosticity(fits.theta, mixes[:, None])
+        free = model.free[1:]
+        precision = information(model, fits.theta, model.totals(self.fit.counts))[:, free][:, :, free]
+        slopes = slopes[:, :, 1:][:, :, free]
+        variance = (slopes * np.linalg.solve(precision + 1e-4 * np.eye(free.sum()), slopes)).sum(axis=2)
+        reach = np.sqrt(spare[:, None] * np.maximum(variance, 0))
+        ratios = np.exp(np.clip([log_ratio - reach, log_ratio + reach], -30, 30))
+        least, most = probability_of_guilt(base_rates[:, None], ratios, 1)
+        return np.stack([least.min(axis=1), most.max(axis=1)], axis=1)
+
+    @cached_property
+    def _waypoints(self) -> Floats:
+        return profile_curve(self.fit, "base_rate", _WAYPOINTS, self.starts).theta
+
+    def _model(self, counts: Counts) -> LineupModel:
+        return classic_model(counts, self.rule, fix={"innocent_mu": self.innocent_mu})
+
+    def _limits(self, tables: Floats, fits: Fits, end: float, level: float) -> Floats:
+        """Each table's profile limit on the way to ``end``, by bisection, starting with the end itself."""
+        inside, outside = fits.theta.copy(), np.full(len(tables), end)
+        starts = np.concatenate([inside[:, None], starting_values(self.built, tables)], axis=1)
+        for halving in range(_HALVINGS + 1):
+            starts[:, 0] = inside
+            starts[:, :, 0] = ((inside[:, 0] + outside) / 2 if halving else outside)[:, None]
+            held = fit_many(
+                self.built.model,
+                tables,
+                starts[:, :2],
+                objective=self.objective,
+                held=["base_rate"],
+                tolerance=1e-4,
+            )
+            within = held.value - fits.value < critical_z(level) ** 2
+            inside[within], outside[~within] = held.theta[within], held.theta[~within, 0]
+        return (inside[:, 0] + outside) / 2
+
+
+def _plausible(deviance: Floats) -> tuple[np.ndarray, Integers]:
+    """Which mechanisms along the last axis fit nearly as well as the best, and which gives the estimate.
+
+    That is the first, missing at random, unless the records reject it.
+    """
+    plausible = deviance <= deviance.min(axis=-1, keepdims=True) + _PLAUSIBLE_RISE
+    return plausible, np.where(plausible[..., 0], 0, deviance.argmin(axis=-1))[()]

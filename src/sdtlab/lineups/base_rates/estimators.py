@@ -1,0 +1,79 @@
+"""Many tables at once, for studies of the estimators."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from sdtlab.errors import check_choice, refuse_unused
+from sdtlab.inference.objectives import OBJECTIVES
+from sdtlab.lineups.base_rates.bias import FAIR_LINEUPS, Bias
+from sdtlab.lineups.base_rates.calibrated.estimator import Calibrated
+from sdtlab.lineups.base_rates.classic import Classic
+from sdtlab.lineups.base_rates.prior import Laboratory, shipped
+from sdtlab.lineups.base_rates.records import Cuts, Estimates, Records, as_cells
+from sdtlab.lineups.bins import PAPER_EDGES
+from sdtlab.lineups.rules.catalogue import SIGNAL_RULES
+from sdtlab.numerics.compiler import Floats
+
+METHODS = ("calibrated", "classic")
+
+
+def estimate_many(
+    tables: ArrayLike,
+    sizes: ArrayLike,
+    *,
+    method: str,
+    level: float | None = None,
+    rule: str = "max",
+    objective: str = "g2",
+    cuts: Cuts = PAPER_EDGES,
+    laboratory: Laboratory | None = None,
+    bias: Bias = FAIR_LINEUPS,
+) -> Estimates:
+    """Estimate the base rate and PPG from each of many tables of unknown guilt.
+
+    Parameters
+    ----------
+    tables, sizes
+        Counts by table, lineup size and response: suspect IDs from least to most sure, filler picks
+        likewise, and rejections. With one size, its axis may be left out.
+    level
+        Coverage of the base rate's intervals; without it, none are found.
+    rule, objective
+        For the classic method.
+    cuts, laboratory, bias
+        For the calibrated method: the shares of the confidence scale at which the bins meet (None if
+        unknown), what was learned (by default what is shipped), and the lineups' bias.
+
+    Examples
+    --------
+    >>> estimate_many([[6, 13, 49, 24, 15, 9, 71]], 6, method="classic").base_rate.round(3)
+    array([0.36])
+    """
+    check_choice("method", method, METHODS)
+    counts = np.asarray(tables, dtype=float)
+    counts = counts.reshape(len(counts), np.size(sizes), counts.shape[-1])
+    records = Records.like(counts, sizes, cuts)
+    if method == "classic":
+        return Classic(records, rule, objective).estimate(as_cells(counts), level)
+    return Calibrated(records, laboratory or shipped(), bias).estimate(as_cells(counts), level)
+
+
+def resample(rates: Floats, base_rate: float, lineups: int, sets: int, rng: np.random.Generator) -> Floats:
+    """Tables by guilt, set and response, with exactly round(Np) guilty suspects, as in the paper."""
+    guilty = round(lineups * base_rate)
+    return np.array(
+        [rng.multinomial(n, row, sets) for n, row in zip((guilty, lineups - guilty), rates, strict=True)],
+        dtype=float,
+    )
+
+
+def check_method(method: str, rule: str | None, objective: str | None) -> tuple[str | None, str | None]:
+    """The rule and the objective, which only the classic method has."""
+    check_choice("method", method, METHODS)
+    if method != "classic":
+        refuse_unused("without --method classic", rule=rule, objective=objective)
+        return None, None
+    rule, objective = "max" if rule is None else rule, "g2" if objective is None else objective
+    check_choice("rule", rule, SIGNAL_RULES)
+    check_choice("objective", objective, OBJECTIVES)
+    return rule, objective

@@ -1,0 +1,133 @@
+"""Each estimator's findings for one group's records, with their intervals."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sdtlab.inference.bootstrap import from_counts, percentile_intervals, refit
+from sdtlab.inference.goodness import chi2_tail
+from sdtlab.inference.profile import profile_intervals
+from sdtlab.lineups.base_rates.calibrated.estimator import Calibrated
+from sdtlab.lineups.base_rates.calibrated.kernel import C1, INNOCENT_MU, MU, SIGMA
+from sdtlab.lineups.base_rates.calibrated.laplace import EDGES, MIDDLES, quantiles, slice_masses
+from sdtlab.lineups.base_rates.classic import Classic
+from sdtlab.lineups.base_rates.missing_confidence import Recording
+from sdtlab.lineups.base_rates.prior import BROAD, LEARNED
+from sdtlab.lineups.base_rates.records import Records
+from sdtlab.numerics.compiler import Floats
+from sdtlab.results import Estimate, Table
+
+_DRAWS = 2000
+
+
+@dataclass(frozen=True)
+class Findings:
+    """``ppg`` is indexed by size (all, then each if there are several), estimate or limit, and response.
+
+    ``mix`` is where the estimate takes the picks without a confidence to belong, as in ``Recording``.
+    """
+
+    estimates: Mapping[str, Estimate]
+    ppg: Floats
+    predicted: Floats
+    mix: Floats
+    diagnostics: Mapping[str, Any] = field(default_factory=dict)
+    tables: Mapping[str, Table] = field(default_factory=dict)
+
+    def guilt_after(self, response: int) -> Estimate:
+        """PPG over all sizes."""
+        return Estimate(*self.ppg[0, :, response].tolist())
+
+
+def _mixes(records: Records) -> Floats:
+    return np.array([records.lineups, *(np.eye(len(records.sizes)) if len(records.sizes) > 1 else ())])
+
+
+def classic_findings(
+    versions: Sequence[tuple[Classic, Floats]], level: float, bootstrap: int | None, **run: Any
+) -> Findings:
+    """The estimates of the first of ``Classic.versions``, with intervals that span those of them all."""
+    each = [_classic_version(classic, mix, level, bootstrap, **run) for classic, mix in versions]
+    estimates = {
+        name: Estimate(
+            value.estimate,
+            min(other.estimates[name].lower for other in each),
+            max(other.estimates[name].upper for other in each),
+        )
+        for name, value in each[0].estimates.items()
+    }
+    ppg = np.array([findings.ppg for findings in each])
+    spanned = np.stack([ppg[0, :, 0], ppg[:, :, 1].min(axis=0), ppg[:, :, 2].max(axis=0)], axis=1)
+    return replace(each[0], estimates=estimates, ppg=spanned)
+
+
+def _classic_version(
+    classic: Classic, recorded: Floats, level: float, bootstrap: int | None, **run: Any
+) -> Findings:
+    """Profile intervals, or else percentiles of ``bootstrap`` resamples; ``run`` has their seed and jobs."""
+    built, fit, responses, mixes = classic.built, classic.fit, classic.responses, _mixes(classic.records)
+    limits = np.full((2, len(built.quantities)), np.nan)
+    ppg_limits = [np.full((2, len(classic.records.responses)), np.nan)] * len(mixes)
+    diagnostics: dict[str, Any] = {}
+    if bootstrap:
+        starts = np.vstack([fit.theta, classic.starts])
+        refits = refit(built.model, from_counts(fit), starts, bootstrap, objective=classic.objective, **run)
+        limits = percentile_intervals(built.finish(refits.theta @ built.weights.T), level).T
+        ppg_limits = [percentile_intervals(responses.ppg(refits.theta, mix), level).T for mix in mixes]
+        diagnostics["resamples_on_a_limit"] = float(refits.on_bound.mean())
+    elif classic.has_likelihood:
+        limits = built.finish(profile_intervals(fit, level, built.weights, classic.starts).T)
+        lower, upper = np.clip(limits[:, 0], 0, 1)
+        ppg_limits = list(classic.ppg_limits(lower, upper, level, mixes))
+    values = zip(built.values(fit.theta).items(), limits.T.tolist(), strict=True)
+    estimates = {
+        name: Estimate(float(value), *ends) for (name, value), ends in values if name != "innocent_mu"
+    }
+    ppg = np.array(
+        [[responses.ppg(fit.theta, mix), *ends] for mix, ends in zip(mixes, ppg_limits, strict=True)]
+    )
+    return Findings(estimates, ppg, responses.predicted(fit.theta, mixes[0]), recorded, diagnostics)
+
+
+def calibrated_findings(calibrated: Calibrated, innocent_mu: float, level: float) -> Findings:
+    """Posterior medians with equal-tailed intervals, and how far the records moved the prior."""
+    records, responses = calibrated.records, calibrated.responses
+    found = calibrated.posterior(records.counts.cells[None], np.array([innocent_mu]))
+    shares, (masses,), (draws,) = [0.5, (1 - level) / 2, (1 + level) / 2], found.masses, found.draws(_DRAWS)
+    prior_masses = slice_masses(np.zeros((1, 1)), calibrated.shapes)[0]
+    (median, lower, upper), before = quantiles(np.array([masses, prior_masses]), shares).tolist()
+    mean = float(masses @ MIDDLES)
+    estimates = {
+        "base_rate": Estimate(median, lower, upper, mean, float(masses @ (MIDDLES - mean) ** 2) ** 0.5)
+    }
+    criteria = np.cumsum(
+        np.column_stack([draws[:, C1] + calibrated.origin, np.exp(draws[:, C1 + 1 :])]), axis=1
+    )
+    named = {"mu": draws[:, MU], "sigma": np.exp(draws[:, SIGMA]), "innocent_mu": draws[:, INNOCENT_MU]}
+    named |= {f"c{k + 1}": column for k, column in enumerate(criteria.T)}
+    estimates |= {name: Estimate.from_draws(values, level) for name, values in named.items()}
+    ppg = np.quantile(responses.ppg(draws, _mixes(records)[:, None]), shares, axis=1).swapaxes(0, 1)
+    # The best G² plus the prior's penalty is χ², with a df for each free cell but the base rate's.
+    df = calibrated.model.df + len(calibrated.model.names) - 1
+    diagnostics = {
+        "prior_interval_narrowed_by": float(1 - (upper - lower) / (before[2] - before[1])),
+        "agreement_with_laboratory_p": chi2_tail(float(found.least_misfit()[0, LEARNED]), df),
+        "weight_of_broad_prior": float(found.shares[0, :, BROAD].sum()),
+        "converged": bool(found.converged[0]),
+    }
+    density = {
+        "base rate": MIDDLES,
+        "prior": prior_masses / np.diff(EDGES),
+        "posterior": masses / np.diff(EDGES),
+    }
+    tables = {
+        "posterior": Table(
+            "Density of the base rate", pd.DataFrame(density)[::2].reset_index(drop=True), shown=False
+        )
+    }
+    predicted = responses.predicted(found.mode_at(np.array([[median]]))[0, 0], records.lineups)
+    mix = np.tensordot(found.shares[0].sum(axis=1), Recording.of(records.counts.cells[None]).mixes, 1)
+    return Findings(estimates, ppg, predicted, mix, diagnostics, tables)

@@ -1,0 +1,1 @@
+"""Base rates of several departments, partly pooled."""

@@ -1,0 +1,190 @@
+"""The model of police records from several departments, whose base rates are partly pooled.
+
+The typical department has the calibrated estimator's priors. Each department departs from it in the base
+rate and in every parameter of its witnesses. The model's misfit is common to them all, so that adding
+departments cannot average it away.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import cast
+
+import numpy as np
+
+from sdtlab.inference.bayes.hierarchy import Hierarchy
+from sdtlab.inference.bayes.implied import TermOptions
+from sdtlab.inference.bayes.likelihood import Likelihood
+from sdtlab.inference.bayes.parameters import Parameter, PriorBook, Role
+from sdtlab.inference.bayes.priors import Prior, fixed, half_normal, normal, undo_link
+from sdtlab.inference.bayes.summaries import Quantities
+from sdtlab.inference.bayes.target import Target
+from sdtlab.inference.design.predictors import Column
+from sdtlab.lineups.base_rates.audit import Audit
+from sdtlab.lineups.base_rates.bias import typical_signal
+from sdtlab.lineups.base_rates.calibrated.estimator import MOST_LINEUPS
+from sdtlab.lineups.base_rates.missing_confidence import Recording
+from sdtlab.lineups.base_rates.pooled.kernel import with_prior
+from sdtlab.lineups.base_rates.prior import LEARNED
+from sdtlab.lineups.bins import Bins
+from sdtlab.lineups.counts import REJECT, UNKNOWN, Counts, cell_of_each_row
+from sdtlab.lineups.data import LineupData
+from sdtlab.lineups.fitting.estimation import classic_model
+from sdtlab.lineups.hierarchical import rows as row
+from sdtlab.lineups.hierarchical.likelihood import Witnesses
+from sdtlab.lineups.unrated import completed, is_partly_rated, rated_share, reweighted
+from sdtlab.numerics.compiler import Floats
+
+BASE_RATE_SPREAD = half_normal(1)  # in log odds: an SD of 1 puts 95% of departments from 12% to 88%
+_MOST_MISFIT = 0.5  # SD of a rare cell's log probability
+_UNRATED_SHARE_SD = 0.2  # of the share of the unrated picks that belongs in one bin
+_ROLES: dict[str, Role] = {"mu": "nuisance", "c1": "nuisance"}
+_NAMED = {
+    "mu": "identity",
+    "innocent_mu": "identity",
+    "sigma": "log",
+    "c1": "identity",
+}  # as the prior has them
+
+
+class DepartmentsModel:
+    """``audit`` is of all the records taken as one, and ``pool`` names the column of departments."""
+
+    def __init__(
+        self, data: LineupData, bins: Bins, audit: Audit, pool: str, formulas: Sequence[str]
+    ) -> None:
+        self.data, self.bins, self.audit = data, bins, audit
+        self.prior = audit.calibrated.prior(audit.innocent_mu)
+        self.built = classic_model(audit.records.counts, free=("sigma", "innocent_mu"))
+        terms = TermOptions(tuple(formulas), independent=True, no_items=True)
+        self.hierarchy = Hierarchy(data, self._parameters(), terms, PriorBook({}), pool)
+        member = cast(Column, self.hierarchy.cases.member)
+        self.pool, self.labels, self.department = pool, member.labels, member.codes
+        self.witnesses = Witnesses(self.built, self._affine(), typical_signal(audit.records.sizes))
+
+    def _parameters(self) -> list[Parameter]:
+        """The typical witnesses, the departures from them, the base rate, and each cell's misfit.
+
+        Departments are expected to differ about as much as the laboratory's conditions do. Memory and the
+        criterion follow the base rate's formula, or a weapon that only weakens memory would seem to lower it.
+        """
+        typical = [
+            Parameter(f"typical{k}", Prior("flat"), spread=None, family="typical", start=mean)
+            for k, mean in enumerate(self.prior.mean.tolist())
+        ]
+        sds = [float(f"{sd:.2g}") for sd in np.sqrt(np.diag(np.linalg.inv(self.prior.precisions[LEARNED])))]
+        departures = [
+            Parameter(
+                name, fixed(0), link, half_normal(sd), sd, sd, role=_ROLES.get(name, "none"), shift=True
+            )
+            for (name, link), sd in zip(_NAMED.items(), sds, strict=False)
+        ]
+        gaps = sds[len(_NAMED) :]
+        departures += [
+            Parameter(f"gap{k}", fixed(0), "log", half_normal(max(gaps)), family="gap", shift=True)
+            for k in range(len(gaps))
+        ]
+        beta = Prior("beta", *self.audit.plan.shapes, 0, 1, "logit")
+        base_rate = Parameter(
+            "base_rate", beta, "logit", BASE_RATE_SPREAD, effect_sd=1, role="sensitivity", start=0
+        )
+        misfit = [
+            Parameter(f"misfit{k}", normal(0, 1), spread=None, family="misfit")
+            for k in range(len(self.built.cells))
+        ]
+        return [*typical, *departures, base_rate, *misfit]
+
+    def _affine(self) -> Floats:
+        """A cell's misfit has the SD that its log share would have in a sample of MOST_LINEUPS."""
+        size, counts = len(self.prior.mean), self.built.counts
+        affine = np.zeros((row.MU + size + len(counts), 2 * size + len(counts) + 2))
+        affine[row.MU :][:size, : 2 * size] = np.tile(np.eye(size), 2)
+        affine[row.BASE_RATE, 2 * size] = 1
+        sds = np.maximum(MOST_LINEUPS * counts / counts.sum(), _MOST_MISFIT**-2) ** -0.5
+        affine[row.MU + size :, 2 * size + 1 : -1] = np.diag(sds)
+        return affine
+
+    @cached_property
+    def known(self) -> Floats:
+        """Each unit's ``Counts.cells``, as they were read."""
+        shape, cases = self.audit.counts.cells.shape, self.hierarchy.cases
+        places = cases.unit_of_row * np.prod(shape) + cell_of_each_row(self.data, self.bins)
+        found = np.bincount(places, self.data.rows["count"], cases.units.stop * np.prod(shape))
+        return found.astype(float).reshape(-1, *shape)
+
+    @cached_property
+    def hidden(self) -> Floats:
+        """Each unit's cells with guilt hidden, in the sizes and bins of all the records."""
+        return self.with_guilt_hidden(self.known)
+
+    def with_guilt_hidden(self, tables: Floats) -> Floats:
+        """The same for any tables like ``known``."""
+        whole: Counts = self.audit.counts
+        used = whole.picks_by_bin() > 0
+        cells = np.array([replace(whole, cells=own).hide_guilt().keep_bins(used).cells for own in tables])
+        joins = np.equal.outer(self.audit.records.sizes, [stratum.size for stratum in whole.strata])
+        return np.einsum("js,us...->uj...", joins, cells)
+
+    @cached_property
+    def corrected(self) -> Floats:
+        """Each unit's cells as the likelihood takes them.
+
+        Picks without a confidence belong where the department's own records place them. Every department is
+        then given the rated share of all the records, which is the one that the model's cells expect.
+        """
+        cells = self.hidden / self.audit.design_effect
+        if not is_partly_rated(self.audit.records.counts.cells[:, UNKNOWN, :REJECT]).any():
+            return cells
+        departments = self.by_department(cells)
+        posterior = self.audit.calibrated.posterior(departments, np.array([self.audit.innocent_mu]))
+        mixes = np.tensordot(posterior.shares.sum(axis=-1), Recording.of(departments).mixes, 1)
+        cells = completed(reweighted(cells, mixes[self.department, None, None]))
+        lost = cells[..., :-1] * (1 - rated_share(self.audit.records.counts.cells)[..., None])
+        cells += np.concatenate([-lost, lost.sum(axis=-1, keepdims=True)], axis=-1)
+        return cells * _worth(departments)[self.department, None, None, None, None]
+
+    @cached_property
+    def likelihood(self) -> Likelihood:
+        """Every cell of each size that a unit has, since misfit is scaled over them all; and the prior."""
+        tables = self.built.gather(self.corrected)
+        unit, cell = np.nonzero(self.built.model.totals(tables))
+        return with_prior(self.witnesses.likelihood(unit, cell, tables[unit, cell]), self.prior)
+
+    def by_department(self, by_unit: Floats) -> Floats:
+        """Sums over each department's units, along the first axis."""
+        sums = np.zeros((len(self.labels), *by_unit.shape[1:]))
+        np.add.at(sums, self.department, by_unit)
+        return sums
+
+    def target(self) -> Target:
+        """The posterior."""
+        return self.hierarchy.target(self.likelihood)
+
+    def theta(self, eta: Floats) -> Floats:
+        """The calibrated estimator's parameters, along the last axis."""
+        rows = self.witnesses.rows(eta)
+        theta = [undo_link("logit", rows[row.BASE_RATE]), *rows[row.MU :][: len(self.prior.mean)]]
+        return np.stack(theta, axis=-1)
+
+    def quantities(self, eta: Floats) -> Quantities:
+        """What is reported of a case. Criteria are for the commonest lineup size."""
+        rows, calibrated = self.witnesses.rows(eta), self.audit.calibrated
+        found = {
+            "base_rate": undo_link("logit", rows[row.BASE_RATE]),
+            "mu": rows[row.MU],
+            "sigma": undo_link("log", rows[row.SIGMA]),
+            "innocent_mu": rows[row.INNOCENT_MU],
+        }
+        return found | {name: c + calibrated.origin for name, c in self.witnesses.criteria(rows).items()}
+
+
+def _worth(departments: Floats) -> Floats:
+    """What a lineup counts for in each department, which is less where more confidences were lost than usual.
+
+    The doubt about where those picks belong adds to the variance of a bin's share, which is at most 1/4n.
+    """
+    picks = departments[:, :, UNKNOWN, :REJECT].sum(axis=1)
+    shares = rated_share(picks)
+    excess = np.maximum(np.median(shares, axis=0) - shares, 0)
+    added = 4 * picks[..., :-1].sum(axis=-1) * (_UNRATED_SHARE_SD * excess) ** 2
+    return 1 / (1 + added.max(axis=1))

@@ -1,0 +1,1 @@
+"""The estimators, tested on lineups simulated from known parameters."""

@@ -1,0 +1,190 @@
+"""``lineups.recover``: can the estimator find the parameters of data that a known model made?"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from sdtlab.errors import InputError, check_choice, check_count, check_level, check_range, flag, refuse_unused
+from sdtlab.inference.parallel import check_run
+from sdtlab.lineups.base_rates.calibrated.estimator import Calibrated
+from sdtlab.lineups.base_rates.classic import Classic
+from sdtlab.lineups.base_rates.estimators import check_method
+from sdtlab.lineups.base_rates.prior import shipped
+from sdtlab.lineups.base_rates.records import Records, as_cells
+from sdtlab.lineups.base_rates.recovery import scores
+from sdtlab.lineups.base_rates.responses import Responses
+from sdtlab.lineups.base_rates.study import (
+    MOST_LINEUPS,
+    MOST_SETS,
+    Drawn,
+    Estimator,
+    run_sets,
+    scores_coverage,
+)
+from sdtlab.lineups.counts import UNKNOWN
+from sdtlab.lineups.fitting.estimation import classic_model
+from sdtlab.lineups.fitting.parameters import RANGES
+from sdtlab.lineups.number_lists import numbers
+from sdtlab.lineups.rules.catalogue import find_rule
+from sdtlab.lineups.rules.records import LARGEST_SIZE
+from sdtlab.lineups.simulation import GUILT, SHARED_SD, check_shared_sd, guilty_suspects
+from sdtlab.numerics.compiler import Floats
+from sdtlab.results import DEFAULT_SEED, Result
+from sdtlab.results.references import COHEN
+
+# For each option, the parameter that it draws and the widest range that it may have.
+_DRAWN = {
+    "base_rate_range": ("base_rate", 0, 1),
+    "mu_range": ("mu", 0, 5),
+    "c1_range": ("c1", -3, 6),
+    "c2_gap_range": ("c2-c1", 0, 3),
+    "c3_gap_range": ("c3-c2", 0, 3),
+}
+
+
+def recover(
+    *,
+    method: str = "classic",
+    lineups: int | Sequence[int] = (100, 500, 1000),
+    sets: int = 250,
+    size: int = 6,
+    guilt: str = "fixed",
+    sigma: float = 1.0,
+    innocent_mu: float = 0.0,
+    shared_sd: float | None = None,
+    base_rate_range: Sequence[float] = (0.2, 0.8),
+    mu_range: Sequence[float] = (1.5, 3.5),
+    c1_range: Sequence[float] = (0.5, 1.5),
+    c2_gap_range: Sequence[float] = (0.2, 0.4),
+    c3_gap_range: Sequence[float] = (0.2, 0.7),
+    coverage: bool | None = None,
+    rule: str | None = None,
+    objective: str | None = None,
+    level: float | None = None,
+    seed: int = DEFAULT_SEED,
+    jobs: int = 1,
+    scheduler: str | None = None,
+) -> Result:
+    """Draw parameters, simulate lineups from them, and estimate them again with guilt hidden.
+
+    The defaults are the recovery study of Cohen et al. (2020).
+
+    Parameters
+    ----------
+    method
+        The estimator: ``"classic"``, as in the paper, or ``"calibrated"``, with the classic one beside it.
+    lineups, sets, size
+        One or more sample sizes, the number of sets at each, and the members of a lineup.
+    guilt
+        ``"fixed"`` gives each set exactly round(Np) guilty suspects; ``"binomial"`` draws their number.
+    sigma, innocent_mu
+        The true SD of a guilty suspect's signal and mean of an innocent one's. The estimator is not told,
+        so any value but 1 and 0 makes its model wrong.
+    shared_sd
+        For the correlated rule, the true SD that a lineup's members share; by default 0.5.
+    base_rate_range, mu_range, c1_range, c2_gap_range, c3_gap_range
+        The ends of the uniform ranges of p, μ, c1, c2 - c1 and c3 - c2. One number fixes the value.
+    coverage, level
+        Score each set's interval of this coverage (0.95) too. By default only calibrated ones are.
+    rule, objective
+        Classic only: the rule that makes and fits the data (max), and what is minimised (g2).
+    seed, jobs, scheduler
+        The random seed, how many cores to use, and the address of a Dask cluster.
+
+    Examples
+    --------
+    >>> found = recover(lineups=1000, sigma=1.5).estimates
+    >>> found["bias"].estimate < 0 < found["mu_bias"].estimate
+    True
+    """
+    rule, objective = check_method(method, rule, objective)
+    coverage = scores_coverage(coverage, method, objective)
+    if coverage:
+        check_level(level := 0.95 if level is None else level)
+    else:
+        refuse_unused("without --coverage", level=level)
+    check_run(seed, jobs, scheduler)
+    check_choice("guilt", guilt, GUILT)
+    check_count("sets", sets, 3, MOST_SETS)
+    check_count("size", size, 2, LARGEST_SIZE)
+    given = base_rate_range, mu_range, c1_range, c2_gap_range, c3_gap_range
+    ranges = {option: _ends(option, ends) for option, ends in zip(_DRAWN, given, strict=True)}
+    samples, fixed = _sample_sizes(lineups), _fixed(rule or "max", sigma, innocent_mu, shared_sd)
+    records = Records.like(np.ones((1, 1, 7)), size, cuts=None)
+    built = classic_model(records.counts, rule or "max", fix=fixed)
+    world = _World(Responses(built, built.model), ranges, guilt)
+    estimators: dict[str, Estimator] = {"classic": Classic(records, rule or "max", objective or "g2")}
+    if method == "calibrated":
+        estimators = {method: Calibrated(records, shipped())} | estimators
+    run: dict[str, Any] = {"seed": seed, "jobs": jobs, "scheduler": scheduler}
+    found = run_sets(world.draw, samples, sets, estimators, level, "Recovering", **run)
+    settings = {"method": method, "lineups": samples, "sets": sets, "size": size, "guilt": guilt}
+    settings |= {"shared_sd": None, **fixed, **ranges, "coverage": coverage}
+    settings |= {"rule": rule, "objective": objective, "level": level, **run}
+    return Result(
+        "lineups recover",
+        "Recovery of the base rate from simulated lineups",
+        [scores.findings(found, settings)],
+        settings=settings,
+        seed=seed,
+        assumptions=scores.ASSUMPTIONS,
+        methods=scores.methods(settings),
+        references=[COHEN],
+        meanings=scores.MEANINGS,
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class _World:
+    """The true model, and the ranges of its parameters."""
+
+    responses: Responses
+    ranges: Mapping[str, list[float]]
+    guilt: str
+
+    def draw(self, lineups: int, sets: int, rng: np.random.Generator) -> Drawn:
+        """One multinomial draw from the exact cells is the same as simulating every witness."""
+        model = self.responses.model
+        truth = {
+            _DRAWN[option][0]: rng.uniform(low, high, sets) for option, (low, high) in self.ranges.items()
+        }
+        theta = np.tile(model.lower, (sets, 1))  # whatever is not drawn is fixed, so it lies on its bounds
+        for name, values in truth.items():
+            theta[:, model.names.index(name)] = values
+        rates = np.stack(self.responses.rates(theta, np.ones(1)), axis=1)[..., :-2]
+        guilty = guilty_suspects(lineups, truth["base_rate"], self.guilt, rng)
+        trials = np.column_stack([guilty, lineups - guilty])
+        tables = rng.multinomial(trials, rates / rates.sum(axis=-1, keepdims=True)).astype(float)
+        if self.guilt == "fixed":
+            truth["base_rate"] = guilty / lineups
+        return Drawn(as_cells(tables[:, :, None])[:, :, :, UNKNOWN], truth)
+
+
+def _ends(option: str, given: Sequence[float]) -> list[float]:
+    ends: Floats = numbers(option, given, *_DRAWN[option][1:])
+    if len(ends) > 2 or ends[0] > ends[-1]:
+        raise InputError(
+            f"{flag(option)} takes a lower and an upper end, in that order, or one value.", option
+        )
+    return ends[[0, -1]].tolist()
+
+
+def _sample_sizes(lineups: int | Sequence[int]) -> list[int]:
+    samples = numbers("lineups", lineups, 10, MOST_LINEUPS)
+    if (samples % 1).any():
+        raise InputError(f"--lineups is {lineups!r}, but it must hold whole numbers.", "lineups")
+    return np.unique(samples).astype(int).tolist()
+
+
+def _fixed(rule: str, sigma: float, innocent_mu: float, shared_sd: float | None) -> dict[str, float]:
+    fixed = {"sigma": sigma, "innocent_mu": innocent_mu}
+    for name, value in fixed.items():
+        check_range(name, value, *RANGES[name])
+    if find_rule(rule).shares_variance:
+        fixed["shared_sd"] = SHARED_SD if shared_sd is None else shared_sd
+        check_shared_sd(fixed["shared_sd"], sigma, 1.0)
+    else:
+        refuse_unused(f"to the {rule} rule", shared_sd=shared_sd)
+    return fixed

@@ -1,0 +1,359 @@
+"""A base-rate audit in plain words: the answer, and what should make a reader doubt it."""
+
+import math
+
+import pandas as pd
+
+from sdtlab.lineups.base_rates.audit import Audit, Plan
+from sdtlab.lineups.base_rates.calibrated.estimator import MOST_LINEUPS, UNIFORM
+from sdtlab.lineups.base_rates.prior import BIASED, FAIR, MIXED, SCORED_LEVEL
+from sdtlab.lineups.base_rates.records import ANY_SUSPECT
+from sdtlab.lineups.counts import REJECT, UNKNOWN
+from sdtlab.lineups.data import LineupData
+from sdtlab.lineups.unrated import is_partly_rated
+from sdtlab.results import Estimate, GroupResult
+from sdtlab.results.wording import interval, percent
+
+CAUTION = (
+    "These figures describe a collection of lineups. None of them is the probability that a particular "
+    "defendant is guilty: they leave out all other evidence in a case, and how its own lineup was run."
+)
+NOT_IDENTIFIED = (
+    "Other base rates fit these records as well as the best one, so the classic model cannot choose among "
+    "them. This happens when suspects are picked no more often than each filler, when hardly any filler is "
+    "picked, or when the rule has too many parameters for the bins. Add records, or use the calibrated "
+    "method."
+)
+_NOT_CONVERGED = (
+    "The posterior could not be found at every base rate. Check --scale and --size, or try other --bins."
+)
+MEANINGS = {
+    "base_rate": "Share of lineups whose suspect is guilty",
+    "classic_base_rate": "The same, by Cohen et al.'s estimator, which assumes fair lineups and σ = 1",
+    "true_base_rate": "The actual share, which was hidden from the estimators",
+    "ppg": "Share of identified suspects who are guilty",
+    "classic_ppg": "The same, by Cohen et al.'s estimator",
+    "true_ppg": "The actual share",
+    "mu": "Memory for the culprit, in SDs above a filler",
+    "sigma": "Spread of that memory, against the fillers' 1",
+    "innocent_mu": "How far an innocent suspect stands out, in SDs above a filler",
+    "c1": "Memory strength needed to pick anybody",
+    **{f"c{k}": f"Memory strength needed for bin {k} of those that hold picks" for k in range(2, 26)},
+}
+_KINDS_IN_WORDS = {
+    FAIR: "laboratory conditions not known to be biased",
+    MIXED: "mixtures of them",
+    BIASED: "conditions with biased lineups, taken to be fair",
+}
+_ILLUSTRATED_BIAS = 0.5
+_LITTLE_NARROWING, _POOR_AGREEMENT, _POOR_FIT, _FEW_PICKS = 1 / 3, 0.01, 0.01, 30
+
+
+def obstacle(audit: Audit) -> str | None:
+    """Why the chosen method gives no estimate, if so."""
+    if audit.records.obstacle:
+        return audit.records.obstacle
+    if audit.plan.method not in audit.findings:
+        return NOT_IDENTIFIED if audit.plan.method == "classic" else _NOT_CONVERGED
+    return None
+
+
+def no_estimate(group: dict[str, str], audit: Audit, reason: str) -> GroupResult:
+    """The findings for records that cannot identify a base rate."""
+    said = ["No base rate can be estimated from these records.", reason]
+    totals, tables = audit.counts.totals(), {"counts": audit.counts.table()}
+    return GroupResult(group=group, summary=said, totals=totals, tables=tables, warnings=[" ".join(said)])
+
+
+def set_aside(read: LineupData, used: LineupData) -> list[str]:
+    """The warnings that go with ``usable_rows``, if it left anything out."""
+    least = used.rows["size"].min()
+    by_size = read.rows[read.rows["size"] < least].groupby("size")["count"].sum()
+    warnings = []
+    if showups := by_size.get(1, 0):
+        warnings.append(
+            f"The {showups:,} showups are left out of every estimate: without fillers, nothing shows how "
+            "readily their witnesses say yes. --method classic keeps them, with the lineups' memory and "
+            "criteria."
+        )
+    if small := by_size.sum() - showups:
+        warnings.append(
+            f"The {small:,} lineups of {by_size.index.max()} or fewer members are left out of every "
+            "estimate, because the prior was learned from none so small."
+        )
+    return warnings
+
+
+def summary(audit: Audit) -> list[str]:
+    """The answer, the other method's, what it means for identifications, and how far to trust it."""
+    plan, estimates = audit.plan, audit.estimates
+    shown = {
+        name: interval(value, plan.level, as_percent=True)
+        for name, value in estimates.items()
+        if "base_rate" in name
+    }
+    lineups = f"these {audit.records.lineups.sum():,.0f} lineups"
+    said = [f"{headline(audit, lineups)}, by the {plan.method} method{premise(audit)}."]
+    if "true_base_rate" in shown:
+        said.append(f"The true share, which was hidden from the estimator, is {shown['true_base_rate']}.")
+    if "classic_base_rate" in shown:
+        said.append(
+            f"The classic method, which takes the lineups to be fair, gives {shown['classic_base_rate']}."
+        )
+    elif plan.method == "calibrated":
+        said.append("The classic method gives no estimate, because no one base rate fits best.")
+    said += [_frequencies(audit), bias_effect(audit), *allowances(audit)]
+    if plan.method == "calibrated":
+        said.append(_movement(audit))
+    return said if plan.laboratory.is_remote or _has_small_lineups(audit) else said + _accuracy(plan)
+
+
+def headline(audit: Audit, lineups: str) -> str:
+    """The base rate of these lineups. Where the records say little, its estimate is mostly the prior's."""
+    rate, level = audit.estimates["base_rate"], audit.plan.level
+    if _says_little(audit):
+        return (
+            f"Anywhere from {percent(rate.lower)} to {percent(rate.upper)} ({100 * level:g}% interval) of "
+            f"{lineups} held a guilty suspect"
+        )
+    return f"An estimated {interval(rate, level, as_percent=True)} of {lineups} held a guilty suspect"
+
+
+def _says_little(audit: Audit) -> bool:
+    is_calibrated = audit.plan.method == "calibrated"
+    return is_calibrated and audit.main.diagnostics["prior_interval_narrowed_by"] < _LITTLE_NARROWING
+
+
+def _has_small_lineups(audit: Audit) -> bool:
+    """Only the classic method uses lineups that are too small for the measured accuracy to hold."""
+    return bool(audit.records.sizes.min() < audit.plan.laboratory.least_size)
+
+
+def allowances(audit: Audit) -> list[str]:
+    """What widened the intervals, beyond the number of lineups."""
+    said = []
+    picks = audit.records.counts.cells[:, UNKNOWN, :REJECT]
+    if is_partly_rated(picks).any():
+        said.append(
+            f"{picks[..., -1].sum():,.0f} of the {picks.sum():,.0f} picks have no confidence. The intervals "
+            "allow that they lost it by chance, or that the weaker picks are the ones that went unrecorded."
+        )
+    if audit.design_effect > 1:
+        said.append(
+            "Some people saw several lineups, so the intervals are those of "
+            f"{audit.effective.lineups.sum():,.0f} independent ones."
+        )
+    if audit.plan.method == "calibrated" and audit.plan.laboratory.is_remote:
+        said.append(
+            "Most people saw many lineups, unlike the witnesses behind the prior, so its broad part was "
+            "given 99% of the weight, and σ was left far more open."
+        )
+    return said
+
+
+def premise(audit: Audit) -> str:
+    if audit.innocent_mu == 0:
+        return ", if the lineups were fair"
+    side = "above" if audit.innocent_mu > 0 else "below"
+    return f", if an innocent suspect stands {abs(audit.innocent_mu):.2f} SD {side} the fillers"
+
+
+def _of_hundred(value: Estimate) -> str:
+    """A natural frequency. The estimate is never rounded to all or to none."""
+    about = f"about {min(max(round(100 * value.estimate), 1), 99)}"
+    about = "more than 99" if value.estimate > 0.995 else "fewer than 1" if value.estimate < 0.005 else about
+    if math.isnan(value.lower):
+        return about
+    return f"{about} ({math.floor(100 * value.lower)} to {math.ceil(100 * value.upper)})"
+
+
+def _frequencies(audit: Audit) -> str:
+    labels, guilt = audit.records.counts.labels, audit.main.guilt_after
+    surest, least = (
+        f"{label}-confidence" if label.isalpha() else f"{end}-confidence ({label})"
+        for label, end in ((labels[-1], "highest"), (labels[0], "lowest"))
+    )
+    return (
+        f"Of 100 {surest} suspect identifications in lineups like these, {_of_hundred(guilt(audit.surest))} "
+        f"are of a guilty suspect; of 100 {least} ones, {_of_hundred(guilt(0))}; and of 100 at any "
+        f"confidence, {_of_hundred(guilt(ANY_SUSPECT))}."
+    )
+
+
+def bias_effect(audit: Audit) -> str:
+    rows, size = audit.sensitivity.set_index("bias"), audit.records.commonest_size
+    row = rows.loc[0.0 if audit.innocent_mu >= _ILLUSTRATED_BIAS / 2 else _ILLUSTRATED_BIAS]
+    supposed = "Had the lineups been fair"
+    if row.name:
+        supposed = (
+            f"If the suspect stood out enough to draw {percent(row['mock share'])} of mock witnesses' "
+            f"picks, where a fair lineup gives {percent(1 / size)}"
+        )
+    rate = percent(row["base rate"])
+    if _says_little(audit):
+        rate = f"from {percent(row['lower'])} to {percent(row['upper'])}"
+    return (
+        f"Biased lineups change this. {supposed}, the base rate would be {rate}, and "
+        f"{_of_hundred(Estimate(row['PPG if surest']))} of 100 of the surest identifications would be of a "
+        "guilty suspect."
+    )
+
+
+def _movement(audit: Audit) -> str:
+    narrowed, (a, b) = audit.main.diagnostics["prior_interval_narrowed_by"], audit.plan.shapes
+    before = "every base rate was taken to be equally likely"
+    if audit.plan.shapes != UNIFORM:
+        before = (
+            f"the base rate was taken to be about {percent(a / (a + b))}, with a beta({a:g}, {b:g}) prior"
+        )
+    change = (
+        f"narrowed its interval by {percent(narrowed)}" if narrowed > 0 else "did not narrow its interval"
+    )
+    return f"Before these records, {before}; they {change}."
+
+
+def _accuracy(plan: Plan) -> list[str]:
+    if plan.laboratory.accuracy is None:
+        return [
+            "The error of this prior has not been measured. lineups calibrate measures it, given enough "
+            "papers."
+        ]
+    return measured(plan.laboratory.accuracy)
+
+
+def measured(accuracy: pd.DataFrame) -> list[str]:
+    """The averaged scores in plain words."""
+    records = (dict(zip(accuracy.columns, row, strict=True)) for row in accuracy.to_numpy())
+    rows = {(row["data"], row["method"]): row for row in records}
+    said: list[str] = []
+    for kind, what in _KINDS_IN_WORDS.items():
+        if (kind, "classic") in rows:
+            new, old = rows[kind, "calibrated"], rows[kind, "classic"]
+            errors = f"{100 * new['error']:.0f} and {100 * old['error']:.0f}"
+            held = f"{percent(new['coverage'])} and {percent(old['coverage'])}"
+            first = (
+                "each left out of the prior, the calibrated and the classic estimate missed the true base "
+                f"rate by {errors} percentage points on average, and their {SCORED_LEVEL:.0%} intervals "
+                "held it"
+            )
+            later = f"they missed it by {errors} points, and held it"
+            said.append(f"On {new['cases']} {what}, {later if said else first} {held} of the time.")
+    return said
+
+
+def doubts(audit: Audit) -> list[str]:
+    """Warnings about the chosen method's answer."""
+    found = _calibrated_doubts(audit) if audit.plan.method == "calibrated" else _classic_doubts(audit)
+    if (picks := audit.records.counts.picks_by_bin().sum()) < _FEW_PICKS:
+        found.append(
+            f"Only {picks:.0f} picks have a confidence, and the estimate rests on those. Add records."
+        )
+    if len(audit.records.counts.labels) > 3:
+        found.append(
+            "The accuracy quoted was measured with three confidence bins, and more bins did not improve it. "
+            "Give --bins two edges, or leave it out."
+        )
+    return found
+
+
+def _classic_doubts(audit: Audit) -> list[str]:
+    found = list(audit.classic.fit.warnings)
+    if audit.fit["p"] < _POOR_FIT:
+        found.append(
+            f"The classic model fits poorly (G² = {audit.fit['g2']:.1f} on {audit.fit['df']} df), so its "
+            "interval is too narrow. Use the calibrated method, and check whether the lineups were biased."
+        )
+    if _has_small_lineups(audit):
+        found.append(
+            f"Some lineups have fewer than {audit.plan.laboratory.least_size} members. In experiments with "
+            "two or four, the classic method missed the base rate by about 20 percentage points, and its "
+            "interval was too narrow. Leave them out with --drop."
+        )
+    if not audit.classic.has_likelihood and not audit.plan.bootstrap:
+        found.append(
+            "The cohen2020 objective is not a likelihood, so it gives no intervals. Add --bootstrap N."
+        )
+    return found
+
+
+def _calibrated_doubts(audit: Audit) -> list[str]:
+    diagnostics, records, found = audit.main.diagnostics, audit.records, []
+    if _says_little(audit):
+        found.append(
+            "These records say little about the base rate: its interval is much as it was before them. "
+            "Quote the interval, not the estimate. More records may help, but not if witnesses' memory was "
+            "weak."
+        )
+    is_unlike = (
+        diagnostics["agreement_with_laboratory_p"] < _POOR_AGREEMENT
+        or diagnostics["weight_of_broad_prior"] > 0.5
+    )
+    if is_unlike and not audit.plan.laboratory.is_remote:
+        found.append(
+            "These responses are unlike those of the experiments behind the prior, so the estimate leans on "
+            "them less, and its measured accuracy may not hold here. Check --scale and --size, and whether "
+            "the lineups were biased or sequential."
+        )
+    least = audit.plan.laboratory.conditions["size"].min()
+    if records.sizes.min() < least:
+        found.append(
+            f"Some lineups have fewer than {least} members, and the prior was learned from none so small. "
+            "Compare the answer without them, using --drop."
+        )
+    return found
+
+
+def assumptions(plan: Plan) -> list[str]:
+    """Each with the way in which a breach moves the answer."""
+    memory = (
+        "Witnesses are like those of the experiments behind the prior. If real witnesses vary more, or many "
+        "remember nothing of the culprit, the base rate is higher than estimated."
+        if plan.method == "calibrated"
+        else "Memory for the culprit varies as much as the fillers' familiarity does (σ = 1). If it "
+        "varies more, the base rate is higher than estimated, and if less, lower. PPG is affected much less."
+    )
+    return [
+        "An innocent suspect stands out from the fillers only as far as stated, by default not at all. If "
+        "the suspect stands out more, or the administrator steers witnesses, PPG is lower than estimated "
+        "and the base rate usually is too. The records alone cannot reveal this.",
+        "Mock witnesses' picks stand for how far a suspect stands out to real witnesses. That has not been "
+        "validated: mock witnesses have a description and no memory. If real witnesses are drawn to the "
+        "suspect more, PPG is lower than estimated.",
+        memory,
+        "Every lineup was recorded, and confidence was taken at the first viewing. If filler picks were "
+        "left out or filed as rejections, the base rate and PPG are lower than estimated.",
+        "A surer pick is at least as likely as a weaker one to have its confidence recorded. If the surest "
+        "suspect identifications are the ones that lack it, the base rate is lower than estimated.",
+        "Each lineup had one suspect, whom the witness did not already know. Recognitions of a known person "
+        "raise the estimate for strangers.",
+        "Members were shown all at once, unless the sequential rule was chosen. The error on other "
+        "procedures can go either way.",
+        "Lineups are independent. Several witnesses to one suspect make the intervals too narrow.",
+    ]
+
+
+def methods(plan: Plan) -> str:
+    """A paragraph for a paper."""
+    limits = "profile-likelihood intervals" if plan.objective != "cohen2020" else "no intervals"
+    limits = f"percentile intervals from {plan.bootstrap:,} resamples" if plan.bootstrap else limits
+    minimised = {"g2": "G²", "chi2": "χ²", "cohen2020": "Cohen et al.'s floored and weighted G²"}[
+        plan.objective
+    ]
+    classic = (
+        "The classic estimate (Wixted et al., 2016; Cohen et al., 2020) fits the equal-variance "
+        f"{plan.rule}-rule signal detection model to suspect identifications, filler picks and rejections "
+        f"by least {minimised}, as a mixture of guilty and innocent suspects, with {limits}."
+    )
+    if plan.method == "classic":
+        return classic
+    return (
+        "The base rate of guilty suspects was estimated with a Bayesian max-rule signal detection model "
+        "that frees the variance of memory for the culprit and the mean of the innocent suspect. The prior "
+        f"on the base rate was beta({plan.shapes[0]:g}, {plan.shapes[1]:g}). That on the other parameters "
+        f"was a normal distribution learned from {len(plan.laboratory.conditions)} laboratory conditions in "
+        f"{plan.laboratory.papers} papers, mixed with a broad one (nine to one, unless people saw many "
+        "lineups each). To allow for misfit, N "
+        f"lineups counted as N/(1 + N/{MOST_LINEUPS:,}). The other parameters were integrated out by "
+        "Laplace's method at each base rate. Estimates are posterior medians, with equal-tailed intervals. "
+        f"{classic}"
+    )

@@ -1,0 +1,1 @@
+"""The estimators, tested on resampled lineups whose guilt is known."""

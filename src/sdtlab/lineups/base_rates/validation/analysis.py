@@ -1,0 +1,193 @@
+"""``lineups.validate``: how well the base rate is estimated from lineups whose guilt is known."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from sdtlab.errors import InputError, check_count, check_level, refuse_unused
+from sdtlab.files import PathLike
+from sdtlab.inference.parallel import check_run
+from sdtlab.lineups.base_rates import text as base_rate_text
+from sdtlab.lineups.base_rates.audit import Audit, Plan
+from sdtlab.lineups.base_rates.bias import Bias
+from sdtlab.lineups.base_rates.calibrated.estimator import UNIFORM
+from sdtlab.lineups.base_rates.estimators import check_method
+from sdtlab.lineups.base_rates.prior import read_prior
+from sdtlab.lineups.base_rates.records import usable_rows
+from sdtlab.lineups.base_rates.study import BASE_RATES, MOST_LINEUPS, MOST_SETS, scores_coverage
+from sdtlab.lineups.base_rates.validation import text
+from sdtlab.lineups.base_rates.validation.diagnosis import (
+    effective_sizes,
+    response_pattern,
+    unfairness,
+    with_regression,
+)
+from sdtlab.lineups.base_rates.validation.overlap import Overlap, without_own_papers
+from sdtlab.lineups.base_rates.validation.resampling import Design, Resampling
+from sdtlab.lineups.bins import Bins, choose_bins, paper_bins
+from sdtlab.lineups.counts import ABSENT, PRESENT
+from sdtlab.lineups.data import LineupData
+from sdtlab.lineups.number_lists import numbers
+from sdtlab.results import DEFAULT_SEED, Estimate, GroupResult, Result, Table
+from sdtlab.results.references import COHEN, WIXTED_2016
+from sdtlab.tables.dataset import By
+
+_ONE_SIDED = (
+    "Resampling needs both target-present and target-absent lineups. Check --present, --keep and --by."
+)
+
+
+def validate(
+    data: LineupData,
+    *,
+    method: str = "calibrated",
+    base_rates: Sequence[float] = BASE_RATES,
+    sets: int = 1000,
+    lineups: int = 1000,
+    bootstrap: int | None = None,
+    coverage: bool | None = None,
+    calibration: PathLike | None = None,
+    rule: str | None = None,
+    objective: str | None = None,
+    by: By = None,
+    level: float = 0.95,
+    seed: int = DEFAULT_SEED,
+    jobs: int = 1,
+    scheduler: str | None = None,
+) -> Result:
+    """Resample laboratory lineups at chosen base rates, estimate with guilt hidden, and compare.
+
+    This is the test of Cohen et al. (2020). Studies with different confidence scales and lineup sizes are
+    pooled unless ``by`` parts them. Where no innocent suspect was designated, one is drawn at random.
+
+    Parameters
+    ----------
+    data
+        Lineups whose guilt is known. Unless bins were given when reading, the paper's three are used.
+    method
+        The estimator: ``"calibrated"``, with the classic one beside it, or ``"classic"``.
+    base_rates, sets, lineups
+        The true base rates, the number of sets drawn at each, and the number of lineups in a set.
+    bootstrap
+        Sets simulated from the classic model with its base rate held at the data's own; by default as
+        many as ``sets``, and 0 for none.
+    coverage
+        Score each set's interval too. By default only calibrated ones are, since classic ones are slow.
+    calibration
+        Calibrated only: a saved result of ``calibrate``, in place of the shipped one. Papers that are
+        recognised in the data are left out of the prior, or else a warning says that they could not be.
+    rule, objective
+        Classic only: the decision rule (max) and what is minimised (g2).
+    by, level, seed, jobs, scheduler
+        Columns that define groups, the intervals' coverage, the random seed, how many cores to use, and the
+        address of a Dask cluster.
+
+    Examples
+    --------
+    >>> from sdtlab import lineups
+    >>> data = lineups.read(lineups.simulate(lineups=200_000, mu=2.5))
+    >>> result = validate(data, method="classic", base_rates=[0.2, 0.8])
+    >>> result.table("validation")["median"].round(1).tolist()
+    [0.2, 0.8]
+    """
+    rule, objective = check_method(method, rule, objective)
+    if method == "classic":
+        refuse_unused("to the classic method, which has no priors", calibration=calibration)
+    coverage = scores_coverage(coverage, method, objective)
+    bootstrap = sets if bootstrap is None else bootstrap
+    check_level(level)
+    check_run(seed, jobs, scheduler)
+    check_count("sets", sets, 1, MOST_SETS)
+    check_count("bootstrap", bootstrap, 0, MOST_SETS)
+    check_count("lineups", lineups, 10, MOST_LINEUPS)
+    if not data.guilt_known:
+        raise InputError(
+            "Validation needs to know who was guilty. Say which lineups held the culprit with --present; for "
+            "police records, use lineups base-rate.",
+            "present",
+        )
+    rates = np.unique(numbers("base_rates", base_rates, 0, 1)).tolist()
+    amounts: dict[str, Any] = {"base_rates": rates, "sets": sets, "lineups": lineups, "bootstrap": bootstrap}
+    run = {"jobs": jobs, "scheduler": scheduler}
+    design = Design(**amounts, level=level if coverage else None, seed=seed, run=run)
+    plan = Plan(
+        method=method, level=level, bias=Bias(), laboratory=read_prior(calibration), shapes=UNIFORM,
+        rule=rule or "max", objective=objective or "g2", bootstrap=None, run={},
+    )  # fmt: skip
+    bins = choose_bins(data, paper_bins)
+    groups = [
+        replace(_group(part, data, bins, plan, design), group=labels) for labels, part in data.groups(by)
+    ]
+    groups, pattern = with_regression(groups)
+    choices = {
+        "coverage": coverage,
+        "calibration": calibration and str(calibration),
+        "rule": rule,
+        "objective": objective,
+    }
+    return Result(
+        "lineups validate",
+        "The base-rate estimator, tested where guilt is known",
+        groups,
+        settings={"method": method, **amounts, **choices, "by": by, "level": level, "seed": seed, **run},
+        seed=seed,
+        sources=[data.record(by, bins)],
+        assumptions=text.assumptions(plan),
+        methods=text.methods(plan, design),
+        references=[COHEN, WIXTED_2016],
+        meanings=text.MEANINGS,
+        caution=text.CAUTION,
+        overview=text.overview(groups, method) + pattern,
+    )
+
+
+def _group(read: LineupData, whole: LineupData, bins: Bins, plan: Plan, design: Design) -> GroupResult:
+    part = usable_rows(read, min(plan.least_size, 2))  # the error on small lineups is worth measuring
+    overlap = Overlap(plan.laboratory, [], [])
+    if plan.method == "calibrated":
+        overlap = without_own_papers(plan.laboratory, part, whole)
+    audit = Audit.of(part, bins, replace(plan, laboratory=overlap.laboratory))
+    counts = audit.counts
+    if obstacle := _obstacle(audit):
+        said = ["The estimator cannot be tested on these lineups.", obstacle]
+        tables = {"counts": counts.table()}
+        return GroupResult(summary=said, totals=counts.totals(), tables=tables, warnings=[" ".join(said)])
+    study, sizes = Resampling(audit, design), effective_sizes(counts)
+    tables = study.tables() | {
+        "responses": audit.responses_table(),
+        "profile": audit.profile_table(),
+        "pattern": Table("Shares of each response", response_pattern(counts), shown=False),
+        "counts": replace(counts.table(), shown=False),
+    }
+    if len(sizes):
+        tables["sizes"] = Table("Effective against nominal lineup size", sizes)
+    warnings = [
+        *overlap.warnings,
+        *text.doubts(study),
+        *unfairness(sizes),
+        *base_rate_text.set_aside(read, part),
+    ]
+    summary = text.summary(study, sizes) + overlap.notes
+    return GroupResult(
+        summary=summary,
+        estimates=_estimates(study),
+        totals=counts.totals(),
+        fit=audit.fit,
+        tables=tables,
+        warnings=warnings,
+    )
+
+
+def _obstacle(audit: Audit) -> str | None:
+    if not audit.counts.trials.sum(axis=0)[[PRESENT, ABSENT]].all():
+        return _ONE_SIDED
+    return base_rate_text.obstacle(audit)
+
+
+def _estimates(study: Resampling) -> dict[str, Estimate]:
+    means = study.scores.mean().rename(lambda name: name.lower().replace(" ", "_")).to_dict()
+    scores = {name: Estimate(value) for name, value in (means | {"slope": study.slope}).items()}
+    found = study.audit.estimates | scores
+    return {name: found[name] for name in text.MEANINGS if name in found}

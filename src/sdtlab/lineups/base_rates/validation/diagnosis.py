@@ -1,0 +1,102 @@
+"""Why an estimate misses: effective lineup size, and response patterns (Cohen et al. 2020, Fig. 9)."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from sdtlab.inference.rates import ratio
+from sdtlab.lineups.base_rates.records import as_tables
+from sdtlab.lineups.counts import ABSENT, PRESENT, REJECT, Counts
+from sdtlab.lineups.measures.mock_witnesses import effective_size
+from sdtlab.results import GroupResult, Table
+from sdtlab.results.wording import p_words, percent
+
+_CLEAR_Z = 3
+_LEAST_GROUPS = 4
+CONTRAST = "suspect IDs minus filler picks"
+
+
+def effective_sizes(counts: Counts) -> pd.DataFrame:
+    """Tredoux's E′ among target-absent picks, for each size that has a designated innocent suspect.
+
+    Which filler was picked is not recorded, so they are taken to share their picks evenly. Any other
+    split gives a smaller E′.
+    """
+    rows = []
+    for stratum, cells in zip(counts.strata, counts.cells, strict=True):
+        suspect, fillers = cells[ABSENT, :REJECT].sum(axis=1)
+        if stratum.designated and stratum.size > 1 and (picks := suspect + fillers):
+            n, share = stratum.size, suspect / picks
+            shares = np.array([share, *[(1 - share) / (n - 1)] * (n - 1)])
+            z = (share - 1 / n) * n * math.sqrt(picks / (n - 1))
+            rows.append((n, float(effective_size(shares)), picks, share, 1 / n, z))
+    return pd.DataFrame(
+        rows, columns=["size", "effective size", "absent picks", "suspect's share", "fair share", "z"]
+    )
+
+
+def unfairness(sizes: pd.DataFrame) -> list[str]:
+    """A warning for each size at which the innocent suspect is clearly not picked like a filler."""
+    return [
+        f"In target-absent lineups of {size} the innocent suspect drew {percent(share)} of the picks, "
+        f"against a fair {percent(fair)}, so the effective size is at most {effective:.1f}. The estimator "
+        f"assumes fair lineups, and this pushes its estimates {'up' if z > 0 else 'down'}. Leave such "
+        "conditions out with --keep or --drop to validate best practice."
+        for size, effective, _, share, fair, z in sizes.itertuples(index=False)
+        if abs(z) > _CLEAR_Z
+    ]
+
+
+def response_pattern(counts: Counts) -> pd.DataFrame:
+    """Each response's share of innocent-suspect lineups, of guilty-suspect lineups, and of both."""
+    cells = counts.with_innocent_suspects().cells.sum(axis=0)
+    parts = {"innocent": cells[ABSENT], "guilty": cells[PRESENT], "collapsed": cells.sum(axis=0)}
+    responses = [(response, label) for response in ("suspect", "filler") for label in counts.labels]
+    frame = pd.DataFrame([*responses, ("reject", "any")], columns=["response", "confidence"])
+    return frame.assign(**{name: ratio(as_tables(part), part.sum()) for name, part in parts.items()})
+
+
+def with_regression(groups: Sequence[GroupResult]) -> tuple[list[GroupResult], list[str]]:
+    """Regress the groups' PPG bias on the paper's contrast; each group gains its own row of the regression.
+
+    The contrast is, in innocent-suspect lineups, suspect IDs of middle confidence minus filler picks of the
+    lowest. Also returns the finding in words, if there are enough groups for one.
+    """
+    scored = [
+        g for g in groups if "ppg_bias" in g.estimates and np.isfinite(g.estimates["ppg_bias"].estimate)
+    ]
+    x = np.array([_contrast(g.tables["pattern"].frame) for g in scored])
+    y = np.array([g.estimates["ppg_bias"].estimate for g in scored])
+    if len(scored) < _LEAST_GROUPS or min(np.ptp(x), np.ptp(y)) < 1e-9:
+        return list(groups), []
+    (slope, intercept), r = np.polyfit(x, y, 1), float(np.corrcoef(x, y)[0, 1])
+    line = {"slope": slope, "intercept": intercept, "r": r, "p": _p_value(r, len(x)), "groups": len(x)}
+    rows = {id(g): {CONTRAST: a, "PPG bias": b} | line for g, a, b in zip(scored, x, y, strict=True)}
+    title = "PPG bias regressed on the response pattern, across groups"
+    joined = [
+        replace(g, tables={**g.tables, "regression": Table(title, pd.DataFrame([rows[id(g)]]), shown=False)})
+        if id(g) in rows
+        else g
+        for g in groups
+    ]
+    p = p_words(line["p"])
+    return joined, [
+        f"PPG was overestimated in {(y > 0).sum()} of {len(y)} groups. In innocent-suspect lineups, the "
+        "rate of suspect IDs of middle confidence minus that of filler picks of the lowest accounts for "
+        f"{percent(r**2)} of the variance in PPG bias (r = {r:.2f}, {p}, treating groups as independent)."
+    ]
+
+
+def _contrast(pattern: pd.DataFrame) -> float:
+    suspect, filler = pattern["innocent"].to_numpy()[:-1].reshape(2, -1)
+    return float(suspect[len(suspect) // 2] - filler[0])
+
+
+def _p_value(r: float, n: int) -> float:
+    """The two-sided t test of a correlation, written as an incomplete beta function."""
+    from scipy.special import betainc
+
+    return float(betainc((n - 2) / 2, 0.5, max(1 - r**2, 0)))

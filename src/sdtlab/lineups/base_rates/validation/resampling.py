@@ -1,0 +1,168 @@
+"""One group of laboratory lineups, resampled at chosen base rates (Cohen et al. 2020, Figs. 3 to 12)."""
+
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sdtlab.inference.rates import ratio
+from sdtlab.lineups.base_rates.audit import Audit
+from sdtlab.lineups.base_rates.estimators import resample
+from sdtlab.lineups.base_rates.records import as_cells
+from sdtlab.lineups.base_rates.study import Drawn, Estimator, Sets, run_sets
+from sdtlab.lineups.counts import ABSENT, PRESENT, REJECT, UNKNOWN
+from sdtlab.numerics.compiler import Floats, Integers
+from sdtlab.results import Table
+
+PERCENTILES = {"10th percentile": 0.1, "median": 0.5, "90th percentile": 0.9}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Design:
+    """How much is drawn. Intervals are scored if there is a ``level``; ``run`` has jobs and scheduler."""
+
+    base_rates: list[float]
+    sets: int
+    lineups: int
+    bootstrap: int
+    level: float | None
+    seed: int
+    run: dict[str, Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Resampling:
+    """``audit`` is the analysis of the data as they are, which ``base_rate`` would give."""
+
+    audit: Audit
+    design: Design
+
+    @cached_property
+    def sets(self) -> Sets:
+        """The resampled sets, base rate by base rate."""
+        design, draw = self.design, partial(_resampled, self._rates, self.design.lineups)
+        return run_sets(
+            draw, design.base_rates, design.sets, self._estimators, design.level, "Resampling",
+            seed=(design.seed, 0), **design.run,
+        )  # fmt: skip
+
+    @cached_property
+    def scores(self) -> pd.DataFrame:
+        """Each set's errors."""
+        return self.sets.scores()
+
+    @cached_property
+    def by_base_rate(self) -> pd.DataFrame:
+        """The paper's three percentiles of the estimates at each base rate, with their errors."""
+        estimates = self._split(self.sets.main.base_rate).quantile(list(PERCENTILES.values())).unstack()
+        frame = estimates.droplevel(0, axis=1).set_axis(list(PERCENTILES), axis=1)
+        frame = frame.join(self._split(self.scores.filter(["error", "PPG bias", "coverage", "width"])).mean())
+        if len(self.sets.found) > 1:
+            frame["classic median"] = self._split(self.sets.found["classic"].base_rate).median()[0]
+        return frame.rename_axis("base rate").reset_index()
+
+    @property
+    def slope(self) -> float:
+        """How far the mean estimate moves with the true base rate; 1 is right."""
+        known = ~np.isnan(self.sets.main.base_rate)
+        truth, estimates = self.sets.truth["base_rate"][known], self.sets.main.base_rate[known]
+        return float(np.polyfit(truth, estimates, 1)[0]) if len(np.unique(truth)) > 1 else np.nan
+
+    @cached_property
+    def bootstrap(self) -> Floats:
+        """Estimates from data simulated by the classic model, fitted with the base rate held at the truth.
+
+        Each simulated set has the data's numbers of lineups of each size.
+        """
+        classic, truth = self.audit.classic, self.audit.estimates["true_base_rate"].estimate
+        theta, lineups = classic.profile(np.array([truth])).theta, self.audit.records.lineups
+        rates = np.array(classic.responses.rates(theta, np.eye(len(lineups))))[..., :-2]
+        draw = partial(_simulated, rates / rates.sum(axis=-1, keepdims=True), np.rint(lineups).astype(int))
+        method = self.audit.plan.method
+        sets = run_sets(
+            draw, [truth], self.design.bootstrap, {method: self._estimators[method]}, None, "Bootstrap",
+            seed=(self.design.seed, 1), **self.design.run,
+        )  # fmt: skip
+        return sets.main.base_rate
+
+    def tables(self) -> dict[str, Table]:
+        """The summary by base rate, and what feeds the figures."""
+        sets, labels = self.sets, self.audit.records.counts.labels
+        each = {"base rate": self._asked, "estimate": sets.main.base_rate} | sets.ppg_columns(labels)
+        if self.design.level is not None:
+            each |= {"lower": sets.main.lower, "upper": sets.main.upper}
+        tables = {
+            "validation": Table("Estimates at each true base rate", self.by_base_rate),
+            "calibration": Table("Calibration curves, averaged over sets", self._calibration(), shown=False),
+            "sets": Table("Every resampled set", pd.DataFrame(each).round(5), shown=False),
+        }
+        if self.design.bootstrap:
+            frame = pd.DataFrame({"estimate": self.bootstrap.round(5)})
+            tables["bootstrap"] = Table("Estimates from the parametric bootstrap", frame, shown=False)
+        return tables
+
+    @property
+    def _estimators(self) -> dict[str, Estimator]:
+        classic: dict[str, Estimator] = {"classic": self.audit.classic}
+        return (
+            classic
+            if self.audit.plan.method == "classic"
+            else {"calibrated": self.audit.calibrated} | classic
+        )
+
+    @property
+    def _rates(self) -> Floats:
+        """Observed rates by guilt, size, response and bin.
+
+        Giving 1/n of undesignated picks to the suspect, and then resampling, is the same as drawing an
+        innocent suspect at random on every resampled trial.
+        """
+        counts = self.audit.counts
+        known = counts.with_innocent_suspects().keep_bins(counts.picks_by_bin() > 0)
+        joins = np.equal.outer(self.audit.records.sizes, [stratum.size for stratum in known.strata])
+        cells = np.einsum("zs,sgrb->gzrb", joins, known.cells[:, [PRESENT, ABSENT]])
+        rejections = cells[:, :, REJECT].sum(axis=-1)  # no estimator uses their confidence
+        cells[:, :, REJECT], cells[:, :, REJECT, -1] = 0, rejections
+        return cells / cells.sum(axis=(1, 2, 3), keepdims=True)
+
+    @cached_property
+    def _asked(self) -> Floats:
+        return np.repeat(self.design.base_rates, self.design.sets)
+
+    def _split(self, values: Floats | pd.DataFrame) -> Any:
+        return pd.DataFrame(values).groupby(self._asked)
+
+    def _calibration(self) -> pd.DataFrame:
+        """Both rows of the paper's Fig. 4."""
+        sets, labels = self.sets, self.audit.records.counts.labels
+        points = [("accuracy", "reject", "any"), *(("accuracy", "suspect", label) for label in labels)]
+        points += [("suspect's share", "any pick", label) for label in labels]
+        curves = {
+            "observed": _curves(sets.actual_ppg, sets.responses.sum(axis=1), len(labels)),
+            "predicted": _curves(sets.main.ppg, sets.main.predicted, len(labels)),
+        }
+        rows = [(rate, *point) for rate in self.design.base_rates for point in points]
+        means = {name: self._split(values).mean().to_numpy().ravel() for name, values in curves.items()}
+        return pd.DataFrame(rows, columns=["base rate", "curve", "response", "confidence"]).assign(**means)
+
+
+def _curves(ppg: Floats, frequencies: Floats, bins: int) -> Floats:
+    """P(innocent | rejection), then P(guilty | suspect ID) and P(suspect | pick) at each confidence."""
+    suspect, filler = frequencies[:, :bins], frequencies[:, bins : 2 * bins]
+    return np.column_stack([1 - ppg[:, 2 * bins], ppg[:, :bins], ratio(suspect, suspect + filler)])
+
+
+def _resampled(rates: Floats, lineups: int, base_rate: float, sets: int, rng: np.random.Generator) -> Drawn:
+    flat = resample(rates.reshape(2, -1), base_rate, lineups, sets, rng)
+    truth = flat[0].sum(axis=1) / lineups
+    return Drawn(flat.swapaxes(0, 1).reshape(sets, *rates.shape), {"base_rate": truth})
+
+
+def _simulated(
+    rates: Floats, lineups: Integers, base_rate: float, sets: int, rng: np.random.Generator
+) -> Drawn:
+    by_size = [resample(rates[:, size], base_rate, n, sets, rng) for size, n in enumerate(lineups.tolist())]
+    cells = as_cells(np.stack(by_size, axis=2).swapaxes(0, 1))[:, :, :, UNKNOWN]
+    return Drawn(cells, {"base_rate": np.full(sets, base_rate)})

@@ -1,0 +1,190 @@
+"""``lineups.simulate``: witnesses who follow a decision rule, as a table that ``read`` takes as it is."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from sdtlab.errors import InputError, check_choice, check_count, check_range, refuse_unused
+from sdtlab.inference.parallel import check_run, chunk_sizes
+from sdtlab.lineups.counts import ABSENT, PRESENT, REJECT
+from sdtlab.lineups.data import RESPONSES, TARGETS
+from sdtlab.lineups.fitting.parameters import RANGES
+from sdtlab.lineups.number_lists import numbers
+from sdtlab.lineups.rules.catalogue import find_rule
+from sdtlab.lineups.rules.records import LARGEST_SIZE
+from sdtlab.lineups.rules.rule import Rule
+from sdtlab.lineups.rules.witnesses import simulate_two_high_threshold, simulate_witnesses
+from sdtlab.numerics.compiler import Integers
+from sdtlab.results import DEFAULT_SEED
+
+GUILT = ("fixed", "binomial")
+SHARED_SD = 0.5
+_SIGNALS = {"mu": 2.0, "sigma": 1.0, "innocent_mu": 0.0, "innocent_sigma": 1.0}
+_CRITERIA = (1.5, 2.0, 2.5)
+_THRESHOLDS = {"dp": 0.4, "da": 0.1, "b": 0.0, "g": 0.5}
+_MOST_LINEUPS, _AT_ONCE = 10_000_000, 100_000
+
+
+def simulate(
+    *,
+    rule: str = "max",
+    lineups: int = 1000,
+    size: int = 6,
+    base_rate: float = 0.5,
+    guilt: str = "fixed",
+    hide_guilt: bool = False,
+    mu: float | None = None,
+    sigma: float | None = None,
+    criteria: Sequence[float] | None = None,
+    innocent_mu: float | None = None,
+    innocent_sigma: float | None = None,
+    shared_sd: float | None = None,
+    positions: Sequence[float] | None = None,
+    dp: float | None = None,
+    da: float | None = None,
+    b: float | None = None,
+    g: float | None = None,
+    seed: int = DEFAULT_SEED,
+) -> pd.DataFrame:
+    """Simulate witnesses who each see one lineup, and list their decisions one a row.
+
+    Parameters
+    ----------
+    rule, lineups, size
+        The decision rule, the number of witnesses, and the members of each lineup (1 is a showup).
+    base_rate, guilt
+        The share p of guilty suspects. ``"fixed"`` gives exactly round(Np) of them, as Cohen et al. (2020)
+        do; with ``"binomial"`` each suspect is guilty with chance p.
+    hide_guilt
+        Leave out who was guilty, as police records do.
+    mu, sigma, innocent_mu, innocent_sigma
+        The signal of a guilty suspect (by default 2 and 1) and of an innocent one (a filler's 0 and 1).
+    criteria
+        Rising criteria, one for each level of confidence; by default 1.5, 2 and 2.5.
+    shared_sd
+        For the correlated rule, the SD that a lineup's members share; by default 0.5.
+    positions
+        For the sequential rule, how often the suspect stands in each position; by default equally.
+    dp, da, b, g
+        For the 2ht rule, the chances of detecting the culprit (by default 0.4) and the culprit's absence
+        (0.1), of a biased pick of the suspect (0), and of guessing (0.5).
+    seed
+        The same seed gives the same witnesses.
+
+    Examples
+    --------
+    >>> from sdtlab import lineups
+    >>> records = lineups.read(simulate(lineups=100_000, base_rate=0.3, hide_guilt=True))
+    >>> round(lineups.base_rate(records, method="classic").estimates["base_rate"].estimate, 1)
+    0.3
+    """
+    check_run(seed)
+    check_count("lineups", lineups, 1, _MOST_LINEUPS)
+    check_count("size", size, 1, LARGEST_SIZE)
+    check_range("base_rate", base_rate, 0, 1)
+    chosen, rng = find_rule(rule), np.random.default_rng(seed)
+    signals = {"mu": mu, "sigma": sigma, "innocent_mu": innocent_mu, "innocent_sigma": innocent_sigma}
+    thresholds, why = {"dp": dp, "da": da, "b": b, "g": g}, f"to the {rule} rule"
+    if not chosen.uses_positions:
+        refuse_unused(why, positions=positions)
+    if not chosen.shares_variance:
+        refuse_unused(why, shared_sd=shared_sd)
+    if chosen.uses_confidence:
+        refuse_unused(why, **thresholds)
+        suspects = _suspects(chosen, size, _filled(signals, _SIGNALS), criteria, shared_sd, positions)
+    else:
+        refuse_unused(why, **signals, criteria=criteria)
+        suspects = _detectors(_filled(thresholds, _THRESHOLDS))
+    guilty = int(guilty_suspects(lineups, base_rate, guilt, rng))
+    parts = [
+        _decisions(chosen, size, witnesses, rng, suspects[target]).assign(target=TARGETS[target])
+        for target, total in ((PRESENT, guilty), (ABSENT, lineups - guilty))
+        for witnesses in chunk_sizes(total, _AT_ONCE)
+    ]
+    rows = pd.concat(parts).iloc[rng.permutation(lineups)].reset_index(drop=True)
+    target = rows.pop("target")
+    if not hide_guilt:
+        rows.insert(0, "target", target)
+        rows["designated_innocent"] = "yes"  # it must hold even if no witness picked one
+    return rows
+
+
+def guilty_suspects(lineups: int, base_rate: ArrayLike, guilt: str, rng: np.random.Generator) -> Integers:
+    """How many of the suspects are guilty: round(Np), or a binomial draw."""
+    check_choice("guilt", guilt, GUILT)
+    rates = np.asarray(base_rate, dtype=float)
+    return np.asarray(
+        np.rint(lineups * rates) if guilt == "fixed" else rng.binomial(lineups, rates), np.int64
+    )
+
+
+def _filled(given: dict[str, float | None], usual: dict[str, float]) -> dict[str, float]:
+    values = {name: usual[name] if value is None else value for name, value in given.items()}
+    for name, value in values.items():
+        check_range(name, value, *RANGES.get(name, (0, 1)))
+    return values
+
+
+def _suspects(
+    rule: Rule,
+    size: int,
+    signals: dict[str, float],
+    criteria: Sequence[float] | None,
+    shared_sd: float | None,
+    positions: Sequence[float] | None,
+) -> list[dict[str, Any]]:
+    """The options of ``simulate_witnesses`` for a guilty suspect and for an innocent one."""
+    cuts = numbers("criteria", _CRITERIA if criteria is None else criteria)
+    if (np.diff(cuts) <= 0).any():
+        raise InputError("--criteria must rise from the lowest to the highest, as in 1.5,2,2.5.", "criteria")
+    common: dict[str, Any] = {"criteria": cuts}
+    if rule.shares_variance:
+        common["shared_sd"] = SHARED_SD if shared_sd is None else shared_sd
+        check_shared_sd(common["shared_sd"], signals["sigma"], signals["innocent_sigma"])
+    if positions is not None:
+        shares = numbers("positions", positions, 0)
+        if len(shares) != size or not shares.any():
+            raise InputError(
+                f"--positions needs a share for each of {size} positions, not all 0.", "positions"
+            )
+        common["positions"] = shares / shares.sum()
+    return [common | {name: signals[who + name] for name in ("mu", "sigma")} for who in ("", "innocent_")]
+
+
+def check_shared_sd(shared_sd: float, *sigmas: float) -> None:
+    """Refuse a shared SD that is more than some member's whole SD."""
+    check_range("shared_sd", shared_sd, *RANGES["shared_sd"])
+    if shared_sd >= min(sigmas):
+        raise InputError(
+            f"The shared SD, {shared_sd:g}, is part of each suspect's sigma, so it must be less than "
+            f"{min(sigmas):g}. Lower --shared-sd.",
+            "shared_sd",
+        )
+
+
+def _detectors(chances: dict[str, float]) -> list[dict[str, Any]]:
+    """The options of ``simulate_two_high_threshold`` for a guilty suspect and for an innocent one."""
+    return [
+        {"guilty": detection == "dp", "detection": chances[detection], "b": chances["b"], "g": chances["g"]}
+        for detection in ("dp", "da")
+    ]
+
+
+def _decisions(
+    rule: Rule, size: int, witnesses: int, rng: np.random.Generator, suspect: dict[str, Any]
+) -> pd.DataFrame:
+    names = np.array(RESPONSES, dtype=object)
+    if not rule.uses_confidence:
+        response = simulate_two_high_threshold(size, witnesses, rng, **suspect)
+        return pd.DataFrame({"response": names[response], "lineup_size": size})
+    response, level, position = simulate_witnesses(rule.name, size, witnesses, rng, **suspect)
+    rows = pd.DataFrame({"response": names[response], "lineup_size": size})
+    if (levels := len(suspect["criteria"])) > 1:
+        rows.insert(1, "confidence", pd.arrays.IntegerArray(level, mask=response == REJECT))
+        rows["scale_min"], rows["scale_max"] = 1, levels
+    if rule.uses_positions:
+        rows["suspect_position"] = position
+    return rows

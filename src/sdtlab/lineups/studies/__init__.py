@@ -1,1 +1,0 @@
-"""Simulation and resampling studies of lineup analyses."""
