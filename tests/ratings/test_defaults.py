@@ -314,3 +314,11 @@ def test_people_pooled_as_one_observer_get_intervals_only_if_their_ratings_are_i
     assert result.estimates["auc"].estimate == pytest.approx(np.heaviside(lead, 0.5).mean())
     assert np.isnan(result.estimates["auc"].lower) == (each > 1)
     assert result.table("roc")["hit_lower"].isna().all() == (each > 1)
+
+
+def test_a_change_of_sigma_is_no_change_of_mu_among_shared_lures():
+    frame = two_conditions(probabilities(linear_thresholds(0.6, 0.6, 6), 1.2, 1.7))
+    frame["condition"] = frame["condition"].where(frame["stimulus"] == "old")
+    result = ratings.fit(frame, "mu ~ condition", draws=300)
+    assert value(result, "conditions", "mu") == pytest.approx([1.2, 1.2], abs=0.005)
+    assert value(result, "conditions", "sigma") == pytest.approx([1.25, 1.7], abs=0.005)

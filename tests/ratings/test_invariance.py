@@ -74,6 +74,7 @@ def test_exact_counts_of_shared_lures_fit_in_any_order(seed):
     ]
     frame = pd.DataFrame(rows, columns=["stimulus", "strength", "rating"])
     frame = frame.sample(frac=1, random_state=seed) if seed else frame
-    fit = ratings.fit(frame, "mu ~ strength", method="ml", thresholds="linear").only.fit
-    assert fit["df"] == 10
-    assert fit["g2"] < 0.05
+    for formulas, df in {("mu ~ strength", "sigma ~ 1"): 10, ("mu ~ strength",): 9}.items():
+        fit = ratings.fit(frame, formulas, method="ml", thresholds="linear").only.fit
+        assert fit["df"] == df
+        assert fit["g2"] < 0.05

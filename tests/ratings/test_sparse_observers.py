@@ -41,7 +41,7 @@ def test_three_tables_have_the_degrees_of_freedom_of_three(points):
         return rows_of([np.round(10_000 * shares)], [stimulus], strength=strength)
 
     frames = [exact("noise", "lure", 0, 1), exact("signal", "a", 0.8, 1.2), exact("signal", "b", 1.7, 1.2)]
-    result = fit(frames, "mu ~ strength", thresholds="linear")
+    result = fit(frames, ["mu ~ strength", "sigma ~ 1"], thresholds="linear")
     assert (result.only.fit["parameters"], result.only.fit["df"]) == (5, 3 * (points - 1) - 5)
     assert result.only.fit["g2"] < 0.05
     assert result.estimates["mu:strength[b]"].estimate == pytest.approx(0.9, abs=0.005)

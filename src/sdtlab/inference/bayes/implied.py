@@ -4,7 +4,8 @@ A formula on sensitivity alone would force every change of bias to pass for a ch
 effect with no random slope, or a property of items with no item effects, would get too narrow an interval
 (Barr et al. 2013). So, by each parameter's role:
 
-- Without a formula of its own, a parameter differs by whatever sensitivity does, if noise trials have it too.
+- Without a formula of its own, a parameter differs by whatever sensitivity does. One that noise trials inform
+  does so only if they have that predictor too.
   Where sensitivity has no formula, it and the rest follow the formulas that there are.
 - A parameter whose effects a rival model states has none here, or the two would be one model.
 - The spacing of the criteria differs by no more than the criterion's own formula allows.
@@ -159,7 +160,9 @@ class ImpliedTerms:
         """These terms of the leading formulas, less the variables that it may not follow."""
         if parameter.role == "none" or parameter.name not in self._free:
             return Terms()
-        allowed = {variable.column for variable in self._columns} - set(self.open_rows)
+        allowed = {variable.column for variable in self._columns}
+        if parameter.informed_by != "signal":
+            allowed -= set(self.open_rows)
         for formula in (self._tested | self._written).values():
             if parameter.role == "spacing" and self._free[formula.parameter].role == "criterion":
                 allowed &= {variable.column for variable in formula.predictors}
