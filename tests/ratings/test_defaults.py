@@ -247,7 +247,16 @@ def test_lures_belong_to_their_person_when_strength_differs_between_people(of_lu
     result = ratings.fit(groups_with_a_stricter_criterion(of_lures, levels), "mu ~ strength", draws=300)
     assert value(result, "contrasts", "mu") == pytest.approx([0], abs=0.04)
     assert value(result, "contrasts", "b") == pytest.approx([0.7], abs=0.05)
-    assert "noise trials count under that person's own strength" in " ".join(result.only.summary)
+    assert "Noise trials were given the strength of their own participant." in result.only.summary
+
+
+def test_lures_belong_to_their_block_when_strength_differs_between_blocks():
+    frame = groups_with_a_stricter_criterion(None, ["a", "b"])
+    block, person = np.divmod(frame["participant"], 8)
+    frame = frame.assign(participant=person, Block=(block + person) % 2)
+    result = ratings.fit(frame, "mu ~ strength", draws=300)
+    assert value(result, "contrasts", "mu") == pytest.approx([0], abs=0.04)
+    assert "Noise trials were given the strength of their own participant and Block." in result.only.summary
 
 
 @pytest.mark.parametrize("formula", ["b ~ condition", "sigma ~ condition", "a ~ condition"])

@@ -32,7 +32,7 @@ from sdtlab.inference.design.formulas import (
     parse_formulas,
 )
 from sdtlab.inference.design.items import tested_items
-from sdtlab.inference.design.lures import is_signal_only, with_members_own_values
+from sdtlab.inference.design.lures import is_signal_only, with_noise_trials_placed
 from sdtlab.inference.design.predictors import (
     Column,
     read_grouping,
@@ -72,7 +72,7 @@ class Stimuli(NamedTuple):
 class ImpliedTerms:
     """Completes the formulas of the ``free`` parameters.
 
-    In ``data``, noise trials have their member's own value of the columns ``filled_in``.
+    In ``data``, noise trials have their person's or block's value of the columns ``filled_in``.
     """
 
     def __init__(
@@ -96,11 +96,9 @@ class ImpliedTerms:
         self._tested = {formula.parameter: formula for formula in rivals if formula.fixed.terms}
         variables = dict.fromkeys(variable for formula in self._all for variable in formula.predictors)
         self.data = data
-        self.filled_in: list[str] = []
-        if stimuli and self._members:
-            self.data, self.filled_in = with_members_own_values(
-                data, variables, stimuli.signal, self._members
-            )
+        self.filled_in: dict[str, list[str]] = {}
+        if stimuli:
+            self.data, self.filled_in = with_noise_trials_placed(data, variables, stimuli.signal, member)
         self.open_rows = dict.fromkeys(self._signal_only(stimuli.signal), ~stimuli.signal) if stimuli else {}
         self._columns = {v: read_predictor(self.data, v, self.open_rows.get(v.column)) for v in variables}
         tested = [self._columns[variable] for formula in self._all for variable in formula.fixed.variables]

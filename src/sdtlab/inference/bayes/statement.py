@@ -93,11 +93,11 @@ def added_terms(hierarchy: Hierarchy, subject: str = "The model") -> list[str]:
         sentences.append(
             f"{hierarchy.stimuli.noise.capitalize()} have no {absent}, and serve for every value."
         )
-    if hierarchy.stimuli and hierarchy.filled_in:
-        sentences.append(
-            f"Each person's {hierarchy.stimuli.noise} count under that person's own "
-            f"{in_words(hierarchy.filled_in)}."
-        )
+    if hierarchy.stimuli:
+        sentences += [
+            f"{hierarchy.stimuli.noise.capitalize()} were given the {name} of their own {in_words(sources)}."
+            for name, sources in hierarchy.filled_in.items()
+        ]
     return sentences
 
 
