@@ -24,7 +24,7 @@ from sdtlab.plots.style import BLUE, ORANGE, SETTINGS
 from sdtlab.ratings.process import unbiased_thresholds
 from sdtlab.ratings.roc import area_under_roc, rates_above
 
-LINEAR = {"thresholds": "linear", "independent": True}
+LINEAR = {"thresholds": "linear", "independent": True, "prior_set": "narrow"}
 PAPER_MODEL = LINEAR | {"prior_set": "preprint"}
 POSITIVE = ("sigma", "a", "sd_mu", "sd_log_sigma", "sd_log_a", "sd_b")
 
@@ -113,7 +113,7 @@ def draw_priors(paper: Paper, data: ratings.RatingData, ours: Result, jobs: int)
     for name, given, shape in ("fig13-prior", "prior", 0.01), ("fig14-posterior", "posterior", 0.001):
         vague = f"gamma({shape}, {shape})"
         fit = ratings.fit(data, **LINEAR, prior=dict.fromkeys(POSITIVE, vague), jobs=jobs)
-        fits = {"The default priors": ours, f"Vague priors, {vague}": paper.keep(f"gamma-{shape}", fit)}
+        fits = {"The narrow priors": ours, f"Vague priors, {vague}": paper.keep(f"gamma-{shape}", fit)}
         with paper.panels(name, 1, 2) as axes:
             for ax, (title, result) in zip(axes, fits.items(), strict=True):
                 predictive_rocs(result, ax, given)
@@ -121,7 +121,7 @@ def draw_priors(paper: Paper, data: ratings.RatingData, ours: Result, jobs: int)
 
 
 def draw_fits(paper: Paper, data: ratings.RatingData, jobs: int) -> None:
-    """The preprint's priors fix how much people differ, so the group's figures use the default ones."""
+    """The preprint's priors fix how much people differ, so the group's figures use the narrow ones."""
     preprint = paper.keep("preprint-priors", ratings.fit(data, **PAPER_MODEL, jobs=jobs))
     draw_effect_of_thresholds(paper, preprint)
     fit = paper.keep("linear", ratings.fit(data, **LINEAR, jobs=jobs))
