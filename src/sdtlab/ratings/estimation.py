@@ -86,7 +86,9 @@ def _by_laplace(model: RatingModel, level: float, seed: int) -> Fitted:
         "aic": 2 * len(free) - 2 * found.log_likelihood,
         "bic": len(free) * math.log(model.data.rows["count"].sum()) - 2 * found.log_likelihood,
     }
-    unidentified = {value.name for value, is_loose in zip(free, found.loose, strict=True) if is_loose}
+    unidentified = {
+        value.name for value, is_unidentified in zip(free, found.unidentified, strict=True) if is_unidentified
+    }
     fixed_effects = {effect.name for effect in hierarchy.fixed_effects}
     # A second process may have a weight of 0, and a gap between thresholds may close.
     unbounded = [

@@ -56,24 +56,24 @@ def _delta(table: Floats, gaps: int, shape: int, gap: int) -> float:
 
 
 @compiled
-def pull_back(
-    table: Floats, gaps: Floats, slope: Floats, by_log_a: Floats, by_b: Floats, by_shapes: Floats
+def backpropagate(
+    table: Floats, gaps: Floats, d_thresholds: Floats, d_log_a: Floats, d_b: Floats, d_shapes: Floats
 ) -> None:
-    """Carry the derivative by the thresholds to their parameters. ``slope`` is used up."""
-    n, count = len(by_b), len(gaps)
+    """Carry the derivative by the thresholds to their parameters. ``d_thresholds`` is used up."""
+    n, count = len(d_b), len(gaps)
     for k in range(count - 1, -1, -1):
-        add_scaled(slope[k], 1.0, slope[k + 1], n)
-    set_scaled(by_b, 1.0, slope[0], n)
-    fill(by_log_a, 0.0, n)
-    for s in range(len(by_shapes)):
-        fill(by_shapes[s], 0.0, n)
+        add_scaled(d_thresholds[k], 1.0, d_thresholds[k + 1], n)
+    set_scaled(d_b, 1.0, d_thresholds[0], n)
+    fill(d_log_a, 0.0, n)
+    for s in range(len(d_shapes)):
+        fill(d_shapes[s], 0.0, n)
     for k in range(count):
-        by_delta = slope[k + 1]
-        add_scaled(by_delta, -(count - k) / (count + 1), by_b, n)
-        multiply(by_delta, gaps[k], n)
-        add_scaled(by_log_a, 1.0, by_delta, n)
-        for s in range(len(by_shapes)):
-            add_scaled(by_shapes[s], _delta(table, count, s, k), by_delta, n)
+        d_delta = d_thresholds[k + 1]
+        add_scaled(d_delta, -(count - k) / (count + 1), d_b, n)
+        multiply(d_delta, gaps[k], n)
+        add_scaled(d_log_a, 1.0, d_delta, n)
+        for s in range(len(d_shapes)):
+            add_scaled(d_shapes[s], _delta(table, count, s, k), d_delta, n)
 
 
 @entry(types.void(VECTOR, VECTOR, VECTOR, MATRIX, MATRIX, MATRIX))

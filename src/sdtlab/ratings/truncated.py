@@ -46,9 +46,9 @@ def _quantile(
     under, over = rest * under_low + share * under_high, rest * over_low + share * over_high
     x = _tail_distance(min(under, over)) * (-1 if under < over else 1)
     at_x = tail_and_pdf(x)[1]
-    by_low, by_high = rest * at_low / at_x, share * at_high / at_x
-    by_z = sd * at_z * (under_high - under_low) / at_x
-    return location + sd * x, 1 - by_low - by_high, x - by_low * low - by_high * high, by_z
+    d_low, d_high = rest * at_low / at_x, share * at_high / at_x
+    d_z = sd * at_z * (under_high - under_low) / at_x
+    return location + sd * x, 1 - d_low - d_high, x - d_low * low - d_high * high, d_z
 
 
 @compiled
@@ -62,16 +62,16 @@ def _place(eta: Floats, bounds: Floats, derivatives: Floats) -> None:
             derivatives[k * _EXTRA :],
         )
         for i in range(eta.shape[1]):
-            value, by_location, by_sd, by_z = _quantile(
+            value, d_location, d_sd, d_z = _quantile(
                 extra[_LOCATION, i], extra[_SD, i], extra[_Z, i], own[_LOWER], own[_UPPER]
             )
-            stretch = 1 / value if own[_LOGGED] else 1.0
+            jacobian = 1 / value if own[_LOGGED] else 1.0
             eta[int(own[_ROW]), i] = math.log(value) if own[_LOGGED] else value
-            by[_LOCATION, i], by[_SD, i], by[_Z, i] = stretch * by_location, stretch * by_sd, stretch * by_z
+            by[_LOCATION, i], by[_SD, i], by[_Z, i] = jacobian * d_location, jacobian * d_sd, jacobian * d_z
 
 
 @entry(KERNEL)
-def _kernel(eta: Floats, cells: Cells, slope: Floats) -> float:
+def _kernel(eta: Floats, cells: Cells, d_eta: Floats) -> float:
     count, n = cells.integers[_COUNT], eta.shape[1]
     usual, bounds = len(eta) - _EXTRA * count, cells.constants[-_FIELDS * count :]
     derivatives, placed = (
@@ -81,13 +81,13 @@ def _kernel(eta: Floats, cells: Cells, slope: Floats) -> float:
     for row in range(len(eta)):
         set_scaled(placed[row], 1.0, eta[row], n)
     _place(placed, bounds, derivatives)
-    total = log_likelihood(placed[:usual], cells, slope[:usual])
+    total = log_likelihood(placed[:usual], cells, d_eta[:usual])
     for k in range(count):
-        by_value = slope[int(bounds[k * _FIELDS + _ROW])]
+        d_value = d_eta[int(bounds[k * _FIELDS + _ROW])]
         for extra in range(k * _EXTRA, (k + 1) * _EXTRA):
-            fill(slope[usual + extra], 0.0, n)
-            add_product(slope[usual + extra], 1.0, by_value, derivatives[extra], n)
-        fill(by_value, 0.0, n)
+            fill(d_eta[usual + extra], 0.0, n)
+            add_product(d_eta[usual + extra], 1.0, d_value, derivatives[extra], n)
+        fill(d_value, 0.0, n)
     return total
 
 

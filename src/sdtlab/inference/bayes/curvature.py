@@ -18,7 +18,7 @@ NO_PROBABILITY = "The model gives these data no probability. Check any fixed val
 STEP_SHARES = np.array([1, 0.5, 0.2, 0.05, 0.01, 0])
 _LONGEST_STEP = 3.0  # in eta
 _DENSE_SHARE = 0.1
-_NUDGE = 1e-6
+_DIFFERENCE_STEP = 1e-6
 
 
 class Factors(NamedTuple):
@@ -31,17 +31,17 @@ class Factors(NamedTuple):
 class Expansion(NamedTuple):
     """The log of likelihood times the effects' prior, to second order around some values."""
 
-    height: float
+    log_density: float
     score: Floats  # by the effects
     prior: Any  # sparse precision of the effects
     own: Floats  # each level's information, in the order of the blocks' entries
-    cross: Floats  # information between the effects and each common term
+    cross: Floats  # information between the effects and each fixed effect
     solver: Factors  # of the precision of all the effects together
 
     def log_marginal(self) -> float:
         """Laplace's approximation to the likelihood with the effects integrated out, if at their mode."""
         log_ratio = _log_determinant(_factorise(self.prior)) - _log_determinant(self.solver)
-        return self.height + 0.5 * log_ratio
+        return self.log_density + 0.5 * log_ratio
 
     def curves_down(self) -> bool:
         """Whether the expansion has a maximum."""
@@ -55,8 +55,8 @@ def _factorise(matrix: Any) -> Factors:
             root = linalg.cho_factor(matrix.toarray(), overwrite_a=True, check_finite=False)
             return Factors(partial(linalg.cho_solve, root, check_finite=False), root[0].diagonal() ** 2)
     options = {"SymmetricMode": True}
-    found = splu(matrix.tocsc(), permc_spec="MMD_AT_PLUS_A", diag_pivot_thresh=0, options=options)
-    return Factors(found.solve, found.U.diagonal())
+    factors = splu(matrix.tocsc(), permc_spec="MMD_AT_PLUS_A", diag_pivot_thresh=0, options=options)
+    return Factors(factors.solve, factors.U.diagonal())
 
 
 def _log_determinant(factors: Factors) -> float:
@@ -70,13 +70,13 @@ class Curvature:
         self.target, self.cells = target, target.likelihood.private_cells()
         self.effects = slice(target.groups, target.size)
         design, (parameters, units) = target.design, target.eta_shape
-        term_parameter = np.concatenate([design.common_parameter, design.random_parameter])
+        term_parameter = np.concatenate([design.fixed_parameter, design.random_parameter])
         rows = term_parameter[:, None] * units + np.arange(units)
-        columns = np.vstack([np.repeat(design.common_value[:, None], units, 1), design.random_value])
-        covariates = np.vstack([design.common_covariate, design.random_covariate])
-        shape = (parameters * units, target.size + len(target.fixed))
+        columns = np.vstack([np.repeat(design.fixed_value[:, None], units, 1), design.random_value])
+        covariates = np.vstack([design.fixed_covariate, design.random_covariate])
+        shape = (parameters * units, target.size + len(target.constants))
         self.design = sparse.csr_array((covariates.ravel(), (rows.ravel(), columns.ravel())), shape=shape)
-        self.by_effects = self.design[:, self.effects].T.tocsr()
+        self.effects_design = self.design[:, self.effects].T.tocsr()
         self.active = np.unique(design.random_parameter)
         # Where each level's q by q entries lie in a matrix over all the effects.
         self.places = [self._places(block) for block in range(len(target.blocks.start))]
@@ -89,7 +89,7 @@ class Curvature:
         return np.broadcast_arrays(index[:, :, None], index[:, None, :])
 
     def block_diagonal(self, entries: Floats) -> Any:
-        return sparse.csr_array((entries, self.entries), shape=(self.by_effects.shape[0],) * 2)
+        return sparse.csr_array((entries, self.entries), shape=(self.effects_design.shape[0],) * 2)
 
     def by_block(self, entries: Floats) -> list[Floats]:
         """The entries as one array of level by q by q for each block."""
@@ -98,47 +98,53 @@ class Curvature:
 
     def prior_precision(self, values: Floats) -> Any:
         blocks, entries = self.target.blocks, []
-        for q, levels, spread in zip(blocks.width, blocks.levels, blocks.spread, strict=True):
+        for q, levels, covariance_index in zip(
+            blocks.width, blocks.levels, blocks.covariance_index, strict=True
+        ):
             factor = np.zeros((q, q))
-            covariance_factor(values, spread, q, factor)
+            covariance_factor(values, covariance_index, q, factor)
             inverse = np.linalg.inv(factor)
             entries.append(np.tile((inverse.T @ inverse).ravel(), levels))
         return self.block_diagonal(np.concatenate(entries))
 
     def _likelihood(self, eta: Floats) -> tuple[float, Floats]:
-        slope = np.empty(self.target.eta_shape)
-        return self.target.likelihood.kernel(eta.reshape(slope.shape), self.cells, slope), slope
+        d_eta = np.empty(self.target.eta_shape)
+        return self.target.likelihood.kernel(eta.reshape(d_eta.shape), self.cells, d_eta), d_eta
 
-    def height_and_score(self, values: Floats, prior: Any) -> tuple[float, Floats]:
-        log_likelihood, slope = self._likelihood(self.design @ values)
-        pull = prior @ values[self.effects]
-        return log_likelihood - 0.5 * values[self.effects] @ pull, self.by_effects @ slope.ravel() - pull
+    def log_density_and_score(self, values: Floats, prior: Any) -> tuple[float, Floats]:
+        log_likelihood, d_eta = self._likelihood(self.design @ values)
+        d_prior = prior @ values[self.effects]
+        return log_likelihood - 0.5 * values[
+            self.effects
+        ] @ d_prior, self.effects_design @ d_eta.ravel() - d_prior
 
     def _information(self, values: Floats) -> Any:
         """Observed information between the effects and every value. Units are independent given eta,
         so one nudge to a whole row of eta gives that row's second derivatives for them all."""
         eta = (self.design @ values).reshape(self.target.eta_shape)
-        slope, rows = self._likelihood(eta)[1], []
+        d_eta, rows = self._likelihood(eta)[1], []
         for parameter in self.active:
             nudged = eta.copy()
-            nudged[parameter] += _NUDGE
-            rows.append((slope - self._likelihood(nudged)[1]).T / _NUDGE)
+            nudged[parameter] += _DIFFERENCE_STEP
+            rows.append((d_eta - self._likelihood(nudged)[1]).T / _DIFFERENCE_STEP)
         parameters, units = eta.shape
         lengths = np.repeat(np.isin(np.arange(parameters), self.active) * parameters, units)
         columns = np.tile(np.arange(eta.size).reshape(eta.shape).T.ravel(), len(self.active))
-        by_eta = sparse.csr_array(
+        of_eta = sparse.csr_array(
             (np.ravel(rows), columns, np.r_[0, np.cumsum(lengths)]), shape=(eta.size,) * 2
         )
-        return self.by_effects @ by_eta @ self.design
+        return self.effects_design @ of_eta @ self.design
 
     def climb(self, values: Floats, expansion: Expansion) -> tuple[Floats, float]:
         """The values after a Newton step in the effects, shortened until it gains, and that gain."""
         step, moved = expansion.solver.solve(expansion.score), values.copy()
         # Far from the mode, a full step can land where the observed cells have no probability.
-        step *= np.sign(step @ expansion.score) / max(1, np.abs(step @ self.by_effects).max() / _LONGEST_STEP)
+        step *= np.sign(step @ expansion.score) / max(
+            1, np.abs(step @ self.effects_design).max() / _LONGEST_STEP
+        )
         for share in STEP_SHARES:
             moved[self.effects] = values[self.effects] + share * step
-            if (gain := self.height_and_score(moved, expansion.prior)[0] - expansion.height) >= 0:
+            if (gain := self.log_density_and_score(moved, expansion.prior)[0] - expansion.log_density) >= 0:
                 break
         return moved, gain
 
@@ -154,7 +160,7 @@ class Curvature:
             own = np.concatenate([_without_negative(part).ravel() for part in self.by_block(observed)])
         solver = _factorise(among_effects + self.block_diagonal(own - observed) + prior)
         cross = information[:, self.target.coefficients].toarray()
-        return Expansion(*self.height_and_score(values, prior), prior, own, cross, solver)
+        return Expansion(*self.log_density_and_score(values, prior), prior, own, cross, solver)
 
 
 def _without_negative(matrices: Floats) -> Floats:

@@ -10,9 +10,9 @@ import numba
 import numpy as np
 from numba import types
 
-from sdtlab.inference.bayes.effects import Blocks, make_blocks, place, pull_back
+from sdtlab.inference.bayes.effects import Blocks, backpropagate, make_blocks, place
 from sdtlab.inference.bayes.likelihood import CELLS, KERNEL, Cells, Codes
-from sdtlab.inference.bayes.priors import constrain
+from sdtlab.inference.bayes.priors import PRIOR_RECORD, constrain
 from sdtlab.numerics.compiler import INDICES, MATRIX, VECTOR, Floats, Integers, compiled, entry
 from sdtlab.numerics.rows import add_scaled, dot, fill, set_scaled
 
@@ -20,19 +20,19 @@ from sdtlab.numerics.rows import add_scaled, dot, fill, set_scaled
 class Design(NamedTuple):
     """Terms that add value·covariate to a parameter. A random term's value depends on the unit."""
 
-    common_parameter: Integers
-    common_value: Integers
-    common_covariate: Floats
+    fixed_parameter: Integers
+    fixed_value: Integers
+    fixed_covariate: Floats
     random_parameter: Integers
     random_value: Codes
     random_covariate: Floats
 
 
-class Frame(NamedTuple):
+class Preconditioner(NamedTuple):
     """The sampler's coordinates.
 
     A position is scaled by ``scale``, its group parameters are mixed by ``mixing``, and ``centre`` is
-    added. The effects' linear term r is ``linear`` plus, for each common term, its value times its row
+    added. The effects' linear term r is ``linear`` plus, for each fixed effect, its value times its row
     of ``coupling``.
     """
 
@@ -44,28 +44,31 @@ class Frame(NamedTuple):
 
 
 class Work(NamedTuple):
-    free: Floats  # the position with the frame undone
+    free: Floats  # the position with the preconditioner undone
     linear: Floats
     values: Floats
-    slope: Floats  # by values
-    free_slope: Floats
-    stretch: Floats  # of each group parameter's value, by its free coordinate
+    d_values: Floats  # the log density's gradient by the values; likewise each other d_
+    d_free: Floats
+    jacobian: Floats  # of each group parameter's value, by its free coordinate
     eta: Floats
-    eta_slope: Floats
+    d_eta: Floats
 
 
 class Model(NamedTuple):
-    priors: Floats
+    priors: np.ndarray  # of PRIOR_RECORD
     design: Design
     blocks: Blocks
-    frame: Frame
+    preconditioner: Preconditioner
     work: Work
 
 
 DESIGN = types.NamedTuple((INDICES, INDICES, MATRIX, INDICES, types.uint32[:, ::1], MATRIX), Design)
-_FRAME = types.NamedTuple((VECTOR, VECTOR, MATRIX, VECTOR, MATRIX), Frame)
+_PRECONDITIONER = types.NamedTuple((VECTOR, VECTOR, MATRIX, VECTOR, MATRIX), Preconditioner)
 _WORK = types.NamedTuple((*[VECTOR] * 6, MATRIX, MATRIX), Work)
-MODEL = types.NamedTuple((MATRIX, DESIGN, numba.typeof(make_blocks([], [], [])), _FRAME, _WORK), Model)
+_PRIORS = numba.from_dtype(PRIOR_RECORD)[::1]
+MODEL = types.NamedTuple(
+    (_PRIORS, DESIGN, numba.typeof(make_blocks([], [], [])), _PRECONDITIONER, _WORK), Model
+)
 KERNEL_POINTER = types.FunctionType(KERNEL)
 DENSITY = types.float64(KERNEL_POINTER, CELLS, MODEL, VECTOR, VECTOR)
 DENSITY_POINTER = types.FunctionType(DENSITY)
@@ -76,8 +79,8 @@ def _predict(design: Design, values: Floats, eta: Floats) -> None:
     n = eta.shape[1]
     for k in range(len(eta)):
         fill(eta[k], 0.0, n)
-    for t, k in enumerate(design.common_parameter):
-        add_scaled(eta[k], values[design.common_value[t]], design.common_covariate[t], n)
+    for t, k in enumerate(design.fixed_parameter):
+        add_scaled(eta[k], values[design.fixed_value[t]], design.fixed_covariate[t], n)
     for t, k in enumerate(design.random_parameter):
         row, value, covariate = eta[k], design.random_value[t], design.random_covariate[t]
         for i in range(n):
@@ -85,64 +88,62 @@ def _predict(design: Design, values: Floats, eta: Floats) -> None:
 
 
 @compiled
-def _unpredict(design: Design, eta_slope: Floats, slope: Floats) -> None:
-    n = eta_slope.shape[1]
-    fill(slope, 0.0, len(slope))
-    for t, k in enumerate(design.common_parameter):
-        slope[design.common_value[t]] += dot(eta_slope[k], design.common_covariate[t], n)
+def _predict_gradient(design: Design, d_eta: Floats, d_values: Floats) -> None:
+    n = d_eta.shape[1]
+    fill(d_values, 0.0, len(d_values))
+    for t, k in enumerate(design.fixed_parameter):
+        d_values[design.fixed_value[t]] += dot(d_eta[k], design.fixed_covariate[t], n)
     for t, k in enumerate(design.random_parameter):
-        row, value, covariate = eta_slope[k], design.random_value[t], design.random_covariate[t]
+        row, value, covariate = d_eta[k], design.random_value[t], design.random_covariate[t]
         # A run of one level is summed first, or each addition would wait for the last one's store.
         level, total = value[0], 0.0
         for i in range(n):
             if value[i] != level:
-                slope[level] += total
+                d_values[level] += total
                 level, total = value[i], 0.0
             total += row[i] * covariate[i]
-        slope[level] += total
+        d_values[level] += total
 
 
 @entry(DENSITY)
 def log_density(kernel: Any, cells: Cells, model: Model, position: Floats, gradient: Floats) -> float:
-    """The normalised log density, but for the frame's constant Jacobian.
+    """The normalised log density, but for the preconditioner's constant Jacobian.
 
     With no room for a gradient, it only works out the values.
     """
-    frame, work, design, blocks = model.frame, model.work, model.design, model.blocks
+    preconditioner, work, design, blocks = model.preconditioner, model.work, model.design, model.blocks
     size, groups = len(position), len(model.priors)
     total = 0.0
     for i in range(size):
-        work.free[i] = frame.centre[i] + frame.scale[i] * position[i]
+        work.free[i] = preconditioner.centre[i] + preconditioner.scale[i] * position[i]
     for g in range(groups):
-        work.free[g] += dot(frame.mixing[g], position, groups)
-        work.values[g], work.stretch[g], log_prior, work.free_slope[g] = constrain(
-            work.free[g], model.priors[g]
-        )
+        work.free[g] += dot(preconditioner.mixing[g], position, groups)
+        work.values[g], work.jacobian[g], log_prior, work.d_free[g] = constrain(work.free[g], model.priors[g])
         total += log_prior
-    set_scaled(work.linear, 1.0, frame.linear, size)
-    for t in range(len(frame.coupling)):
-        add_scaled(work.linear, work.values[design.common_value[t]], frame.coupling[t], size)
+    set_scaled(work.linear, 1.0, preconditioner.linear, size)
+    for t in range(len(preconditioner.coupling)):
+        add_scaled(work.linear, work.values[design.fixed_value[t]], preconditioner.coupling[t], size)
     for block in range(len(blocks.start)):
         total += place(blocks, block, work.free, work.linear, work.values)
     if len(gradient) == 0:
         return np.nan
 
     _predict(design, work.values, work.eta)
-    total += kernel(work.eta, cells, work.eta_slope)
-    _unpredict(design, work.eta_slope, work.slope)
+    total += kernel(work.eta, cells, work.d_eta)
+    _predict_gradient(design, work.d_eta, work.d_values)
 
     for block in range(len(blocks.start)):
-        pull_back(blocks, block, work.values, work.slope, work.free_slope)
-    for t in range(len(frame.coupling)):
-        work.slope[design.common_value[t]] += dot(
-            frame.coupling[t, groups:], work.slope[groups:], size - groups
+        backpropagate(blocks, block, work.values, work.d_values, work.d_free)
+    for t in range(len(preconditioner.coupling)):
+        work.d_values[design.fixed_value[t]] += dot(
+            preconditioner.coupling[t, groups:], work.d_values[groups:], size - groups
         )
     for g in range(groups):
-        work.free_slope[g] += work.slope[g] * work.stretch[g]
+        work.d_free[g] += work.d_values[g] * work.jacobian[g]
     for i in range(size):
-        gradient[i] = frame.scale[i] * work.free_slope[i]
+        gradient[i] = preconditioner.scale[i] * work.d_free[i]
     for g in range(groups):
-        add_scaled(gradient, work.free_slope[g], frame.mixing[g], groups)
+        add_scaled(gradient, work.d_free[g], preconditioner.mixing[g], groups)
     return total
 
 

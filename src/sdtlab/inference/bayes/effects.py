@@ -21,9 +21,9 @@ from sdtlab.numerics.normal import LOG_ROOT_TWO_PI
 from sdtlab.numerics.rows import add_product, add_scaled, dot, fill, multiply, set_scaled
 
 # Rows of a block's small matrices.
-FACTOR, FACTOR_INVERSE, PRECISION, PRECISION_SLOPE, PRODUCT = range(5)
+FACTOR, FACTOR_INVERSE, PRECISION, D_PRECISION, PRODUCT = range(5)
 # Rows of a block's vectors.
-LINEAR, WHITE_MEAN, MEAN, NOISE, EFFECT, EFFECT_SLOPE, WHITE_SLOPE, RUNNING, TERM = range(9)
+LINEAR, WHITE_MEAN, MEAN, NOISE, EFFECT, D_EFFECT, D_WHITE, RUNNING, TERM = range(9)
 
 
 class Blocks(NamedTuple):
@@ -32,35 +32,35 @@ class Blocks(NamedTuple):
     start: Integers  # where the block's q·J effects begin among the values
     width: Integers
     levels: Integers
-    spread: Integers  # which value is each SD (diagonal) and partial correlation (below), or -1
+    covariance_index: Integers  # which value is each SD (diagonal) and partial correlation (below), or -1
     information: Floats
     inverse_factor: Floats
     small: Floats
     vectors: Floats
 
 
-def make_blocks(start: list[int], levels: list[int], spreads: list[Integers]) -> Blocks:
+def make_blocks(start: list[int], levels: list[int], covariance_indices: list[Integers]) -> Blocks:
     """Blocks with no information yet."""
-    width = [len(spread) for spread in spreads]
+    width = [len(covariance_index) for covariance_index in covariance_indices]
     count, q, most = len(start), max(width, default=0), max(levels, default=0)
-    spread = np.full((count, q, q), -1, dtype=np.int64)
-    for block, own in enumerate(spreads):
-        spread[block, : len(own), : len(own)] = own
+    covariance_index = np.full((count, q, q), -1, dtype=np.int64)
+    for block, own in enumerate(covariance_indices):
+        covariance_index[block, : len(own), : len(own)] = own
     sizes = (np.array(numbers, dtype=np.int64) for numbers in (start, width, levels))
     shapes = [(q, q, most), (q, q, most), (PRODUCT + 1, q, q), (TERM + 1, q, most)]
-    return Blocks(*sizes, spread, *(np.zeros((count, *shape)) for shape in shapes))  # type: ignore[call-arg,arg-type]
+    return Blocks(*sizes, covariance_index, *(np.zeros((count, *shape)) for shape in shapes))  # type: ignore[call-arg,arg-type]
 
 
 @compiled
-def covariance_factor(values: Floats, spread: Integers, q: int, factor: Floats) -> None:
+def covariance_factor(values: Floats, covariance_index: Integers, q: int, factor: Floats) -> None:
     """The Cholesky factor F of the prior covariance, from SDs and partial correlations.
 
     The construction is that of Lewandowski, Kurowicka and Joe (2009). It also runs as plain Python.
     """
     for a in range(q):
-        remaining = values[spread[a, a]]
+        remaining = values[covariance_index[a, a]]
         for b in range(a):
-            partial = values[spread[a, b]] if spread[a, b] >= 0 else 0.0
+            partial = values[covariance_index[a, b]] if covariance_index[a, b] >= 0 else 0.0
             factor[a, b] = remaining * partial
             remaining = remaining * np.sqrt(1 - partial * partial)
         factor[a, a] = remaining
@@ -122,7 +122,7 @@ def place(blocks: Blocks, block: int, z: Floats, linear: Floats, values: Floats)
     """Write one block's effects into ``values``; return their log prior density plus the log Jacobian."""
     q, n, start = blocks.width[block], blocks.levels[block], blocks.start[block]
     small, w, v = blocks.small[block], blocks.inverse_factor[block], blocks.vectors[block]
-    covariance_factor(values, blocks.spread[block], q, small[FACTOR])
+    covariance_factor(values, blocks.covariance_index[block], q, small[FACTOR])
     _prior_precision(small, q)
     _invert_factor(blocks.information[block], small[PRECISION], w, q, n)
     for a in range(q):
@@ -141,7 +141,7 @@ def place(blocks: Blocks, block: int, z: Floats, linear: Floats, values: Floats)
         for j in range(n):
             shrinkage[j] *= diagonal[j] * inverse_sd
         for b in range(a + 1):
-            if blocks.spread[block, a, b] >= 0:
+            if blocks.covariance_index[block, a, b] >= 0:
                 share = 0.5 if a == b else 1.0
                 log_density -= share * small[PRECISION, a, b] * dot(v[EFFECT, a], v[EFFECT, b], n)
     for j in range(n):
@@ -150,65 +150,69 @@ def place(blocks: Blocks, block: int, z: Floats, linear: Floats, values: Floats)
 
 
 @compiled
-def _precision_slope(spread: Integers, w: Floats, v: Floats, out: Floats, q: int, n: int) -> None:
+def _precision_gradient(
+    covariance_index: Integers, w: Floats, v: Floats, out: Floats, q: int, n: int
+) -> None:
     """The derivative by Q of the prior's exponent, the Jacobian, and the density through u.
 
     The middle terms are the reverse-mode rule of the Cholesky factorisation (Murray 2016).
     """
     for b in range(q):
         for a in range(q):
-            if spread[max(a, b), min(a, b)] >= 0:
+            if covariance_index[max(a, b), min(a, b)] >= 0:
                 out[a, b] = -dot(v[LINEAR, a], v[MEAN, b], n) - 0.5 * dot(v[EFFECT, a], v[EFFECT, b], n)
         running, term = v[RUNNING, 0], v[TERM, 0]
         fill(running, 0.0, n)
         for k in range(b, q):
-            own, slope, noise = w[k, b], v[WHITE_SLOPE, k], v[NOISE, k]
+            own, d_white, noise = w[k, b], v[D_WHITE, k], v[NOISE, k]
             for j in range(n):
-                term[j] = noise[j] * (running[j] + 0.5 * slope[j] * own[j]) + 0.5 * own[j]
-                running[j] += slope[j] * own[j]
+                term[j] = noise[j] * (running[j] + 0.5 * d_white[j] * own[j]) + 0.5 * own[j]
+                running[j] += d_white[j] * own[j]
             for a in range(k + 1):
-                if spread[max(a, b), min(a, b)] >= 0:
+                if covariance_index[max(a, b), min(a, b)] >= 0:
                     out[a, b] -= dot(w[k, a], term, n)
 
 
 @compiled
-def _spread_slope(spread: Integers, small: Floats, values: Floats, slope: Floats, q: int, n: int) -> None:
+def _covariance_gradient(
+    covariance_index: Integers, small: Floats, values: Floats, d_values: Floats, q: int, n: int
+) -> None:
     """Carry the derivative by Q, and that of the prior's normaliser, to the SDs and correlations."""
-    factor, inverse, by_precision = small[FACTOR], small[FACTOR_INVERSE], small[PRECISION_SLOPE]
+    factor, inverse, d_precision = small[FACTOR], small[FACTOR_INVERSE], small[D_PRECISION]
     for a in range(q):
         product = small[PRODUCT, a]
         for b in range(q):
             product[b] = 0.0
             for k in range(q):
-                if spread[max(k, b), min(k, b)] >= 0:
-                    product[b] -= small[PRECISION, a, k] * (by_precision[k, b] + by_precision[b, k])
+                if covariance_index[max(k, b), min(k, b)] >= 0:
+                    product[b] -= small[PRECISION, a, k] * (d_precision[k, b] + d_precision[b, k])
         later = factor[a, a] * dot(product, inverse[a], a + 1) - n  # Σ F·dF over the row's later entries
         squares = factor[a, a] * factor[a, a]
         for b in range(a - 1, -1, -1):
-            if spread[a, b] >= 0:
-                by_factor, partial = dot(product, inverse[b], b + 1), values[spread[a, b]]
+            if covariance_index[a, b] >= 0:
+                d_factor, partial = dot(product, inverse[b], b + 1), values[covariance_index[a, b]]
                 squares += factor[a, b] * factor[a, b]
                 through_later = later * partial / (1 - partial * partial)
-                slope[spread[a, b]] += by_factor * math.sqrt(squares) - through_later
-                later += by_factor * factor[a, b]
-        slope[spread[a, a]] += later / values[spread[a, a]]
+                d_values[covariance_index[a, b]] += d_factor * math.sqrt(squares) - through_later
+                later += d_factor * factor[a, b]
+        d_values[covariance_index[a, a]] += later / values[covariance_index[a, a]]
 
 
 @compiled
-def pull_back(blocks: Blocks, block: int, values: Floats, slope: Floats, z_slope: Floats) -> None:
-    """Reverse ``place``. The block's part of ``slope`` goes in as by u, and comes out as by r."""
+def backpropagate(blocks: Blocks, block: int, values: Floats, d_values: Floats, d_z: Floats) -> None:
+    """Reverse ``place``. The block's part of ``d_values`` goes in as by u, and comes out as by r."""
     q, n, start = blocks.width[block], blocks.levels[block], blocks.start[block]
     small, w, v = blocks.small[block], blocks.inverse_factor[block], blocks.vectors[block]
-    spread = blocks.spread[block]
+    covariance_index = blocks.covariance_index[block]
     for a in range(q):
-        set_scaled(v[EFFECT_SLOPE, a], 1.0, slope[start + a * n :], n)
+        set_scaled(v[D_EFFECT, a], 1.0, d_values[start + a * n :], n)
         for b in range(q):
-            if spread[max(a, b), min(a, b)] >= 0:
-                add_scaled(v[EFFECT_SLOPE, a], -small[PRECISION, a, b], v[EFFECT, b], n)
-    _times(w, False, v[EFFECT_SLOPE], v[WHITE_SLOPE], q, n)
-    _times(w, True, v[WHITE_SLOPE], v[LINEAR], q, n)
+            if covariance_index[max(a, b), min(a, b)] >= 0:
+                add_scaled(v[D_EFFECT, a], -small[PRECISION, a, b], v[EFFECT, b], n)
+    _times(w, False, v[D_EFFECT], v[D_WHITE], q, n)
+    _times(w, True, v[D_WHITE], v[LINEAR], q, n)
     for a in range(q):
-        set_scaled(z_slope[start + a * n :], 1.0, v[WHITE_SLOPE, a], n)
-        set_scaled(slope[start + a * n :], 1.0, v[LINEAR, a], n)
-    _precision_slope(spread, w, v, small[PRECISION_SLOPE], q, n)
-    _spread_slope(spread, small, values, slope, q, n)
+        set_scaled(d_z[start + a * n :], 1.0, v[D_WHITE, a], n)
+        set_scaled(d_values[start + a * n :], 1.0, v[LINEAR, a], n)
+    _precision_gradient(covariance_index, w, v, small[D_PRECISION], q, n)
+    _covariance_gradient(covariance_index, small, values, d_values, q, n)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sdtlab.errors import InputError
-from sdtlab.inference.bayes.density import Design, Frame
+from sdtlab.inference.bayes.density import Design, Preconditioner
 from sdtlab.inference.bayes.effects import covariance_factor, make_blocks
 from sdtlab.inference.bayes.implied import ImpliedTerms, Stimuli, TermOptions
 from sdtlab.inference.bayes.likelihood import Likelihood
@@ -264,12 +264,12 @@ class Hierarchy:
         """The posterior, for a likelihood whose units are those of ``cases.unit_of_row``."""
         units, random = self.cases.units, self.random_terms()
         zero = {value.name for value in self.fixed if value.start == 0}
-        common = [term for term in self.fixed_terms() if term.name not in zero] or self.fixed_terms()[:1]
+        fixed = [term for term in self.fixed_terms() if term.name not in zero] or self.fixed_terms()[:1]
         levels_of_units = [start + grouping.codes for _, grouping, start in random]
         design = Design(
-            np.array([term.parameter for term in common], dtype=np.int64),
-            np.array([self.index[term.name] for term in common], dtype=np.int64),
-            np.array([term.covariate[units] for term in common]),
+            np.array([term.parameter for term in fixed], dtype=np.int64),
+            np.array([self.index[term.name] for term in fixed], dtype=np.int64),
+            np.array([term.covariate[units] for term in fixed]),
             np.array([term.parameter for term, _, _ in random], dtype=np.int64),
             np.array(levels_of_units, np.uint32).reshape(-1, units.stop),
             np.array([term.covariate[units] for term, _, _ in random]).reshape(-1, units.stop),
@@ -283,10 +283,12 @@ class Hierarchy:
         centre[: len(self.free)] = [value.start for value in self.free]
         scale[len(self.free) :] = 1
         sizes = np.array([value.unit for value in self.free], dtype=float)
-        frame = Frame(centre, scale, np.diag(sizes), linear, np.zeros((0, self.size)))
+        preconditioner = Preconditioner(centre, scale, np.diag(sizes), linear, np.zeros((0, self.size)))
         priors = tuple(value.prior for value in self.free)
         numbers = np.array([value.start for value in self.fixed], dtype=float)
-        return Target(likelihood, len(self.parameters), design, blocks, priors, sizes, numbers, frame)
+        return Target(
+            likelihood, len(self.parameters), design, blocks, priors, sizes, numbers, preconditioner
+        )
 
     def eta(self, values: Floats, cases: Integers | int) -> Floats:
         """Parameter by case by draw, from draw by value, for cases of one kind.

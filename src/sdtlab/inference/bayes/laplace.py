@@ -11,26 +11,26 @@ from sdtlab.numerics.compiler import Floats
 
 _DRAWS = 4000
 _LEAST_INFORMATION = 0.25  # in a parameter's units; below it the likelihood is as good as flat
-_LEVEL_ENOUGH = 0.01  # gradient, in standard errors
-_NUDGE = 0.001
+_GRADIENT_TOLERANCE = 0.01  # in standard errors
+_DIFFERENCE_STEP = 0.001
 
 
 @dataclass(frozen=True)
 class LaplaceFit:
     """The first row of ``values`` is the maximum, and the rest are draws from a t approximation.
 
-    A group parameter is ``loose`` when it ran to the end of its range or the data say next to nothing of
-    it. The draws hold it still.
+    A group parameter is ``unidentified`` when it ran to the end of its range or the data say next to
+    nothing of it. The draws hold it still.
     """
 
     values: Floats
     log_likelihood: float
     converged: bool
-    loose: np.ndarray
+    unidentified: np.ndarray
 
 
 class _Marginal:
-    """The log marginal likelihood of the group parameters, in a frame that whitens them."""
+    """The log marginal likelihood of the group parameters, in coordinates that whiten them."""
 
     def __init__(self, target: Target) -> None:
         self.target, self.curvature = target, Curvature(target)
@@ -42,14 +42,14 @@ class _Marginal:
         values = self.target.values(np.r_[position, np.zeros(self.target.size - len(position))])
         # The last curvature is nearly right, and saves working out a new one for the first steps.
         prior = curvature.prior_precision(values)
-        height, score = curvature.height_and_score(values, prior)
+        log_density, score = curvature.log_density_and_score(values, prior)
         for _ in range(4):
             moved = values.copy()
             moved[curvature.effects] += self.solver.solve(score)
-            new_height, score = curvature.height_and_score(moved, prior)
-            if not new_height > height:
+            new_log_density, score = curvature.log_density_and_score(moved, prior)
+            if not new_log_density > log_density:
                 break
-            values, height = moved, new_height
+            values, log_density = moved, new_log_density
         for _ in range(50):
             expansion = curvature.expand(values, convex=False)
             if not expansion.curves_down():
@@ -61,9 +61,9 @@ class _Marginal:
         return expansion.log_marginal(), values
 
     def loss_and_gradient(self, position: Floats) -> tuple[float, Floats]:
-        height = self.at(position)[0]
-        nudged = np.array([self.at(position + step)[0] for step in np.eye(len(position)) * _NUDGE])
-        return -height, (height - nudged) / _NUDGE
+        log_density = self.at(position)[0]
+        nudged = np.array([self.at(position + step)[0] for step in np.eye(len(position)) * _DIFFERENCE_STEP])
+        return -log_density, (log_density - nudged) / _DIFFERENCE_STEP
 
 
 def maximise(target: Target, seed: int | list[int]) -> LaplaceFit:
@@ -71,34 +71,38 @@ def maximise(target: Target, seed: int | list[int]) -> LaplaceFit:
     from scipy.optimize import minimize
 
     marginal = _Marginal(whiten_at_mode(target))
-    groups, frame = target.groups, marginal.target.frame
-    options = {"gtol": _LEVEL_ENOUGH, "maxiter": 100}
-    found = minimize(marginal.loss_and_gradient, np.zeros(groups), jac=True, method="BFGS", options=options)
-    log_likelihood, values = marginal.at(found.x)
+    groups, preconditioner = target.groups, marginal.target.preconditioner
+    options = {"gtol": _GRADIENT_TOLERANCE, "maxiter": 100}
+    optimum = minimize(marginal.loss_and_gradient, np.zeros(groups), jac=True, method="BFGS", options=options)
+    log_likelihood, values = marginal.at(optimum.x)
 
-    centre = frame.centre + np.r_[frame.mixing @ found.x, np.zeros(target.size - groups)]
+    centre = preconditioner.centre + np.r_[preconditioner.mixing @ optimum.x, np.zeros(target.size - groups)]
     flat = replace(marginal.target, priors=tuple(replace(prior, family="flat") for prior in target.priors))
-    flat = step_effects(flat.reframed(centre=centre), marginal.curvature, values)[0]
+    flat = step_effects(flat.preconditioned(centre=centre), marginal.curvature, values)[0]
     information = group_information(flat)[1]
-    loose = _loose(information)
+    unidentified = _unidentified(information)
     root = np.zeros((groups, groups))
-    root[np.ix_(~loose, ~loose)] = np.linalg.cholesky(np.linalg.inv(information[np.ix_(~loose, ~loose)]))
+    root[np.ix_(~unidentified, ~unidentified)] = np.linalg.cholesky(
+        np.linalg.inv(information[np.ix_(~unidentified, ~unidentified)])
+    )
     rng = np.random.default_rng(seed)
     half = rng.standard_normal((_DRAWS // 2, target.size))
     # The SDs come from few levels and are biased low. For one grouping's mean this gives the t interval.
     levels = target.blocks.levels.min()
     half[:, :groups] *= np.sqrt(levels / rng.chisquare(levels - 1, (len(half), 1)))
     positions = np.vstack([np.zeros(target.size), half, -half])
-    draws = flat.reframed(mixing=target.units[:, None] * root).values(positions)
-    return LaplaceFit(draws, log_likelihood, bool(np.abs(found.jac).max() < 10 * _LEVEL_ENOUGH), loose)
+    draws = flat.preconditioned(mixing=target.units[:, None] * root).values(positions)
+    return LaplaceFit(
+        draws, log_likelihood, bool(np.abs(optimum.jac).max() < 10 * _GRADIENT_TOLERANCE), unidentified
+    )
 
 
-def _loose(information: Floats) -> np.ndarray:
+def _unidentified(information: Floats) -> np.ndarray:
     """Set aside the parameter most involved in the flattest direction, until no direction is flat."""
-    loose = np.zeros(len(information), dtype=bool)
-    while not loose.all():
-        sizes, directions = np.linalg.eigh(information[np.ix_(~loose, ~loose)])
+    unidentified = np.zeros(len(information), dtype=bool)
+    while not unidentified.all():
+        sizes, directions = np.linalg.eigh(information[np.ix_(~unidentified, ~unidentified)])
         if sizes[0] > _LEAST_INFORMATION:
             break
-        loose[np.flatnonzero(~loose)[np.abs(directions[:, 0]).argmax()]] = True
-    return loose
+        unidentified[np.flatnonzero(~unidentified)[np.abs(directions[:, 0]).argmax()]] = True
+    return unidentified

@@ -2,7 +2,7 @@
 
 A *unit* is a set of trials that share every parameter, such as one person in one condition. The engine
 supplies ``eta``, the parameters on their linear scales, one row a parameter and one column a unit. The
-model's kernel returns the log-likelihood, and writes its derivative by ``eta`` into ``slope``.
+model's kernel returns the log-likelihood, and writes its derivative by ``eta`` into ``d_eta``.
 """
 
 from dataclasses import dataclass
@@ -34,7 +34,7 @@ class Cells(NamedTuple):
 
 _CODES = types.uint32[::1]
 CELLS = types.NamedTuple((_CODES, _CODES, _CODES, VECTOR, VECTOR, INDICES, VECTOR, MATRIX, MATRIX), Cells)
-KERNEL = types.float64(MATRIX, CELLS, MATRIX)  # kernel(eta, cells, slope)
+KERNEL = types.float64(MATRIX, CELLS, MATRIX)  # kernel(eta, cells, d_eta)
 
 
 @dataclass(frozen=True)

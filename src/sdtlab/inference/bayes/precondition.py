@@ -1,4 +1,4 @@
-"""Choosing the frame in which a posterior looks most like a standard normal."""
+"""Choosing the preconditioner under which a posterior looks most like a standard normal."""
 
 from dataclasses import replace
 
@@ -13,7 +13,7 @@ _MOST_ROUNDS = 60
 _MOST_SETBACKS = 3
 _SETBACK = 1.0  # in log density
 _WIDEST = 3.0  # posterior SD, in a parameter's units, given to a direction that is flat
-_NUDGE = 1e-4
+_DIFFERENCE_STEP = 1e-4
 
 
 def whiten_at_mode(target: Target, tolerance: float = 0.3) -> Target:
@@ -47,7 +47,7 @@ def whiten_at_mode(target: Target, tolerance: float = 0.3) -> Target:
 
 
 def step_effects(target: Target, curvature: Curvature, values: Floats) -> tuple[Target, float]:
-    """One Newton step in the effects, written into the frame so that z = 0 lands on it."""
+    """One Newton step in the effects, written into the preconditioner so that z = 0 lands on it."""
     expansion, effects = curvature.expand(values, convex=True), curvature.effects
     moved, gain = curvature.climb(values, expansion)
     precision = curvature.block_diagonal(expansion.own) + expansion.prior
@@ -60,17 +60,17 @@ def step_effects(target: Target, curvature: Curvature, values: Floats) -> tuple[
         levels, q, _ = own.shape
         information[block, :q, :q, :levels] = own.transpose(1, 2, 0)
     target = replace(target, blocks=target.blocks._replace(information=information))
-    return target.reframed(linear=linear, coupling=coupling), gain
+    return target.preconditioned(linear=linear, coupling=coupling), gain
 
 
 def group_information(target: Target) -> tuple[Floats, Floats]:
-    """The gradient and information of the group parameters at the frame's centre, in their own units."""
+    """The gradient and information of the group parameters at the centre, in their own units."""
     groups = target.groups
-    positions = np.eye(groups + 1, target.size, -1) * _NUDGE
-    gradients = target.reframed(mixing=np.diag(target.units)).evaluate(positions).gradient[:, :groups]
+    positions = np.eye(groups + 1, target.size, -1) * _DIFFERENCE_STEP
+    gradients = target.preconditioned(mixing=np.diag(target.units)).evaluate(positions).gradient[:, :groups]
     if not np.isfinite(gradients).all():
         raise FitError(NO_PROBABILITY)
-    information = (gradients[0] - gradients[1:]) / _NUDGE
+    information = (gradients[0] - gradients[1:]) / _DIFFERENCE_STEP
     return gradients[0], (information + information.T) / 2
 
 
@@ -84,18 +84,23 @@ def _step_groups(target: Target) -> tuple[Target, Floats, float, float]:
     root = directions / np.sqrt(np.maximum(np.abs(sizes), _WIDEST**-2))
     step = root.T @ gradient
     step /= max(1, np.abs(root @ step).max())
-    target = target.reframed(mixing=target.units[:, None] * root)
+    target = target.preconditioned(mixing=target.units[:, None] * root)
     positions = np.zeros((len(STEP_SHARES), target.size))
     positions[:, : target.groups] = STEP_SHARES[:, None] * step
     tried = target.evaluate(positions, values=True)
     best = np.nanargmax(tried.log_density)
-    centre = target.frame.centre.copy()
-    centre[: target.groups] += target.frame.mixing @ step * STEP_SHARES[best]
-    return target.reframed(centre=centre), tried.values[best], tried.log_density[-1], tried.log_density[best]
+    centre = target.preconditioner.centre.copy()
+    centre[: target.groups] += target.preconditioner.mixing @ step * STEP_SHARES[best]
+    return (
+        target.preconditioned(centre=centre),
+        tried.values[best],
+        tried.log_density[-1],
+        tried.log_density[best],
+    )
 
 
 def whiten_by_draws(target: Target, draws: Floats, keep: Floats) -> tuple[Target, Floats]:
-    """A better frame, from draws and their gradients, and the positions ``keep`` within it.
+    """A better preconditioner, from draws and their gradients, and the positions ``keep`` under it.
 
     For a normal density, the draws' covariance is the inverse of the gradients' in any sample however
     small. So their geometric mean needs far fewer draws than the covariance alone.
@@ -105,17 +110,23 @@ def whiten_by_draws(target: Target, draws: Floats, keep: Floats) -> tuple[Target
     scale = ((draws.var(0) + damping) / (gradients.var(0) + damping)) ** 0.25
     root = np.diag(scale[:groups])
     if len(draws) > 5 * groups:
-        spread, pull = (np.cov(a[:, :groups].T) + damping * np.eye(groups) for a in (draws, gradients))
-        outer = _power(pull, -0.5)
-        root = _power(outer @ _power(_power(pull, 0.5) @ spread @ _power(pull, 0.5), 0.5) @ outer, 0.5)
+        of_draws, of_gradients = (
+            np.cov(a[:, :groups].T) + damping * np.eye(groups) for a in (draws, gradients)
+        )
+        outer = _power(of_gradients, -0.5)
+        root = _power(
+            outer @ _power(_power(of_gradients, 0.5) @ of_draws @ _power(of_gradients, 0.5), 0.5) @ outer, 0.5
+        )
     mean_gradient = gradients.mean(0)
     shift = draws.mean(0) + np.r_[root @ root @ mean_gradient[:groups], (scale**2 * mean_gradient)[groups:]]
-    frame = target.frame
-    centre = frame.centre + frame.scale * shift
-    centre[:groups] += frame.mixing @ shift[:groups]
+    preconditioner = target.preconditioner
+    centre = preconditioner.centre + preconditioner.scale * shift
+    centre[:groups] += preconditioner.mixing @ shift[:groups]
     moved = (keep - shift) / scale
     moved[:, :groups] = np.linalg.solve(root, (keep - shift)[:, :groups].T).T
-    return target.reframed(centre=centre, scale=frame.scale * scale, mixing=frame.mixing @ root), moved
+    return target.preconditioned(
+        centre=centre, scale=preconditioner.scale * scale, mixing=preconditioner.mixing @ root
+    ), moved
 
 
 def _power(matrix: Floats, exponent: float) -> Floats:

@@ -4,7 +4,7 @@ import math
 import re
 from dataclasses import dataclass, replace
 from statistics import NormalDist
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from scipy import special
@@ -17,6 +17,10 @@ FAMILIES = ("normal", "gamma", "beta", "flat", "fixed")
 LINKS = ("identity", "log", "logit")
 _NORMAL, _GAMMA, _BETA = 0, 1, 2
 _LOG, _LOGIT = 1, 2
+PRIOR_RECORD = np.dtype(
+    [("family", np.int64), ("link", np.int64)]
+    + [(name, float) for name in ("first", "second", "lower", "upper", "log_constant")]
+)
 _FORMS = (
     "normal(mean, sd), normal(mean, sd, lower, upper), halfnormal(sd), gamma(shape, rate), "
     "beta(a, b), or a number to fix it"
@@ -99,10 +103,10 @@ class Prior:
             return math.log(value - self.lower if self.lower > -math.inf else self.upper - value)
         return value
 
-    def row(self) -> list[float]:
-        """The form that ``constrain`` reads."""
+    def record(self) -> tuple[float, ...]:
+        """The prior as an element of ``PRIOR_RECORD``."""
         family, link = FAMILIES.index(self.family), LINKS.index(self.link)
-        return [family, self.first, self.second, self.lower, self.upper, link, self.log_constant()]
+        return family, link, self.first, self.second, self.lower, self.upper, self.log_constant()
 
 
 def normal(mean: float, sd: float) -> Prior:
@@ -194,23 +198,27 @@ def _onto_range(t: float, lower: float, upper: float) -> tuple[float, float, flo
 
 
 @compiled
-def constrain(t: float, prior: Floats) -> tuple[float, float, float, float]:
+def constrain(t: float, prior: Any) -> tuple[float, float, float, float]:
     """What the model receives at t and the log prior density of t, each followed by its derivative."""
-    family, a, b, lower, upper, link = prior[0], prior[1], prior[2], prior[3], prior[4], prior[5]
-    value, stretch, bend = _onto_range(t, lower, upper)
-    log_density, slope = prior[6] + math.log(abs(stretch)), 0.0
-    if family == _NORMAL:
-        log_density, slope = log_density - 0.5 * ((value - a) / b) * ((value - a) / b), (a - value) / (b * b)
-    elif family == _GAMMA:
-        log_density, slope = log_density + (a - 1) * math.log(value) - b * value, (a - 1) / value - b
-    elif family == _BETA:
+    a, b = prior.first, prior.second
+    lower, upper = prior.lower, prior.upper
+    value, jacobian, d_log_jacobian = _onto_range(t, lower, upper)
+    log_density, gradient = prior.log_constant + math.log(abs(jacobian)), 0.0
+    if prior.family == _NORMAL:
+        log_density, gradient = (
+            log_density - 0.5 * ((value - a) / b) * ((value - a) / b),
+            (a - value) / (b * b),
+        )
+    elif prior.family == _GAMMA:
+        log_density, gradient = log_density + (a - 1) * math.log(value) - b * value, (a - 1) / value - b
+    elif prior.family == _BETA:
         log_density += (a - 1) * math.log(value - lower) + (b - 1) * math.log(upper - value)
-        slope = (a - 1) / (value - lower) - (b - 1) / (upper - value)
+        gradient = (a - 1) / (value - lower) - (b - 1) / (upper - value)
     else:  # flat, for maximum likelihood, which must not depend on the map
-        log_density, bend = 0.0, 0.0
-    slope = slope * stretch + bend
-    if link == _LOG:
-        return math.log(value), stretch / value, log_density, slope
-    if link == _LOGIT:
-        return math.log(value / (1 - value)), stretch / (value * (1 - value)), log_density, slope
-    return value, stretch, log_density, slope
+        log_density, d_log_jacobian = 0.0, 0.0
+    gradient = gradient * jacobian + d_log_jacobian
+    if prior.link == _LOG:
+        return math.log(value), jacobian / value, log_density, gradient
+    if prior.link == _LOGIT:
+        return math.log(value / (1 - value)), jacobian / (value * (1 - value)), log_density, gradient
+    return value, jacobian, log_density, gradient

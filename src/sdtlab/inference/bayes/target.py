@@ -5,10 +5,10 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from sdtlab.inference.bayes.density import Design, Frame, Model, Work, evaluate_each, log_density
+from sdtlab.inference.bayes.density import Design, Model, Preconditioner, Work, evaluate_each, log_density
 from sdtlab.inference.bayes.effects import Blocks
 from sdtlab.inference.bayes.likelihood import Likelihood
-from sdtlab.inference.bayes.priors import Prior
+from sdtlab.inference.bayes.priors import PRIOR_RECORD, Prior
 from sdtlab.inference.parallel import share_out
 from sdtlab.numerics.compiler import Floats
 
@@ -25,7 +25,7 @@ class Evaluation(NamedTuple):
 
 @dataclass(frozen=True)
 class Target:
-    """A likelihood with its design, its priors, and the frame in which positions are given.
+    """A likelihood with its design, its priors, and the preconditioner that maps positions to values.
 
     ``priors`` are those of the group parameters, and ``units`` says how large a change in each of their
     free coordinates is a substantial one.
@@ -37,12 +37,12 @@ class Target:
     blocks: Blocks
     priors: tuple[Prior, ...]
     units: Floats
-    fixed: Floats
-    frame: Frame
+    constants: Floats  # the values that are not estimated
+    preconditioner: Preconditioner
 
     @property
     def size(self) -> int:
-        return len(self.frame.centre)
+        return len(self.preconditioner.centre)
 
     @property
     def groups(self) -> int:
@@ -51,39 +51,44 @@ class Target:
     @property
     def coefficients(self) -> list[int]:
         """The value of each fixed effect, once. A term that repeats a value comes after all the others."""
-        return list(dict.fromkeys(self.design.common_value.tolist()))
+        return list(dict.fromkeys(self.design.fixed_value.tolist()))
 
     @property
     def eta_shape(self) -> tuple[int, int]:
-        return self.parameters, self.design.common_covariate.shape[1]
+        return self.parameters, self.design.fixed_covariate.shape[1]
 
-    def reframed(self, **fields: Floats) -> Self:
+    def preconditioned(self, **fields: Floats) -> Self:
         contiguous = {name: np.ascontiguousarray(value) for name, value in fields.items()}
-        return replace(self, frame=self.frame._replace(**contiguous))
+        return replace(self, preconditioner=self.preconditioner._replace(**contiguous))
 
     def log_jacobian(self) -> float:
         """The constant that the compiled density leaves out."""
-        return float(np.linalg.slogdet(self.frame.mixing)[1] + np.log(self.frame.scale[self.groups :]).sum())
+        return float(
+            np.linalg.slogdet(self.preconditioner.mixing)[1]
+            + np.log(self.preconditioner.scale[self.groups :]).sum()
+        )
 
     def model(self) -> Model:
         """The compiled form, with scratch space of its own."""
-        values = np.concatenate([np.zeros(self.size), self.fixed])
-        free, linear, free_slope, stretch = np.zeros((4, self.size))
-        eta, eta_slope = np.zeros((2, *self.eta_shape))
-        work = Work(free, linear, values, np.zeros_like(values), free_slope, stretch, eta, eta_slope)
+        values = np.concatenate([np.zeros(self.size), self.constants])
+        free, linear, d_free, jacobian = np.zeros((4, self.size))
+        eta, d_eta = np.zeros((2, *self.eta_shape))
+        work = Work(free, linear, values, np.zeros_like(values), d_free, jacobian, eta, d_eta)
         scratch = ("inverse_factor", "small", "vectors")
         blocks = self.blocks._replace(**{name: np.zeros_like(getattr(self.blocks, name)) for name in scratch})
-        priors = np.array([prior.row() for prior in self.priors], dtype=float)
-        return Model(priors, self.design, blocks, self.frame, work)
+        priors = np.array([prior.record() for prior in self.priors], dtype=PRIOR_RECORD)
+        return Model(priors, self.design, blocks, self.preconditioner, work)
 
     def evaluate(self, positions: Floats, *, values: bool = False, log_p: bool = False) -> Evaluation:
         """The log density and gradient at each row of ``positions``, and more on request."""
-        return self._run(positions, self.size, values * (self.size + len(self.fixed)), log_p)
+        return self._run(positions, self.size, values * (self.size + len(self.constants)), log_p)
 
     def values(self, positions: Floats, jobs: int = 1) -> Floats:
         """The model's values at positions of any shape."""
-        found = self._run(positions.reshape(-1, self.size), 0, self.size + len(self.fixed), False, jobs)
-        return found.values.reshape(*positions.shape[:-1], -1)
+        evaluation = self._run(
+            positions.reshape(-1, self.size), 0, self.size + len(self.constants), False, jobs
+        )
+        return evaluation.values.reshape(*positions.shape[:-1], -1)
 
     def _run(self, positions: Floats, gradients: int, values: int, log_p: bool, jobs: int = 1) -> Evaluation:
         rows, cells = np.ascontiguousarray(positions), len(self.likelihood.cells.unit)
