@@ -305,6 +305,9 @@ def test_an_interval_does_not_end_at_the_limit_of_the_search():
     mu = ratings.fit(from_counts([[[15, 5], [0, 20]]]), method="ml").estimates["mu"]
     assert 1.5 < mu.lower < 2.5
     assert mu.upper == np.inf
+    assert (
+        ratings.fit(from_counts([[[12, 6, 2, 0], [0, 0, 1, 14]]]), method="ml").estimates["sigma"].lower == 0
+    )
 
 
 def test_saturated_yes_no_fits_claim_no_test_of_fit():

@@ -22,6 +22,7 @@ from sdtlab.results import Estimate
 
 # How far each row of eta may go, beyond which the likelihood is flat. The last serves every shape.
 _LIMITS = (10.0, 3.0, 8.0, 10.0, 8.0, 12.0)
+_RANGES = {"identity": (-np.inf, np.inf), "log": (0, np.inf), "logit": (0, 1)}
 _WITHHELD = (
     "These counts leave some quantities without a finite estimate, as happens when a rating goes unused or "
     "there are no errors. Those estimates are withheld. Use --method bayes to estimate them."
@@ -180,14 +181,17 @@ class ObserverFit:
         weights = np.eye(len(self.terms))[wanted]
         limits = profile_intervals(fit, level, weights) if wanted else np.empty((0, 2))
         ends = np.column_stack([fit.model.lower, fit.model.upper])[wanted]
-        limits = np.where(np.isclose(limits, ends, rtol=_PINNED), np.copysign(np.inf, ends), limits)
+        is_open = np.isclose(limits, ends, rtol=_PINNED)
         undetermined = fit.on_bound | (np.abs(self.open_directions) > _MOVES).any(axis=0)
         estimates = {}
-        for t, (lower, upper) in zip(wanted, limits, strict=True):
+        for t, (lower, upper), open_sides in zip(wanted, limits, is_open, strict=True):
             name, parameter = self.terms[t].name, parameters[self.terms[t].parameter]
             numbers = np.array([np.nan if undetermined[t] else fit.theta[t], lower, upper])
+            link = "identity"
             if name == parameter.on_linear_scale(parameter.name):
-                name, numbers = parameter.name, undo_link(parameter.link, numbers)
+                name, link = parameter.name, parameter.link
+            numbers = undo_link(link, numbers)
+            numbers[1:] = np.where(open_sides, _RANGES[link], numbers[1:])
             estimates[name] = _with_sound_interval(Estimate(*numbers.tolist()))
         return estimates
 

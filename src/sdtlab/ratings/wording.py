@@ -84,8 +84,9 @@ def summary(
 
 def _why_sigma_is_fixed(model: RatingModel) -> list[str]:
     if model.ratings == 2:
+        of = " for a typical item," if model.item_blocks else ""
         return [
-            "With only yes and no, σ cannot be estimated. It and a are fixed, so μ is d′ and the area "
+            f"With only yes and no, σ cannot be estimated. It and a are fixed, so μ is d′{of} and the area "
             "under the ROC is an assumption of equal variance. Collect confidence ratings to estimate σ."
         ]
     if model.data.symmetric:
