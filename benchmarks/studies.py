@@ -13,8 +13,7 @@ from timing import DATA, SDTLAB, heading, process, row, seconds
 
 from sdtlab import lineups
 from sdtlab.lineups.base_rates.calibration.learning import response_rates
-from sdtlab.lineups.base_rates.estimators import resample
-from sdtlab.lineups.base_rates.study import BASE_RATES
+from sdtlab.lineups.base_rates.study import BASE_RATES, draw_by_guilt
 from sdtlab.lineups.bins import paper_bins
 from sdtlab.lineups.counts import count
 
@@ -34,7 +33,7 @@ def scipy_seconds(tables, size, fits):
 def validation(name, label, rng):
     data = lineups.read(CORPUS / f"{name}.csv")
     rates = response_rates(count(data, paper_bins(data)))
-    tables = np.concatenate([resample(rates, p, 1000, 20, rng).sum(axis=0) for p in BASE_RATES])
+    tables = np.concatenate([draw_by_guilt(rates, p, 1000, 20, rng).sum(axis=1) for p in BASE_RATES])
     baseline = scipy_seconds(tables, int(data.rows["size"][0]), 5000)
     row(label, seconds(lambda: lineups.validate(data, method="classic"), 5), baseline, times=500)
     return baseline
@@ -45,7 +44,7 @@ def recovery_baseline(rng):
     for n in (100, 500, 1000) * 20:
         p, mu, *steps = rng.uniform([0.2, 1.5, 0.5, 0.2, 0.2], [0.8, 3.5, 1.5, 0.4, 0.7])
         rates = np.maximum([cells("max", 6, np.cumsum(steps), mean) for mean in (mu, None)], 0)
-        tables.append(resample(rates, p, n, 1, rng).sum(axis=0)[0])
+        tables.append(draw_by_guilt(rates, p, n, 1, rng).sum(axis=1)[0])
     return scipy_seconds(tables, 6, 750)
 
 

@@ -8,7 +8,7 @@ import sys
 import numpy as np
 
 from sdtlab import lineups
-from sdtlab.lineups.base_rates.calibration.cross_validation import Case, averaged, score
+from sdtlab.lineups.base_rates.calibration.cross_validation import Scenario, averaged, cross_validate
 from sdtlab.lineups.base_rates.calibration.learning import learn
 from sdtlab.lineups.base_rates.prior import FAIR, shipped
 from sdtlab.lineups.rules.probabilities import response_probabilities
@@ -18,14 +18,16 @@ def real(keep, drop=(), sizes=range(6, 99), bins=None):
     """The fair conditions that pass these tests, each with its paper left out of the prior."""
     data = lineups.read(sys.argv[1], keep=keep, drop=list(drop), bins=bins)
     conditions = [c for c in learn(data, "condition", "study", 2)[0] if c.size in sizes and not c.biased]
-    return [Case(FAIR, c.label, c.size, c.rates, c.cuts, shipped().without([c.paper])) for c in conditions]
+    return [
+        Scenario(FAIR, c.label, c.size, c.rates, c.cuts, shipped().without([c.paper])) for c in conditions
+    ]
 
 
 def simulated(rng):
     """Witnesses who follow the classic model, in the ranges of Cohen et al.'s recovery study."""
     mu, criteria = rng.uniform(1.5, 3.5), np.cumsum(rng.uniform([0.5, 0.2, 0.2], [1.5, 0.4, 0.7]))
     rates = np.array([np.hstack(response_probabilities("max", 6, criteria, mu=mean)) for mean in (mu, 0)])
-    return Case(FAIR, "", 6, rates / rates.sum(axis=1, keepdims=True), None, shipped())
+    return Scenario(FAIR, "", 6, rates / rates.sum(axis=1, keepdims=True), None, shipped())
 
 
 def main():
@@ -41,13 +43,13 @@ def main():
         "60 lineups a person": (real([simultaneous, repeated], sizes=range(2, 99)), 1000),
         "Simulated from the classic model, as three words": ([simulated(rng) for _ in range(40)], 1000),
     }
-    for name, (cases, n) in studies.items():
-        new, old = averaged(score(cases, 20, n, seed=0)).to_dict("records")
+    for name, (scenarios, n) in studies.items():
+        new, old = averaged(cross_validate(scenarios, 20, n, seed=0)).to_dict("records")
         pairs = [
             f"{new[k]:{form}} / {old[k]:{form}}"
             for k, form in (("error", ".3f"), ("coverage", ".0%"), ("width", ".2f"))
         ]
-        print("|", " | ".join([name, str(len(cases)), *pairs]), "|", flush=True)
+        print("|", " | ".join([name, str(len(scenarios)), *pairs]), "|", flush=True)
 
 
 if __name__ == "__main__":

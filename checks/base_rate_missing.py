@@ -13,10 +13,9 @@ from sdtlab import lineups
 from sdtlab.lineups.base_rates.calibrated.estimator import Calibrated
 from sdtlab.lineups.base_rates.calibration.learning import learn
 from sdtlab.lineups.base_rates.classic import Classic
-from sdtlab.lineups.base_rates.estimators import resample
 from sdtlab.lineups.base_rates.prior import SCORED_LEVEL, shipped
 from sdtlab.lineups.base_rates.records import Records, as_cells
-from sdtlab.lineups.base_rates.study import BASE_RATES
+from sdtlab.lineups.base_rates.study import BASE_RATES, draw_by_guilt
 from sdtlab.lineups.counts import REJECT, UNKNOWN
 
 NONE, EVEN, WEAK = (0, 0, 0), (0.3, 0.3, 0.3), (0.6, 0.3, 0.05)
@@ -33,7 +32,9 @@ MECHANISMS = {
 
 def scores(condition, chances, sets, seed):
     rng = np.random.default_rng(seed)
-    tables = np.concatenate([resample(condition.rates, p, 1000, sets, rng).sum(axis=0) for p in BASE_RATES])
+    tables = np.concatenate(
+        [draw_by_guilt(condition.rates, p, 1000, sets, rng).sum(axis=1) for p in BASE_RATES]
+    )
     truth, cells = np.repeat(BASE_RATES, sets), as_cells(tables[:, None])
     picks = cells[:, 0, UNKNOWN, :REJECT]
     lost = rng.binomial(picks[..., :-1].astype(int), chances)

@@ -10,9 +10,9 @@ from pathlib import Path
 import numpy as np
 
 from sdtlab import lineups
-from sdtlab.inference.bootstrap import draw_tables
 from sdtlab.inference.goodness import chi2_tail
 from sdtlab.inference.likelihood import fit
+from sdtlab.inference.resampling import draw_tables
 from sdtlab.lineups.bins import choose_bins
 from sdtlab.lineups.counts import count, count_by_participant
 from sdtlab.lineups.data import LineupData

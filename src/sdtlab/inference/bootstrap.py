@@ -1,6 +1,5 @@
 """Resampled count tables, and refits of them."""
 
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -8,20 +7,9 @@ from numpy.typing import ArrayLike
 
 from sdtlab.inference.likelihood import Fit, Fits, fit_many
 from sdtlab.inference.model import Model
-from sdtlab.inference.parallel import chunk_sizes, run_tasks
-from sdtlab.numerics.compiler import Floats, Integers
-
-Resampler = Callable[[int, np.random.Generator], Floats]
-
-
-def draw_tables(expected: Floats, multinomial: Integers, sets: int, rng: np.random.Generator) -> Floats:
-    """Tables with the totals of ``expected``, and its proportions as their probabilities."""
-    tables = np.zeros((sets, len(expected)))
-    for which in range(multinomial.max() + 1):
-        cells = multinomial == which
-        if (total := expected[cells].sum()) > 0:
-            tables[:, cells] = rng.multinomial(round(total), expected[cells] / total, sets)
-    return tables
+from sdtlab.inference.resampling import Resampler, draw_tables
+from sdtlab.inference.study import run_study
+from sdtlab.numerics.compiler import Floats
 
 
 def from_counts(fit: Fit) -> Resampler:
@@ -52,14 +40,14 @@ def refit(
     label: str = "Bootstrap",
 ) -> Fits:
     """Fit ``sets`` tables from ``resampler(number, rng)``, which must pickle."""
-    sizes = chunk_sizes(sets, tables_per_task(model))
-    task = partial(_refit_chunk, model, resampler, np.asarray(starts), objective)
-    parts = run_tasks(task, sizes, seed=seed, label=label, jobs=jobs, scheduler=scheduler)
-    return Fits(*map(np.concatenate, zip(*parts, strict=True)))
+    simulate = partial(_refit_task, model, np.asarray(starts), objective)
+    run = {"label": label, "seed": seed, "jobs": jobs, "scheduler": scheduler}
+    (fits,) = run_study(simulate, [resampler], sets, per_task=tables_per_task(model), **run)
+    return fits
 
 
-def _refit_chunk(
-    model: Model, resampler: Resampler, starts: Floats, objective: str, sets: int, rng: np.random.Generator
+def _refit_task(
+    model: Model, starts: Floats, objective: str, resampler: Resampler, sets: int, rng: np.random.Generator
 ) -> Fits:
     return fit_many(model, resampler(sets, rng), starts, objective=objective)
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from sdtlab.errors import FitError
+from sdtlab.inference.study import score
 from sdtlab.numerics.compiler import Integers
 from sdtlab.numerics.normal import critical_z
 from sdtlab.ratings.process import Population
@@ -22,15 +23,15 @@ _FEWEST_TO_CORRELATE = 4
 
 
 class Run(NamedTuple):
-    """One set's rows of ``_COLUMNS``; none if its fit failed."""
+    """One set's rows of ``_COLUMNS``, less its number; none if its fit failed."""
 
-    rows: list[tuple[int, str, str, float, float, float, float]]
+    rows: list[tuple[str, str, float, float, float, float]]
     converged: bool
 
 
 def findings(runs: Sequence[Run], level: float, from_data: bool) -> GroupResult:
     """Score the sets."""
-    rows = pd.DataFrame([row for run in runs for row in run.rows], columns=_COLUMNS)
+    rows = pd.DataFrame([(k, *row) for k, run in enumerate(runs, 1) for row in run.rows], columns=_COLUMNS)
     if rows.empty:
         raise FitError("No simulated set could be fitted. Use more trials, a simpler model or firmer priors.")
     people, group = (
@@ -78,11 +79,10 @@ def _correlation(rows: pd.DataFrame, level: float) -> Estimate | None:
 
 
 def _accuracy(rows: pd.DataFrame) -> pd.DataFrame:
-    error = rows["estimate"] - rows["true"]
-    covered = rows["true"].between(rows["lower"], rows["upper"])
-    parts = {"mean truth": rows["true"], "bias": error, "RMSE": error**2, "coverage": covered}
-    means = pd.DataFrame(parts).groupby(rows["name"], sort=False).mean()
-    return means.assign(RMSE=np.sqrt(means["RMSE"])).reset_index()
+    scores = score(*rows[["true", "estimate", "lower", "upper"]].to_numpy().T).assign(true=rows["true"])
+    means = scores.groupby(rows["name"], sort=False).mean()
+    columns = {"mean truth": means["true"], "bias": means["bias"], "RMSE": np.sqrt(means["MSE"])}
+    return pd.DataFrame(columns | {"coverage": means["coverage"]}).reset_index()
 
 
 def _summary(estimates: dict[str, Estimate], accuracy: pd.DataFrame, sets: int, level: float) -> list[str]:

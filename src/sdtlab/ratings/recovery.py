@@ -11,7 +11,8 @@ from sdtlab.errors import FitError, InputError, check_count, check_level, refuse
 from sdtlab.inference.bayes.parameters import StatedPriors
 from sdtlab.inference.bayes.sampling import sample
 from sdtlab.inference.bayes.summaries import Summary
-from sdtlab.inference.parallel import check_run, run_tasks
+from sdtlab.inference.parallel import check_run
+from sdtlab.inference.study import run_study
 from sdtlab.numerics.compiler import Floats, Integers
 from sdtlab.ratings import recovered
 from sdtlab.ratings.counts import count_by_person, from_counts
@@ -107,7 +108,8 @@ def recover(
         else _fitted_people(counts, specification, seed, jobs)
     )
     study = _Study(source, typical, labels, each, specification, level)
-    runs = run_tasks(study.run, range(sets), seed=seed, label="Fitting", jobs=jobs, scheduler=scheduler)
+    run = {"seed": seed, "jobs": jobs, "scheduler": scheduler}
+    (runs,) = run_study(_Study.run, [study], sets, per_task=1, label="Fitting", **run)
     findings = recovered.findings(runs, level, data is not None)
     return Result(
         "ratings recover",
@@ -184,8 +186,11 @@ class _Study:
     specification: Specification
     level: float
 
-    def run(self, number: int, rng: np.random.Generator) -> recovered.Run:
-        """Simulate one set and fit it."""
+    def run(self, sets: int, rng: np.random.Generator) -> list[recovered.Run]:
+        """Simulate so many sets and fit each."""
+        return [self._one_set(rng) for _ in range(sets)]
+
+    def _one_set(self, rng: np.random.Generator) -> recovered.Run:
         people = self.source
         if isinstance(people, Population):
             people = people.people(len(self.trials), np.zeros(1, dtype=np.int64), rng)
@@ -201,7 +206,7 @@ class _Study:
         for (label, true, place), estimates in zip(owners, found.values(), strict=True):
             for name in (name for name in (*_PARAMETERS, "auc") if name in model.varying):
                 e = estimates[name]
-                rows.append((number + 1, label, name, true[name][place], _mean(e), e.lower, e.upper))
+                rows.append((label, name, true[name][place], _mean(e), e.lower, e.upper))
         return recovered.Run(rows, not warnings)
 
     def _counts(self, people: Observers, rng: np.random.Generator) -> Floats:

@@ -7,7 +7,7 @@ from lineups.base_rates.records import POLICE, cells, field, frame
 from pytest import approx
 
 from sdtlab import InputError, lineups
-from sdtlab.lineups.base_rates.calibration.cross_validation import cases
+from sdtlab.lineups.base_rates.calibration.cross_validation import held_out
 from sdtlab.lineups.base_rates.calibration.learning import learn
 from sdtlab.lineups.base_rates.prior import shipped
 
@@ -81,7 +81,7 @@ def test_too_few_experiments_are_refused(example):
 
 
 def test_no_case_is_scored_with_its_own_papers(corpus):
-    found = cases(learn(corpus, "condition", "study", 6)[0], shipped(), seed=0)
+    found = held_out(learn(corpus, "condition", "study", 6)[0], shipped(), seed=0)
     assert pd.Series([case.kind for case in found]).value_counts().tolist() == [100, 23, 3, 3]
     for case in found:
         own = {name.split(",")[0].split("_")[0] for name in case.label.split(" + ")}

@@ -12,7 +12,6 @@ from sdtlab.lineups.base_rates.prior import Laboratory, shipped
 from sdtlab.lineups.base_rates.records import Cuts, Estimates, Records, as_cells
 from sdtlab.lineups.bins import PAPER_EDGES
 from sdtlab.lineups.rules.catalogue import SIGNAL_RULES
-from sdtlab.numerics.compiler import Floats
 
 METHODS = ("calibrated", "classic")
 
@@ -56,15 +55,6 @@ def estimate_many(
     if method == "classic":
         return Classic(records, rule, objective).estimate(as_cells(counts), level)
     return Calibrated(records, laboratory or shipped(), bias).estimate(as_cells(counts), level)
-
-
-def resample(rates: Floats, base_rate: float, lineups: int, sets: int, rng: np.random.Generator) -> Floats:
-    """Tables by guilt, set and response, with exactly round(Np) guilty suspects, as in the paper."""
-    guilty = round(lineups * base_rate)
-    return np.array(
-        [rng.multinomial(n, row, sets) for n, row in zip((guilty, lineups - guilty), rates, strict=True)],
-        dtype=float,
-    )
 
 
 def check_method(method: str, rule: str | None, objective: str | None) -> tuple[str | None, str | None]:

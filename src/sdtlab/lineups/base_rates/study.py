@@ -1,15 +1,16 @@
 """Many sets of lineups whose guilt is known, estimated with guilt hidden, and scored."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from sdtlab.errors import check_room, refuse_unused
-from sdtlab.inference.parallel import chunk_sizes, run_tasks
 from sdtlab.inference.rates import ratio
+from sdtlab.inference.resampling import draw_counts
+from sdtlab.inference.study import joined, run_study, score
 from sdtlab.lineups.base_rates.calibrated.estimator import Calibrated
 from sdtlab.lineups.base_rates.classic import Classic
 from sdtlab.lineups.base_rates.records import ANY_SUSPECT, Estimates, by_response
@@ -34,8 +35,7 @@ class Drawn(NamedTuple):
 Draw = Callable[[Any, int, np.random.Generator], Drawn]
 
 
-@dataclass(frozen=True, eq=False)
-class Sets:
+class Replications(NamedTuple):
     """What was true of each set, and what each method made of it. Sets run along the first axis.
 
     ``responses`` is indexed by set, guilt and response. A set that identifies no base rate has NaN estimates.
@@ -43,12 +43,12 @@ class Sets:
 
     truth: Mapping[str, Floats]
     responses: Floats
-    found: Mapping[str, Estimates]
+    estimates: Mapping[str, Estimates]
 
     @property
     def main(self) -> Estimates:
         """The chosen method's estimates."""
-        return next(iter(self.found.values()))
+        return next(iter(self.estimates.values()))
 
     @property
     def actual_ppg(self) -> Floats:
@@ -60,19 +60,25 @@ class Sets:
         """How many sets have no estimate."""
         return int(np.isnan(self.main.base_rate).sum())
 
+    def slope(self, method: str) -> float:
+        """How far a method's mean estimate moves with the true base rate; 1 is right."""
+        estimates = self.estimates[method].base_rate
+        known = ~np.isnan(estimates)
+        truth = self.truth["base_rate"][known]
+        return float(np.polyfit(truth, estimates[known], 1)[0]) if len(np.unique(truth)) > 1 else np.nan
+
     def scores(self) -> pd.DataFrame:
         """A row for each set. A column's mean is a bias, a mean absolute error or a coverage."""
-        truth, actual = self.truth["base_rate"], self.actual_ppg[:, ANY_SUSPECT]
-        columns: dict[str, Floats] = {}
-        for number, (method, e) in enumerate(self.found.items()):
-            misses = {"": e.base_rate - truth, "PPG ": e.ppg[:, ANY_SUSPECT] - actual}
-            for name, miss in misses.items():
-                prefix = f"{method} {name}" if number else name
-                columns |= {f"{prefix}bias": miss, f"{prefix}error": np.abs(miss)}
-        lower, upper = self.main.lower, self.main.upper
-        if not np.isnan(lower).all():
-            covered = np.where(np.isnan(lower), np.nan, (lower <= truth) & (truth <= upper))
-            columns |= {"coverage": covered, "width": upper - lower}
+        columns: dict[str, pd.Series] = {}
+        for method, estimates in self.estimates.items():
+            is_main = estimates is self.main
+            prefix = "" if is_main else f"{method} "
+            base_rate = score(self.truth["base_rate"], estimates.base_rate, estimates.lower, estimates.upper)
+            ppg = score(self.actual_ppg[:, ANY_SUSPECT], estimates.ppg[:, ANY_SUSPECT])
+            for name in ("bias", "error"):
+                columns |= {f"{prefix}{name}": base_rate[name], f"{prefix}PPG {name}": ppg[name]}
+            if is_main and base_rate["width"].notna().any():
+                columns |= {"coverage": base_rate["coverage"], "width": base_rate["width"]}
         return pd.DataFrame(columns)
 
     def ppg_columns(self, labels: Sequence[str]) -> dict[str, Floats]:
@@ -82,45 +88,50 @@ class Sets:
         return {f"{kind} PPG{end}": ppg[:, k] for end, k in places.items() for kind, ppg in kinds.items()}
 
 
-def run_sets(
+def draw_by_guilt(
+    rates: Floats, base_rate: float, lineups: int, sets: int, rng: np.random.Generator
+) -> Floats:
+    """Tables by set, guilt and response, with exactly round(Np) guilty suspects (Cohen et al. 2020)."""
+    guilty = round(lineups * base_rate)
+    return draw_counts([guilty, lineups - guilty], rates, sets, rng)
+
+
+def replicate(
     draw: Draw,
-    cases: Sequence[Any],
+    scenarios: Sequence[Any],
     sets: int,
     estimators: Mapping[str, Estimator],
     level: float | None,
-    label: str,
     **run: Any,
-) -> Sets:
-    """Estimate ``sets`` sets from ``draw(case, number, rng)`` for each case, in that order.
+) -> Replications:
+    """Estimate ``sets`` sets from ``draw(scenario, number, rng)`` for each scenario, in that order.
 
-    Only the first estimator finds intervals, and only if there is a ``level``.
+    Only the first estimator gives intervals, and only if there is a ``level``.
     """
-    check_room("sets", sets, _MOST_IN_ALL // len(cases), f"{len(cases):,} base rates or sample sizes")
+    check_room("sets", sets, _MOST_IN_ALL // len(scenarios), f"{len(scenarios):,} base rates or sample sizes")
     # The split is the same for every method, so that one seed gives all of them the same sets.
-    tasks = [(draw, case, n, estimators, level) for case in cases for n in chunk_sizes(sets, 500)]
-    parts = run_tasks(_run_chunk, tasks, label=label, **run)
-    truth = {name: np.concatenate([part.truth[name] for part in parts]) for name in parts[0].truth}
-    found = {
-        method: Estimates(*map(np.concatenate, zip(*(part.found[method] for part in parts), strict=True)))
-        for method in estimators
-    }
-    return Sets(truth, np.concatenate([part.responses for part in parts]), found)
+    simulate = partial(_draw_and_estimate, draw, estimators, level)
+    return joined(run_study(simulate, scenarios, sets, per_task=500, **run))
 
 
-def _run_chunk(
-    task: tuple[Draw, Any, int, Mapping[str, Estimator], float | None], rng: np.random.Generator
-) -> Sets:
-    draw, case, sets, estimators, level = task
-    cells, truth = draw(case, sets, rng)
+def _draw_and_estimate(
+    draw: Draw,
+    estimators: Mapping[str, Estimator],
+    level: float | None,
+    scenario: Any,
+    sets: int,
+    rng: np.random.Generator,
+) -> Replications:
+    cells, truth = draw(scenario, sets, rng)
     hidden = np.zeros((sets, cells.shape[2], len(TARGETS), *cells.shape[3:]))
     hidden[:, :, UNKNOWN] = cells[:, 0] + cells[:, 1]
-    found = {}
+    by_method = {}
     for number, (method, estimator) in enumerate(estimators.items()):
         picks = hidden[:, estimator.records.sizes > 1, UNKNOWN, :REJECT, :-1]
         usable = np.where(picks.any(axis=(1, 2)).sum(axis=1) >= 2, 1, np.nan)
         estimates = estimator.estimate(hidden, None if number else level)
-        found[method] = Estimates(*((values.T * usable).T for values in estimates))
-    return Sets(truth, by_response(cells.sum(axis=2)), found)
+        by_method[method] = Estimates(*((values.T * usable).T for values in estimates))
+    return Replications(truth, by_response(cells.sum(axis=2)), by_method)
 
 
 def scores_coverage(coverage: bool | None, method: str, objective: str | None) -> bool:

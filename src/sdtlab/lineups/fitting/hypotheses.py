@@ -12,7 +12,7 @@ from sdtlab.errors import InputError
 from sdtlab.inference.bootstrap import tables_per_task
 from sdtlab.inference.goodness import chi2_tail
 from sdtlab.inference.likelihood import Fit, fit_many
-from sdtlab.inference.parallel import chunk_sizes, run_tasks
+from sdtlab.inference.study import run_study
 from sdtlab.lineups.fitting.building import LineupModel, build
 from sdtlab.lineups.fitting.estimation import fit_counts
 from sdtlab.lineups.fitting.options import DEFAULT_RESAMPLES, Plan, constrained, families
@@ -118,13 +118,11 @@ def likelihood_ratio(
         return Test(hypothesis, rise, df, np.nan)
     if people is None:
         return Test(hypothesis, rise, df, chi2_tail(rise, df))
-    task, sizes = (
-        partial(_null_rises, null, full, people),
-        chunk_sizes(plan.bootstrap or DEFAULT_RESAMPLES, tables_per_task(full.model)),
-    )
-    label = f"Testing {hypothesis}"
-    parts = run_tasks(task, sizes, seed=(plan.seed, 1), label=label, jobs=plan.jobs, scheduler=plan.scheduler)
-    rises = np.concatenate(parts)
+    (rises,) = run_study(
+        partial(_null_rises, null, full), [people], plan.bootstrap or DEFAULT_RESAMPLES,
+        per_task=tables_per_task(full.model), label=f"Testing {hypothesis}",
+        seed=(plan.seed, 1), jobs=plan.jobs, scheduler=plan.scheduler,
+    )  # fmt: skip
     as_large = int((rises >= rise - 1e-5).sum())
     share = (1 + as_large) / (1 + len(rises))
     return Test(hypothesis, rise, df, _allow_for_few(share, df, people.effective), not as_large)

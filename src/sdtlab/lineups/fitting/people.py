@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sdtlab.inference.bootstrap import draw_tables
+from sdtlab.inference.resampling import draw_tables
 from sdtlab.lineups.fitting.building import LineupModel
 from sdtlab.numerics.compiler import Floats, Integers
 

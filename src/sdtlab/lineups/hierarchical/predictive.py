@@ -8,6 +8,7 @@ import pandas as pd
 from sdtlab.inference.bayes.likelihood import Likelihood
 from sdtlab.inference.bayes.replicates import deviance
 from sdtlab.inference.bayes.summaries import Summary, condition_words
+from sdtlab.inference.resampling import draw_counts
 from sdtlab.lineups.data import TARGETS
 from sdtlab.lineups.fitting.layout import RESPONSE_NAMES
 from sdtlab.lineups.hierarchical.likelihood import Witnesses, probabilities
@@ -45,7 +46,7 @@ def check(witnesses: Witnesses, full: Likelihood, summary: Summary, seed: list[i
     by_member = np.broadcast_to(member, cases.units.stop)[cells.unit] * width + cell, members * width
     run = np.cumsum(cells.outcome == 0) - 1
     totals = np.bincount(run, cells.trials)  # fractional where lineups count for less than one
-    trials = np.rint(totals).astype(np.int64)
+    trials = np.rint(totals)
     chosen = np.linspace(0, len(summary.values) - 1, _REPLICATES).astype(int)
     expected, replicated, worse = [], [], np.zeros(members)
     for some in np.array_split(chosen, min(_REPLICATES * len(cell) // _NUMBERS_AT_ONCE + 1, _REPLICATES)):
@@ -54,9 +55,8 @@ def check(witnesses: Witnesses, full: Likelihood, summary: Summary, seed: list[i
         p[:, run, cells.outcome] = probabilities(full, eta)
         p /= p.sum(axis=-1, keepdims=True)
         means = (p * totals[:, None])[:, run, cells.outcome]
-        repeats = (rng.multinomial(trials, p) * (totals / np.maximum(trials, 1))[:, None])[
-            :, run, cells.outcome
-        ]
+        (drawn,) = draw_counts(trials, p, 1, rng)
+        repeats = (drawn * (totals / np.maximum(trials, 1))[:, None])[:, run, cells.outcome]
         expected.append(_sums(means, *by_condition))
         replicated.append(_sums(repeats, *by_condition))
         own = _sums(means, *by_member)

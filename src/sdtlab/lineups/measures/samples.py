@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from sdtlab.errors import InputError
+from sdtlab.inference.resampling import draw_tables
 from sdtlab.lineups import counts as counting
 from sdtlab.lineups.bins import Bins
 from sdtlab.lineups.counts import ABSENT, FILLER, PRESENT, REJECT, SUSPECT, Counts, innocent_shares
@@ -64,12 +65,9 @@ class Sample:
         """Lineups redrawn within each size and target, or people taken ``weights`` times each."""
         if weights is not None and self.by_person is not None:
             return self.spread(self.by_person.T @ weights)
-        cells = np.zeros((*self.counts.cells.shape, resamples))
-        for block in zip(*np.nonzero(self.counts.trials), strict=True):
-            seen = self.counts.cells[block]
-            occupied, trials = seen > 0, seen.sum()
-            cells[block][occupied] = rng.multinomial(round(trials), seen[occupied] / trials, resamples).T
-        return self._completed(self.pool(cells))
+        occupied = np.nonzero(self.counts.cells)
+        multinomial = np.ravel_multi_index(occupied[:2], self.counts.trials.shape)
+        return self.spread(draw_tables(self.counts.cells[occupied], multinomial, resamples, rng).T)
 
     def spread(self, occupied: Floats) -> Tables:
         """Tables from values for the occupied cells alone."""

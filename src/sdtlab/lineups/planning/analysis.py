@@ -15,6 +15,7 @@ from sdtlab.errors import (
     refuse_unused,
 )
 from sdtlab.inference.parallel import check_run
+from sdtlab.inference.study import run_study
 from sdtlab.lineups.base_rates.estimators import METHODS
 from sdtlab.lineups.base_rates.prior import shipped
 from sdtlab.lineups.base_rates.records import Records, scale_cuts, usable_rows
@@ -24,7 +25,7 @@ from sdtlab.lineups.data import LineupData
 from sdtlab.lineups.measures.comparison import check_comparable
 from sdtlab.lineups.measures.conditions import Condition, prepare, rated_alike
 from sdtlab.lineups.planning import text
-from sdtlab.lineups.planning.curve import Studies, power_table, simulate_all
+from sdtlab.lineups.planning.curve import Studies, power_table
 from sdtlab.lineups.planning.models import BaseRateStudies, ParameterStudies
 from sdtlab.lineups.planning.partial_area import PartialAreaStudies
 from sdtlab.lineups.planning.population import Numbers, Witnesses, allot, at_base_rate
@@ -123,7 +124,8 @@ def power(
     check_room("sets", sets, 20_000_000 // len(sizes), f"{len(sizes)} sample sizes")
     if bootstrap and conditions[0].people is not None:
         check_room("bootstrap", bootstrap, 20_000_000 // sizes[-1], f"{sizes[-1]:,} participants")
-    found = simulate_all(studies, sizes, sets, seed=seed, jobs=jobs, scheduler=scheduler)
+    run = {"label": "Simulating studies", "seed": seed, "jobs": jobs, "scheduler": scheduler}
+    outcomes = np.array(run_study(studies.simulate, sizes, sets, per_task=studies.studies_at_once, **run))
     settings = {
         "measure": measure, "by": list(conditions[0].group) if data and conditions else None, "n": sizes,
         "power": power, "width": width, "base_rate": base_rate, "method": method, "rule": rule,
@@ -131,7 +133,7 @@ def power(
         "bootstrap": bootstrap, "level": level, "seed": seed, "jobs": jobs, "scheduler": scheduler,
     }  # fmt: skip
     plan = text.Plan(settings, conditions, studies.method, effect, from_pilot=data is not None)
-    result = plan.result(power_table(studies, sizes, found, level), found)
+    result = plan.result(power_table(studies, sizes, outcomes, level), outcomes)
     return replace(result, sources=[data.source] if data else [])
 
 

@@ -1,13 +1,11 @@
 """Power against sample size, and where it reaches what is wanted."""
 
 from collections.abc import Sequence
-from functools import partial
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy as np
 import pandas as pd
 
-from sdtlab.inference.parallel import chunk_sizes, run_tasks
 from sdtlab.inference.rates import wilson, z_score
 from sdtlab.numerics.compiler import Floats
 from sdtlab.numerics.normal import critical_z
@@ -32,17 +30,6 @@ class Studies(Protocol):
 
     def successes(self, size: int, found: Floats) -> np.ndarray:
         """Which of those numbers count towards power."""
-
-
-def simulate_all(studies: Studies, sizes: Sequence[int], sets: int, **run: Any) -> Floats:
-    """What every study found, by sample size."""
-    tasks = [(size, some) for size in sizes for some in chunk_sizes(sets, studies.studies_at_once(size))]
-    found = run_tasks(partial(_simulate, studies), tasks, label="Simulating studies", **run)
-    return np.concatenate(found).reshape(len(sizes), sets)
-
-
-def _simulate(studies: Studies, task: tuple[int, int], rng: np.random.Generator) -> Floats:
-    return studies.simulate(*task, rng)
 
 
 def power_table(studies: Studies, sizes: Sequence[int], found: Floats, level: float) -> pd.DataFrame:

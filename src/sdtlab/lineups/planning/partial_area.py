@@ -9,6 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from sdtlab.errors import InputError
 from sdtlab.inference.rates import ratio
+from sdtlab.inference.resampling import draw_counts
 from sdtlab.lineups.counts import ABSENT, FILLER, PRESENT, SUSPECT, innocent_shares
 from sdtlab.lineups.measures import definitions as define
 from sdtlab.lineups.measures.bootstrap import shared_limit
@@ -109,14 +110,14 @@ def _by_lineup(
         undesignated = target == ABSENT and shares[stratum] > 0
         picks = define.surest_first(completed(table[FILLER if undesignated else SUSPECT])).cumsum()
         chances = np.diff([0, *picks[points[:-1]], picks[-1]]) / table.sum()
-        drawn = rng.multinomial(lineups, [*chances, max(1 - chances.sum(), 0)], studies)[:, :-1]
+        drawn = draw_counts(lineups, [*chances, max(1 - chances.sum(), 0)], studies, rng)[:, :-1]
         worth = (shares[stratum] if undesignated else 1) / trials[:, target].sum()
         curve[target] += resample_cumulated(drawn.cumsum(axis=1).T, lineups, resamples, rng, worth)
     return list(curve)
 
 
 def resample_cumulated(
-    cumulated: Integers, lineups: int, resamples: int, rng: np.random.Generator, worth: float = 1
+    cumulated: Floats, lineups: int, resamples: int, rng: np.random.Generator, worth: float = 1
 ) -> Floats:
     """Bootstrap cumulated counts, given by point and study, at a small part of the usual cost.
 
@@ -125,7 +126,7 @@ def resample_cumulated(
     all the studies. Each starts at a random resample, so that studies combine their tables' draws anew.
     """
     cuts, which = np.unique(cumulated, return_inverse=True)
-    landed = rng.multinomial(lineups, np.diff(cuts, prepend=0, append=lineups) / lineups, resamples)
+    landed = draw_counts(lineups, np.diff(cuts, prepend=0, append=lineups), resamples, rng)
     among_first = np.tile(worth * landed.cumsum(axis=1).T[:-1], 2)
     windows = sliding_window_view(np.ascontiguousarray(among_first), resamples, axis=1)
     return windows[which.reshape(cumulated.shape), rng.integers(resamples, size=cumulated.shape[1])]

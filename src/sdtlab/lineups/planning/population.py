@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from sdtlab.errors import InputError, check_choice, check_count, flag, refuse_unused
+from sdtlab.inference.resampling import draw_counts
 from sdtlab.lineups.counts import ABSENT, FILLER, PRESENT, REJECT, SUSPECT, Counts, Stratum
 from sdtlab.lineups.data import RESPONSES, TARGETS
 from sdtlab.lineups.fitting.parameters import RANGES
@@ -135,9 +136,5 @@ def allot(counts: Counts, lineups: int) -> Integers:
 
 def draw_cells(counts: Counts, lineups: int, studies: int, rng: np.random.Generator) -> Floats:
     """``Counts.cells`` for each of many studies of this many lineups."""
-    cells, trials = np.zeros((studies, *counts.cells.shape)), allot(counts, lineups)
-    for stratum, target in zip(*np.nonzero(trials), strict=True):
-        table = counts.cells[stratum, target]
-        drawn = rng.multinomial(trials[stratum, target], table.ravel() / table.sum(), studies)
-        cells[:, stratum, target] = drawn.reshape(studies, *table.shape)
-    return cells
+    weights = counts.cells.reshape(*counts.trials.shape, -1)
+    return draw_counts(allot(counts, lineups), weights, studies, rng).reshape(studies, *counts.cells.shape)

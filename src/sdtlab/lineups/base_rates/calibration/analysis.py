@@ -5,7 +5,7 @@ import pandas as pd
 
 from sdtlab.errors import InputError, check_count
 from sdtlab.inference.parallel import check_run
-from sdtlab.lineups.base_rates.calibration.cross_validation import averaged, cases, score
+from sdtlab.lineups.base_rates.calibration.cross_validation import averaged, cross_validate, held_out
 from sdtlab.lineups.base_rates.calibration.learning import FAIR_WITHIN, Condition, learn
 from sdtlab.lineups.base_rates.prior import LEARNED, LEAST_PAPERS, SCORED_LEVEL, Laboratory
 from sdtlab.lineups.base_rates.study import BASE_RATES
@@ -84,8 +84,8 @@ def calibrate(
         "conditions": Table("Each condition, fitted with guilt known", _overview(conditions)),
         "learned": Table("What the prior is made from", laboratory.conditions, shown=False),
     }
-    if sets and (found := cases(conditions, laboratory, seed)):
-        scores = score(found, sets, lineups, seed=seed, jobs=jobs, scheduler=scheduler)
+    if sets and (scenarios := held_out(conditions, laboratory, seed)):
+        scores = cross_validate(scenarios, sets, lineups, seed=seed, jobs=jobs, scheduler=scheduler)
         title = f"Accuracy on papers left out, with {lineups:,} lineups and {SCORED_LEVEL:.0%} intervals"
         accuracy = Table(title, averaged(scores))
         tables = {"accuracy": accuracy, **tables, "scores": Table("Accuracy by case", scores, shown=False)}

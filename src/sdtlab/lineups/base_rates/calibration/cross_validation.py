@@ -3,19 +3,19 @@
 Whatever is scored is left out of the prior, along with every other condition from the same paper.
 """
 
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from sdtlab.inference.parallel import chunk_sizes, run_tasks
-from sdtlab.inference.rates import ratio
+from sdtlab.inference.study import run_study, score
 from sdtlab.lineups.base_rates.bias import FAIR_LINEUPS, Bias
 from sdtlab.lineups.base_rates.calibration.learning import Condition
-from sdtlab.lineups.base_rates.estimators import METHODS, estimate_many, resample
+from sdtlab.lineups.base_rates.estimators import METHODS, estimate_many
 from sdtlab.lineups.base_rates.prior import BIASED, FAIR, LEAST_PAPERS, MIXED, SCORED_LEVEL, TOLD, Laboratory
 from sdtlab.lineups.base_rates.records import ANY_SUSPECT, Cuts, with_totals
-from sdtlab.lineups.base_rates.study import BASE_RATES
+from sdtlab.lineups.base_rates.study import BASE_RATES, Replications, draw_by_guilt
 from sdtlab.lineups.bayes_rule import probability_of_guilt
 from sdtlab.numerics.compiler import Floats
 
@@ -23,7 +23,7 @@ MIXTURES = 100
 PAPERS_MIXED = 3
 
 
-class Case(NamedTuple):
+class Scenario(NamedTuple):
     """A population of witnesses whose guilt is known, and the prior that has not seen them."""
 
     kind: str
@@ -35,51 +35,48 @@ class Case(NamedTuple):
     bias: Bias = FAIR_LINEUPS
 
 
-def cases(conditions: list[Condition], laboratory: Laboratory, seed: int) -> list[Case]:
+def held_out(conditions: list[Condition], laboratory: Laboratory, seed: int) -> list[Scenario]:
     """Each condition, each biased one again with its bias known, and mixtures of fair ones."""
-    found = []
+    scenarios = []
     for c in conditions:
-        case = Case(
+        scenario = Scenario(
             BIASED if c.biased else FAIR, c.label, c.size, c.rates, c.cuts, laboratory.without([c.paper])
         )
-        found.append(case)
+        scenarios.append(scenario)
         if c.biased:
             innocent = c.rates[1]
             share = with_totals(innocent)[ANY_SUSPECT] / innocent[:-1].sum()
-            found.append(case._replace(kind=TOLD, bias=Bias("absent_share", share)))
-    found += _mixtures([c for c in conditions if not c.biased], laboratory, np.random.default_rng(seed))
-    return [case for case in found if case.laboratory.papers >= LEAST_PAPERS]
+            scenarios.append(scenario._replace(kind=TOLD, bias=Bias("absent_share", share)))
+    scenarios += _mixtures([c for c in conditions if not c.biased], laboratory, np.random.default_rng(seed))
+    return [scenario for scenario in scenarios if scenario.laboratory.papers >= LEAST_PAPERS]
 
 
-def _mixtures(fair: list[Condition], laboratory: Laboratory, rng: np.random.Generator) -> list[Case]:
+def _mixtures(fair: list[Condition], laboratory: Laboratory, rng: np.random.Generator) -> list[Scenario]:
     """Random papers' conditions of the commonest size, with equal weight for each paper."""
     size = int(np.bincount([c.size for c in fair]).argmax())
     papers: dict[str, list[Condition]] = {}
     for condition in fair:
         if condition.size == size:
             papers.setdefault(condition.paper, []).append(condition)
-    found = []
+    scenarios = []
     for _ in range(MIXTURES if len(papers) >= PAPERS_MIXED else 0):
         chosen = sorted(rng.choice(list(papers), PAPERS_MIXED, replace=False).tolist())
         rates = np.mean([np.mean([c.rates for c in papers[paper]], axis=0) for paper in chosen], axis=0)
         scales = [c.cuts for paper in chosen for c in papers[paper] if c.cuts]
         cuts = tuple(np.mean(scales, axis=0).tolist()) if scales else None
-        found.append(Case(MIXED, " + ".join(chosen), size, rates, cuts, laboratory.without(chosen)))
-    return found
+        scenarios.append(Scenario(MIXED, " + ".join(chosen), size, rates, cuts, laboratory.without(chosen)))
+    return scenarios
 
 
-def score(found: list[Case], sets: int, lineups: int, **run: Any) -> pd.DataFrame:
-    """A row of scores for each case and method. ``run`` holds the seed, jobs and scheduler."""
-    chunks = list(chunk_sizes(sets, 100))
-    tasks = [(case, lineups, chunk) for case in found for chunk in chunks]
-    parts = run_tasks(_estimate, tasks, label="Scoring", **run)
-    rows = []
-    for number, case in enumerate(found):
-        own = parts[number * len(chunks) : (number + 1) * len(chunks)]
-        for method in own[0]:
-            scores = _scores(*np.concatenate([part[method] for part in own], axis=1))
-            rows.append({"data": case.kind, "case": case.label, "method": method} | scores)
-    return pd.DataFrame(rows)
+def cross_validate(scenarios: list[Scenario], sets: int, lineups: int, **run: Any) -> pd.DataFrame:
+    """A row of scores for each scenario and method. ``run`` holds the seed, jobs and scheduler."""
+    simulate = partial(_draw_and_estimate, lineups)
+    study = run_study(simulate, scenarios, sets, per_task=100, label="Scoring", **run)
+    return pd.DataFrame(
+        {"data": scenario.kind, "case": scenario.label, "method": method} | _scores(replications, method)
+        for scenario, replications in zip(scenarios, study, strict=True)
+        for method in replications.estimates
+    )
 
 
 def averaged(scores: pd.DataFrame) -> pd.DataFrame:
@@ -93,42 +90,27 @@ def averaged(scores: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _estimate(task: tuple[Case, int, int], rng: np.random.Generator) -> dict[str, Floats]:
-    """For each method, the arguments of ``_scores``. Both methods see the same tables."""
-    case, lineups, sets = task
-    by_guilt = np.concatenate([resample(case.rates, p, lineups, sets, rng) for p in BASE_RATES], axis=1)
-    truth, tables = np.repeat(BASE_RATES, sets), by_guilt.sum(axis=0)
-    true_ppg = probability_of_guilt(truth, *with_totals(case.rates)[:, ANY_SUSPECT])
-    identified = with_totals(by_guilt)[..., ANY_SUSPECT]
-    truths, found = [truth, true_ppg, ratio(identified[0], identified.sum(axis=0))], {}
-    for method in METHODS[:1] if case.kind == TOLD else METHODS:
-        e = estimate_many(
-            tables,
-            case.size,
-            method=method,
-            level=SCORED_LEVEL,
-            cuts=case.cuts,
-            laboratory=case.laboratory,
-            bias=case.bias,
-        )
-        found[method] = np.array([e.base_rate, e.lower, e.upper, e.ppg[:, ANY_SUSPECT], *truths])
-    return found
+def _draw_and_estimate(lineups: int, scenario: Scenario, sets: int, rng: np.random.Generator) -> Replications:
+    """So many sets at each base rate. Both methods see the same tables."""
+    by_guilt = np.concatenate([draw_by_guilt(scenario.rates, p, lineups, sets, rng) for p in BASE_RATES])
+    base_rates = np.repeat(BASE_RATES, sets)
+    ppg = probability_of_guilt(base_rates, *with_totals(scenario.rates)[:, ANY_SUSPECT])
+    estimate = partial(
+        estimate_many, by_guilt.sum(axis=1), scenario.size,
+        level=SCORED_LEVEL, cuts=scenario.cuts, laboratory=scenario.laboratory, bias=scenario.bias,
+    )  # fmt: skip
+    methods = ["calibrated"] if scenario.kind == TOLD else METHODS
+    estimates = {method: estimate(method=method) for method in methods}
+    return Replications({"base_rate": base_rates, "ppg": ppg}, with_totals(by_guilt), estimates)
 
 
-def _scores(
-    estimate: Floats,
-    lower: Floats,
-    upper: Floats,
-    ppg: Floats,
-    truth: Floats,
-    true_ppg: Floats,
-    set_ppg: Floats,
-) -> dict[str, float]:
-    return {
-        "error": np.abs(estimate - truth).mean(),
-        "coverage": ((lower <= truth) & (truth <= upper)).mean(),
-        "width": (upper - lower).mean(),
-        "slope": np.polyfit(truth, estimate, 1)[0],
-        "PPG error": np.abs(ppg - true_ppg).mean(),
-        "PPG error within set": pd.Series(ppg - set_ppg).abs().mean(),
+def _scores(replications: Replications, method: str) -> dict[str, float]:
+    truth = replications.truth
+    estimates = replications.estimates[method]
+    ppg = estimates.ppg[:, ANY_SUSPECT]
+    means = score(truth["base_rate"], estimates.base_rate, estimates.lower, estimates.upper).mean()
+    return {name: means[name] for name in ("error", "coverage", "width")} | {
+        "slope": replications.slope(method),
+        "PPG error": score(truth["ppg"], ppg)["error"].mean(),
+        "PPG error within set": score(replications.actual_ppg[:, ANY_SUSPECT], ppg)["error"].mean(),
     }

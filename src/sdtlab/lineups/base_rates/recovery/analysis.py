@@ -8,19 +8,20 @@ import numpy as np
 
 from sdtlab.errors import InputError, check_choice, check_count, check_level, check_range, flag, refuse_unused
 from sdtlab.inference.parallel import check_run
+from sdtlab.inference.resampling import draw_counts
 from sdtlab.lineups.base_rates.calibrated.estimator import Calibrated
 from sdtlab.lineups.base_rates.classic import Classic
 from sdtlab.lineups.base_rates.estimators import check_method
 from sdtlab.lineups.base_rates.prior import shipped
 from sdtlab.lineups.base_rates.records import Records, as_cells
-from sdtlab.lineups.base_rates.recovery import scores
+from sdtlab.lineups.base_rates.recovery import scores, text
 from sdtlab.lineups.base_rates.responses import Responses
 from sdtlab.lineups.base_rates.study import (
     MOST_LINEUPS,
     MOST_SETS,
     Drawn,
     Estimator,
-    run_sets,
+    replicate,
     scores_coverage,
 )
 from sdtlab.lineups.counts import UNKNOWN
@@ -111,33 +112,34 @@ def recover(
     check_count("size", size, 2, LARGEST_SIZE)
     given = base_rate_range, mu_range, c1_range, c2_gap_range, c3_gap_range
     ranges = {option: _ends(option, ends) for option, ends in zip(_DRAWN, given, strict=True)}
-    samples, fixed = _sample_sizes(lineups), _fixed(rule or "max", sigma, innocent_mu, shared_sd)
+    samples = _sample_sizes(lineups)
+    fixed = _fixed(rule or "max", sigma, innocent_mu, shared_sd)
     records = Records.like(np.ones((1, 1, 7)), size, cuts=None)
     built = classic_model(records.counts, rule or "max", fix=fixed)
-    world = _World(Responses(built, built.model), ranges, guilt)
+    model = _TrueModel(Responses(built, built.model), ranges, guilt)
     estimators: dict[str, Estimator] = {"classic": Classic(records, rule or "max", objective or "g2")}
     if method == "calibrated":
         estimators = {method: Calibrated(records, shipped())} | estimators
     run: dict[str, Any] = {"seed": seed, "jobs": jobs, "scheduler": scheduler}
-    found = run_sets(world.draw, samples, sets, estimators, level, "Recovering", **run)
+    replications = replicate(model.draw, samples, sets, estimators, level, label="Recovering", **run)
     settings = {"method": method, "lineups": samples, "sets": sets, "size": size, "guilt": guilt}
     settings |= {"shared_sd": None, **fixed, **ranges, "coverage": coverage}
     settings |= {"rule": rule, "objective": objective, "level": level, **run}
     return Result(
         "lineups recover",
         "Recovery of the base rate from simulated lineups",
-        [scores.findings(found, settings)],
+        [scores.group_result(replications, settings)],
         settings=settings,
         seed=seed,
-        assumptions=scores.ASSUMPTIONS,
-        methods=scores.methods(settings),
+        assumptions=text.ASSUMPTIONS,
+        methods=text.methods(settings),
         references=[COHEN],
-        meanings=scores.MEANINGS,
+        meanings=text.MEANINGS,
     )
 
 
 @dataclass(frozen=True, eq=False)
-class _World:
+class _TrueModel:
     """The true model, and the ranges of its parameters."""
 
     responses: Responses
@@ -156,7 +158,7 @@ class _World:
         rates = np.stack(self.responses.rates(theta, np.ones(1)), axis=1)[..., :-2]
         guilty = guilty_suspects(lineups, truth["base_rate"], self.guilt, rng)
         trials = np.column_stack([guilty, lineups - guilty])
-        tables = rng.multinomial(trials, rates / rates.sum(axis=-1, keepdims=True)).astype(float)
+        (tables,) = draw_counts(trials, rates, 1, rng)
         if self.guilt == "fixed":
             truth["base_rate"] = guilty / lineups
         return Drawn(as_cells(tables[:, :, None])[:, :, :, UNKNOWN], truth)

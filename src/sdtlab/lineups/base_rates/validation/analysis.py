@@ -188,6 +188,6 @@ def _obstacle(audit: Audit) -> str | None:
 
 def _estimates(study: Resampling) -> dict[str, Estimate]:
     means = study.scores.mean().rename(lambda name: name.lower().replace(" ", "_")).to_dict()
-    scores = {name: Estimate(value) for name, value in (means | {"slope": study.slope}).items()}
-    found = study.audit.estimates | scores
-    return {name: found[name] for name in text.MEANINGS if name in found}
+    means["slope"] = study.sets.slope(study.audit.plan.method)
+    estimates = study.audit.estimates | {name: Estimate(value) for name, value in means.items()}
+    return {name: estimates[name] for name in text.MEANINGS if name in estimates}

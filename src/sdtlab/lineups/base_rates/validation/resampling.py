@@ -9,9 +9,8 @@ import pandas as pd
 
 from sdtlab.inference.rates import ratio
 from sdtlab.lineups.base_rates.audit import Audit
-from sdtlab.lineups.base_rates.estimators import resample
 from sdtlab.lineups.base_rates.records import as_cells
-from sdtlab.lineups.base_rates.study import Drawn, Estimator, Sets, run_sets
+from sdtlab.lineups.base_rates.study import Drawn, Estimator, Replications, draw_by_guilt, replicate
 from sdtlab.lineups.counts import ABSENT, PRESENT, REJECT, UNKNOWN
 from sdtlab.numerics.compiler import Floats, Integers
 from sdtlab.results import Table
@@ -40,13 +39,12 @@ class Resampling:
     design: Design
 
     @cached_property
-    def sets(self) -> Sets:
+    def sets(self) -> Replications:
         """The resampled sets, base rate by base rate."""
-        design, draw = self.design, partial(_resampled, self._rates, self.design.lineups)
-        return run_sets(
-            draw, design.base_rates, design.sets, self._estimators, design.level, "Resampling",
-            seed=(design.seed, 0), **design.run,
-        )  # fmt: skip
+        design = self.design
+        draw = partial(_resampled, self._observed, design.lineups)
+        run = {"label": "Resampling", "seed": (design.seed, 0), **design.run}
+        return replicate(draw, design.base_rates, design.sets, self._estimators, design.level, **run)
 
     @cached_property
     def scores(self) -> pd.DataFrame:
@@ -59,16 +57,9 @@ class Resampling:
         estimates = self._split(self.sets.main.base_rate).quantile(list(PERCENTILES.values())).unstack()
         frame = estimates.droplevel(0, axis=1).set_axis(list(PERCENTILES), axis=1)
         frame = frame.join(self._split(self.scores.filter(["error", "PPG bias", "coverage", "width"])).mean())
-        if len(self.sets.found) > 1:
-            frame["classic median"] = self._split(self.sets.found["classic"].base_rate).median()[0]
+        if len(self.sets.estimates) > 1:
+            frame["classic median"] = self._split(self.sets.estimates["classic"].base_rate).median()[0]
         return frame.rename_axis("base rate").reset_index()
-
-    @property
-    def slope(self) -> float:
-        """How far the mean estimate moves with the true base rate; 1 is right."""
-        known = ~np.isnan(self.sets.main.base_rate)
-        truth, estimates = self.sets.truth["base_rate"][known], self.sets.main.base_rate[known]
-        return float(np.polyfit(truth, estimates, 1)[0]) if len(np.unique(truth)) > 1 else np.nan
 
     @cached_property
     def bootstrap(self) -> Floats:
@@ -76,20 +67,21 @@ class Resampling:
 
         Each simulated set has the data's numbers of lineups of each size.
         """
-        classic, truth = self.audit.classic, self.audit.estimates["true_base_rate"].estimate
-        theta, lineups = classic.profile(np.array([truth])).theta, self.audit.records.lineups
+        classic = self.audit.classic
+        truth = self.audit.estimates["true_base_rate"].estimate
+        theta = classic.profile(np.array([truth])).theta
+        lineups = self.audit.records.lineups
         rates = np.array(classic.responses.rates(theta, np.eye(len(lineups))))[..., :-2]
-        draw = partial(_simulated, rates / rates.sum(axis=-1, keepdims=True), np.rint(lineups).astype(int))
+        draw = partial(_simulated, rates, np.rint(lineups).astype(int))
         method = self.audit.plan.method
-        sets = run_sets(
-            draw, [truth], self.design.bootstrap, {method: self._estimators[method]}, None, "Bootstrap",
-            seed=(self.design.seed, 1), **self.design.run,
-        )  # fmt: skip
-        return sets.main.base_rate
+        estimator = {method: self._estimators[method]}
+        run = {"label": "Bootstrap", "seed": (self.design.seed, 1), **self.design.run}
+        return replicate(draw, [truth], self.design.bootstrap, estimator, None, **run).main.base_rate
 
     def tables(self) -> dict[str, Table]:
         """The summary by base rate, and what feeds the figures."""
-        sets, labels = self.sets, self.audit.records.counts.labels
+        sets = self.sets
+        labels = self.audit.records.counts.labels
         each = {"base rate": self._asked, "estimate": sets.main.base_rate} | sets.ppg_columns(labels)
         if self.design.level is not None:
             each |= {"lower": sets.main.lower, "upper": sets.main.upper}
@@ -113,8 +105,8 @@ class Resampling:
         )
 
     @property
-    def _rates(self) -> Floats:
-        """Observed rates by guilt, size, response and bin.
+    def _observed(self) -> Floats:
+        """Observed counts by guilt, size, response and bin.
 
         Giving 1/n of undesignated picks to the suspect, and then resampling, is the same as drawing an
         innocent suspect at random on every resampled trial.
@@ -124,8 +116,9 @@ class Resampling:
         joins = np.equal.outer(self.audit.records.sizes, [stratum.size for stratum in known.strata])
         cells = np.einsum("zs,sgrb->gzrb", joins, known.cells[:, [PRESENT, ABSENT]])
         rejections = cells[:, :, REJECT].sum(axis=-1)  # no estimator uses their confidence
-        cells[:, :, REJECT], cells[:, :, REJECT, -1] = 0, rejections
-        return cells / cells.sum(axis=(1, 2, 3), keepdims=True)
+        cells[:, :, REJECT] = 0
+        cells[:, :, REJECT, -1] = rejections
+        return cells
 
     @cached_property
     def _asked(self) -> Floats:
@@ -136,7 +129,8 @@ class Resampling:
 
     def _calibration(self) -> pd.DataFrame:
         """Both rows of the paper's Fig. 4."""
-        sets, labels = self.sets, self.audit.records.counts.labels
+        sets = self.sets
+        labels = self.audit.records.counts.labels
         points = [("accuracy", "reject", "any"), *(("accuracy", "suspect", label) for label in labels)]
         points += [("suspect's share", "any pick", label) for label in labels]
         curves = {
@@ -154,15 +148,17 @@ def _curves(ppg: Floats, frequencies: Floats, bins: int) -> Floats:
     return np.column_stack([1 - ppg[:, 2 * bins], ppg[:, :bins], ratio(suspect, suspect + filler)])
 
 
-def _resampled(rates: Floats, lineups: int, base_rate: float, sets: int, rng: np.random.Generator) -> Drawn:
-    flat = resample(rates.reshape(2, -1), base_rate, lineups, sets, rng)
-    truth = flat[0].sum(axis=1) / lineups
-    return Drawn(flat.swapaxes(0, 1).reshape(sets, *rates.shape), {"base_rate": truth})
+def _resampled(cells: Floats, lineups: int, base_rate: float, sets: int, rng: np.random.Generator) -> Drawn:
+    flat = draw_by_guilt(cells.reshape(2, -1), base_rate, lineups, sets, rng)
+    truth = flat[:, 0].sum(axis=1) / lineups
+    return Drawn(flat.reshape(sets, *cells.shape), {"base_rate": truth})
 
 
 def _simulated(
     rates: Floats, lineups: Integers, base_rate: float, sets: int, rng: np.random.Generator
 ) -> Drawn:
-    by_size = [resample(rates[:, size], base_rate, n, sets, rng) for size, n in enumerate(lineups.tolist())]
-    cells = as_cells(np.stack(by_size, axis=2).swapaxes(0, 1))[:, :, :, UNKNOWN]
+    by_size = [
+        draw_by_guilt(rates[:, size], base_rate, n, sets, rng) for size, n in enumerate(lineups.tolist())
+    ]
+    cells = as_cells(np.stack(by_size, axis=2))[:, :, :, UNKNOWN]
     return Drawn(cells, {"base_rate": np.full(sets, base_rate)})

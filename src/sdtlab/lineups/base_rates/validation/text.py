@@ -41,7 +41,7 @@ def points(share: float) -> str:
 
 
 def errors(means: pd.Series, level: float | None) -> list[str]:
-    """The means of ``Sets.scores``, to follow a sentence that gives the main method's error."""
+    """The means of ``Replications.scores``, to follow a sentence that gives the main method's error."""
     said = [
         f"The probability of guilt (PPG) after a suspect ID was off by {points(means['PPG error'])} on "
         f"average, with a bias of {100 * means['PPG bias']:+.1f}."

@@ -1,0 +1,73 @@
+"""New data from old: counts drawn from observed or fitted proportions, and people drawn with replacement."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from sdtlab.numerics.compiler import Floats, Integers
+
+Resampler = Callable[[int, np.random.Generator], Floats]
+
+
+def draw_counts(trials: ArrayLike, weights: ArrayLike, resamples: int, rng: np.random.Generator) -> Floats:
+    """Multinomial counts in proportion to the last axis of ``weights``, with a new first axis of resamples.
+
+    ``trials`` broadcasts with the other axes of ``weights``.
+
+    >>> draw_counts([5, 8], [[2, 0], [0, 7]], 1, np.random.default_rng(0)).tolist()
+    [[[5.0, 0.0], [0.0, 8.0]]]
+    """
+    totals = np.sum(weights, axis=-1, keepdims=True)
+    probabilities = np.divide(weights, np.where(totals > 0, totals, 1))
+    whole = np.rint(trials).astype(np.int64)
+    shape = np.broadcast_shapes(whole.shape, probabilities.shape[:-1])
+    drawn = rng.multinomial(whole[..., None], probabilities[..., None, :], (*shape, resamples))
+    return np.moveaxis(drawn, -2, 0).astype(float, order="C")
+
+
+def draw_tables(expected: Floats, multinomial: Integers, resamples: int, rng: np.random.Generator) -> Floats:
+    """Tables with the totals and proportions of ``expected``, whose cells belong to these multinomials."""
+    tables = np.zeros((resamples, len(expected)))
+    for which in np.unique(multinomial[expected > 0]):
+        cells = multinomial == which
+        tables[:, cells] = draw_counts(expected[cells].sum(), expected[cells], resamples, rng)
+    return tables
+
+
+def draw_people(people: int, resamples: int, rng: np.random.Generator) -> Floats:
+    """How often each person is drawn, by person and resample."""
+    # Tallying uniform draws is several times quicker than a multinomial with so many cells.
+    drawn = rng.integers(people, size=(resamples, people)) + people * np.arange(resamples)[:, None]
+    return np.bincount(drawn.ravel(), minlength=drawn.size).reshape(drawn.shape).T.astype(float)
+
+
+@dataclass(frozen=True, eq=False)
+class People:
+    """Who is in each condition, as sorted indices. One whose rows are resampled instead has nobody."""
+
+    conditions: Sequence[Integers]
+
+    @property
+    def everybody(self) -> Integers:
+        """The people of all the conditions, once each."""
+        return np.unique(np.concatenate(self.conditions))
+
+    @property
+    def are_paired(self) -> bool:
+        """Whether somebody is in more than one condition."""
+        return len(self.everybody) < sum(map(len, self.conditions))
+
+    @property
+    def pools(self) -> list[Integers]:
+        """The groups that are resampled apart: each condition's people, or everybody if they are paired."""
+        return [self.everybody] if self.are_paired else [own for own in self.conditions if len(own)]
+
+    def weights(self, resamples: int, rng: np.random.Generator) -> list[Floats]:
+        """For each condition, how often each of its people is drawn in each resample."""
+        if not self.are_paired:
+            return [draw_people(len(own), resamples, rng) for own in self.conditions]
+        everybody = self.everybody
+        shared = draw_people(len(everybody), resamples, rng)
+        return [shared[np.searchsorted(everybody, own)] for own in self.conditions]

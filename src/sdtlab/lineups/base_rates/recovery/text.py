@@ -1,0 +1,65 @@
+"""A recovery study in words."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sdtlab.lineups.base_rates.validation import text as validation_text
+from sdtlab.results.wording import percent
+
+ASSUMPTIONS = (
+    "Every witness in a set has the same memory and criteria. Real witnesses differ, so errors on real data "
+    "are larger; lineups validate measures those.",
+)
+MEANINGS = {
+    "error": "Mean absolute error of the base rate, at the largest sample size",
+    "classic_error": "The same, by the classic method",
+    "bias": "Mean of the estimate minus the true base rate",
+    "within_5_points": "Share of sets whose estimate was within 0.05 of the true base rate",
+    "coverage": "Share of sets whose interval held the true base rate",
+    "mu_bias": "Mean of the estimated minus the true memory strength",
+    "mu_at_limit": "Share of sets in which the classic μ ran to its limit of 5",
+    "c1_bias": "Mean of the estimated minus the true criterion",
+    "ppg_error": "Mean absolute error of the PPG of a suspect ID",
+    "ppg_bias": "Mean of the estimated minus the actual PPG",
+}
+
+
+def summary(means: pd.Series, settings: Mapping[str, Any]) -> list[str]:
+    """The mean scores at the largest sample size."""
+    if np.isnan(means["error"]):
+        return ["No simulated set could identify a base rate."]
+    said = [
+        f"With {settings['lineups'][-1]:,} lineups, the {settings['method']} estimate missed the true base "
+        f"rate by {validation_text.points(means['error'])} on average, and was within 5 points in "
+        f"{percent(means['within 5 points'])} of {settings['sets']:,} simulated sets.",
+        f"Its bias was {100 * means['bias']:+.1f} points, and that of the memory strength μ was "
+        f"{means['mu bias']:+.2f}.",
+        *validation_text.errors(means, settings["level"]),
+    ]
+    if (settings["sigma"], settings["innocent_mu"]) != (1, 0):
+        said.append(
+            f"The data had σ = {settings['sigma']:g} and an innocent suspect at {settings['innocent_mu']:g}, "
+            "where the classic model assumes 1 and 0."
+        )
+    return said
+
+
+def methods(settings: Mapping[str, Any]) -> str:
+    """A paragraph that an author can paste."""
+    names = {"base_rate": "p", "mu": "μ", "c1": "c1", "c2_gap": "c2 - c1", "c3_gap": "c3 - c2"}
+    ranges = ", ".join(
+        "{} from {:g} to {:g}".format(name, *settings[f"{key}_range"]) for key, name in names.items()
+    )
+    guilty = "exactly round(Np)" if settings["guilt"] == "fixed" else "a binomial number of"
+    shared = "" if settings["shared_sd"] is None else f", a shared SD of {settings['shared_sd']:g}"
+    return (
+        f"Following Cohen et al. (2020), {settings['sets']:,} sets were simulated for each N in "
+        f"{', '.join(map(str, settings['lineups']))}, from the {settings['rule'] or 'max'} model with "
+        f"{settings['size']} members, σ = {settings['sigma']:g}{shared} and an innocent suspect's mean of "
+        f"{settings['innocent_mu']:g}. Parameters were drawn uniformly: {ranges}. Each set had {guilty} "
+        "guilty suspects. Guilt was hidden, and the parameters were estimated by "
+        f"{validation_text.estimator(settings['method'], settings['rule'], settings['objective'])}."
+    )
