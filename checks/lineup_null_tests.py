@@ -21,7 +21,6 @@ from sdtlab.lineups.fitting.estimation import fit_counts, fit_tables
 from sdtlab.lineups.fitting.hypotheses import likelihood_ratio
 from sdtlab.lineups.fitting.options import Plan
 from sdtlab.lineups.fitting.parameters import Structure
-from sdtlab.lineups.fitting.people import People
 
 NO_TABLES = np.empty((0, 0))  # every pick has a confidence
 RESAMPLES = 200
@@ -59,7 +58,7 @@ def repeated(data: LineupData, share: tuple[str, ...], split: Split, studies: in
     cells, starts, rejected = count_by_participant(data), [fit_counts(m).theta for m in models], []
     for study in range(studies):
         first = split(cells, rng)
-        people = People.of(models[0], [first, cells - first])
+        people = models[0].people_resampler([first, cells - first])
         table = models[0].gather(first, cells - first).sum(axis=0)
         null, full = (fit(m.model, table, start) for m, start in zip(models, starts, strict=True))
         p = likelihood_ratio("", null, full, people, Plan(bootstrap=20, seed=study), NO_TABLES).p

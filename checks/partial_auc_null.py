@@ -15,7 +15,7 @@ from sdtlab import lineups
 from sdtlab.inference.parallel import run_tasks
 from sdtlab.lineups.bins import choose_bins
 from sdtlab.lineups.measures.bootstrap import Settings, bootstrap_measures
-from sdtlab.lineups.measures.conditions import people_weights, prepare
+from sdtlab.lineups.measures.conditions import people_in, prepare
 from sdtlab.lineups.measures.contrasts import between
 from sdtlab.lineups.measures.samples import Sample
 from sdtlab.lineups.measures.values import roc_points, roc_rates
@@ -64,8 +64,8 @@ def split_and_forget_people(whole, rng):
 def p_of_partial_auc(conditions, rng):
     """The test alone, without the other measures that `compare` takes from the same resamples."""
     curves = [
-        roc_rates(c.sample.resample(rng, RESAMPLES, weights), roc_points(c.sample.observed()))
-        for c, weights in zip(conditions, people_weights(conditions, rng, RESAMPLES), strict=True)
+        roc_rates(c.sample.resample(weights, rng), roc_points(c.sample.observed()))
+        for c, weights in zip(conditions, people_in(conditions).weights(RESAMPLES, rng), strict=True)
     ]
     people = min((len(c.people) for c in conditions if c.people is not None), default=None)
     observed = [roc_rates(c.sample.observed(), roc_points(c.sample.observed())) for c in conditions]

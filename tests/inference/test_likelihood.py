@@ -6,7 +6,7 @@ from scipy.optimize import brentq, minimize, minimize_scalar
 from scipy.special import xlogy
 from scipy.stats import binom, chi2
 
-from sdtlab.inference.bootstrap import from_counts, percentile_intervals, refit
+from sdtlab.inference.bootstrap import from_counts, percentile_limits, refit
 from sdtlab.inference.goodness import chi2_tail, goodness_of_fit
 from sdtlab.inference.likelihood import GaussianPrior, fit, fit_many
 from sdtlab.inference.model import CELLS, Model
@@ -120,7 +120,7 @@ def test_bootstrap_is_binomial_with_equal_tails_on_any_number_of_jobs():
     one, two = (refit(found.model, from_counts(found), found.theta, 6000, seed=1, jobs=j) for j in (1, 2))
     assert np.array_equal(one.theta, two.theta)
     expected = binom.ppf([0.025, 0.975], 400, 0.15) / 400
-    assert percentile_intervals(one.theta, 0.95)[0] == pytest.approx(expected, abs=0.003)
+    assert percentile_limits(one.theta[:, 0], 0.95) == pytest.approx(expected, abs=0.003)
 
 
 @pytest.mark.parametrize("df", [1, 2, 3, 8, 51, 900])

@@ -1,10 +1,11 @@
-"""Resampled count tables, and refits of them."""
+"""Refits of resampled count tables, and percentile intervals."""
 
 from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from sdtlab.inference.clustering import expanded_tail
 from sdtlab.inference.likelihood import Fit, Fits, fit_many
 from sdtlab.inference.model import Model
 from sdtlab.inference.resampling import Resampler, draw_tables
@@ -52,6 +53,20 @@ def _refit_task(
     return fit_many(model, resampler(sets, rng), starts, objective=objective)
 
 
-def percentile_intervals(values: Floats, level: float) -> Floats:
-    """Lower and upper limits for each column, with equal shares of the resamples beyond each."""
-    return np.quantile(values, [(1 - level) / 2, (1 + level) / 2], axis=0).T
+def percentile_limits(draws: Floats, level: float, people: int | None = None) -> Floats:
+    """The lower and the upper limit, with equal tails along the last axis of ``draws``.
+
+    Resamples in which a value is undefined are left out. Give ``people`` if it is they who were resampled.
+    """
+    if not draws.shape[-1]:
+        return np.full((2, *draws.shape[:-1]), np.nan)
+    tail = expanded_tail(level, people) if people else (1 - level) / 2
+    ordered = np.sort(draws, axis=-1)
+    defined = draws.shape[-1] - np.isnan(ordered).sum(axis=-1, keepdims=True)
+    return np.array([_quantile(ordered, defined, share) for share in (tail, 1 - tail)])
+
+
+def _quantile(ordered: Floats, defined: np.ndarray, share: float) -> Floats:
+    place = np.clip(share * (defined + 1) - 1, 0, np.maximum(defined - 1, 0))
+    below, above = (np.take_along_axis(ordered, side(place).astype(int), -1) for side in (np.floor, np.ceil))
+    return (below + (place % 1) * (above - below))[..., 0]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -71,3 +72,33 @@ class People:
         everybody = self.everybody
         shared = draw_people(len(everybody), resamples, rng)
         return [shared[np.searchsorted(everybody, own)] for own in self.conditions]
+
+
+@dataclass(frozen=True, eq=False)
+class PeopleResampler:
+    """Draws tables by resampling people. ``pools`` hold counts by person and cell.
+
+    The counts of anybody who is ``alone`` in a pool have their rows resampled instead.
+    """
+
+    pools: list[Floats]
+    alone: Floats
+    multinomial: Integers
+
+    @classmethod
+    def of(cls, people: People, by_person: Floats, multinomial: Integers) -> Self:
+        """From counts by person and cell, and the multinomial of each cell."""
+        pools = [by_person[pool] for pool in people.pools]
+        alone = sum((pool[0] for pool in pools if len(pool) == 1), np.zeros(len(multinomial)))
+        return cls([pool for pool in pools if len(pool) > 1], alone, multinomial)
+
+    @property
+    def fewest(self) -> int:
+        """The size of the smallest pool, which sets the correction for few people."""
+        return min(map(len, self.pools))
+
+    def __call__(self, resamples: int, rng: np.random.Generator) -> Floats:
+        tables = draw_tables(self.alone, self.multinomial, resamples, rng)
+        for pool in self.pools:
+            tables += draw_people(len(pool), resamples, rng).T @ pool
+        return tables

@@ -94,7 +94,7 @@ class _RefitSummary(Summary):
         """The draws, or NaN where the quantity moves along an open direction or is at its range's end."""
         ahead, behind = np.split(probed[:, :-1], 2, axis=1)
         moves = np.abs(ahead - behind).max(axis=1) > 2 * _STEP * _MOVES
-        lower, upper = bootstrap.percentile_intervals(draws.T, self.level).T
+        lower, upper = bootstrap.percentile_limits(draws, self.level)
         fixed = probed[:, -1] == draws[:, 0]
         pinned = (upper - lower < _PINNED) & ~fixed
         # A second process with a weight of 0 or 1 still has an ROC, so only its spread is withheld.

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sdtlab.inference.bootstrap import from_counts, percentile_intervals, refit
+from sdtlab.inference.bootstrap import from_counts, percentile_limits, refit
 from sdtlab.inference.goodness import chi2_tail
 from sdtlab.inference.profile import profile_intervals
 from sdtlab.lineups.base_rates.calibrated.estimator import Calibrated
@@ -75,8 +75,8 @@ def _classic_version(
     if bootstrap:
         starts = np.vstack([fit.theta, classic.starts])
         refits = refit(built.model, from_counts(fit), starts, bootstrap, objective=classic.objective, **run)
-        limits = percentile_intervals(built.finish(refits.theta @ built.weights.T), level).T
-        ppg_limits = [percentile_intervals(responses.ppg(refits.theta, mix), level).T for mix in mixes]
+        limits = percentile_limits(built.finish(refits.theta @ built.weights.T).T, level)
+        ppg_limits = [percentile_limits(responses.ppg(refits.theta, mix).T, level) for mix in mixes]
         diagnostics["resamples_on_a_limit"] = float(refits.on_bound.mean())
     elif classic.has_likelihood:
         limits = built.finish(profile_intervals(fit, level, built.weights, classic.starts).T)

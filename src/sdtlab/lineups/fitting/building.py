@@ -9,6 +9,7 @@ import numpy as np
 
 from sdtlab.errors import InputError
 from sdtlab.inference.model import Model
+from sdtlab.inference.resampling import People, PeopleResampler
 from sdtlab.lineups.counts import ABSENT, FILLER, PRESENT, REJECT, SUSPECT, Counts
 from sdtlab.lineups.fitting.layout import PICK, Block, Cell, CriteriaSet, Scale, blocks, set_for
 from sdtlab.lineups.fitting.parameters import (
@@ -79,6 +80,11 @@ class LineupModel:
         flat = np.concatenate([table.reshape(*table.shape[:-4], -1) for table in tables], axis=-1)
         sources, begins = self._sources
         return np.add.reduceat(flat[..., sources], begins, axis=-1, dtype=float)
+
+    def people_resampler(self, by_person: Sequence[Floats]) -> PeopleResampler:
+        """From ``count_by_participant`` for each condition."""
+        people = People([np.flatnonzero(cells.reshape(len(cells), -1).any(axis=1)) for cells in by_person])
+        return PeopleResampler.of(people, self.gather(*by_person), self.model.multinomial)
 
     @cached_property
     def _sources(self) -> tuple[Integers, Integers]:

@@ -6,17 +6,17 @@ from functools import cached_property
 
 import numpy as np
 
-from sdtlab.inference.bootstrap import from_counts, from_model, percentile_intervals, refit
+from sdtlab.inference.bootstrap import from_counts, from_model, percentile_limits, refit
 from sdtlab.inference.goodness import goodness_of_fit
 from sdtlab.inference.likelihood import Fit, Fits, fit_many
 from sdtlab.inference.profile import profile_intervals
+from sdtlab.inference.resampling import PeopleResampler
 from sdtlab.lineups.counts import Counts
 from sdtlab.lineups.fitting.building import LineupModel
 from sdtlab.lineups.fitting.estimation import fit_counts
 from sdtlab.lineups.fitting.hypotheses import Test, run_tests
 from sdtlab.lineups.fitting.options import DEFAULT_RESAMPLES, Plan
 from sdtlab.lineups.fitting.parameters import RANGES, qualified
-from sdtlab.lineups.fitting.people import People
 from sdtlab.lineups.fitting.starts import starting_values
 from sdtlab.lineups.fitting.unrecorded import if_weaker
 from sdtlab.numerics.compiler import Floats
@@ -80,8 +80,7 @@ class Fitted:
         worse, better = (
             fit_many(c.fit.model, tables, c.fit.theta).value - c.fit.value for c in (rival, best)
         )
-        level = _widened(self.plan.level, self.people.effective)
-        return bool(percentile_intervals(gap + worse - better, level)[0] > 0)
+        return bool(percentile_limits(gap + worse - better, self.plan.level, self.people.fewest)[0] > 0)
 
     @property
     def built(self) -> LineupModel:
@@ -106,8 +105,8 @@ class Fitted:
         return found | {"p": np.nan} if has_no_test else found
 
     @cached_property
-    def people(self) -> People | None:
-        people = People.of(self.built, self.by_person) if self.by_person else None
+    def people(self) -> PeopleResampler | None:
+        people = self.built.people_resampler(self.by_person) if self.by_person else None
         return people if people and people.pools else None
 
     @property
@@ -212,13 +211,5 @@ class Fitted:
             if self.built.counts.sum() < _FEW_LINEUPS:
                 others = np.vstack([others, starting_values(self.built)[0]])
             return profile_intervals(self.fit, level, weights, others)
-        if self.people:
-            level = _widened(level, self.people.effective)
-        return percentile_intervals(self.refits.theta @ weights.T, level)
-
-
-def _widened(level: float, people: int) -> float:
-    """The level whose z interval is as wide as the t interval for so many people."""
-    from scipy.special import ndtr, stdtrit
-
-    return float(2 * ndtr(stdtrit(people - 1, (1 + level) / 2)) - 1)
+        people = self.people.fewest if self.people else None
+        return percentile_limits(weights @ self.refits.theta.T, level, people).T

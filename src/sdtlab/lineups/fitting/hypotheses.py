@@ -10,13 +10,14 @@ import numpy as np
 
 from sdtlab.errors import InputError
 from sdtlab.inference.bootstrap import tables_per_task
+from sdtlab.inference.clustering import expanded_p
 from sdtlab.inference.goodness import chi2_tail
 from sdtlab.inference.likelihood import Fit, fit_many
+from sdtlab.inference.resampling import PeopleResampler
 from sdtlab.inference.study import run_study
 from sdtlab.lineups.fitting.building import LineupModel, build
 from sdtlab.lineups.fitting.estimation import fit_counts
 from sdtlab.lineups.fitting.options import DEFAULT_RESAMPLES, Plan, constrained, families
-from sdtlab.lineups.fitting.people import People
 from sdtlab.lineups.fitting.unrecorded import if_weaker
 from sdtlab.numerics.compiler import Floats
 
@@ -44,7 +45,7 @@ def run_tests(built: LineupModel, best: Fit, plan: Plan, by_person: Sequence[Flo
     tests = []
     for words, null, full in _hypotheses(built, plan):
         fits = [best if model is built else fit_counts(model) for model in (null, full)]
-        people = People.of(full, by_person) if by_person else None
+        people = full.people_resampler(by_person) if by_person else None
         test = likelihood_ratio(words, fits[0], fits[1], people, plan, if_weaker(full))
         if test.df > 0 or plan.test:
             tests.append(test)
@@ -102,7 +103,7 @@ def _words(share: tuple[str, ...], fix: dict[str, object]) -> str:
 
 
 def likelihood_ratio(
-    hypothesis: str, null: Fit, full: Fit, people: People | None, plan: Plan, weaker: Floats
+    hypothesis: str, null: Fit, full: Fit, people: PeopleResampler | None, plan: Plan, weaker: Floats
 ) -> Test:
     """Judge the rise in G² by χ², or by resampled people when their lineups are not independent.
 
@@ -125,10 +126,10 @@ def likelihood_ratio(
     )  # fmt: skip
     as_large = int((rises >= rise - 1e-5).sum())
     share = (1 + as_large) / (1 + len(rises))
-    return Test(hypothesis, rise, df, _allow_for_few(share, df, people.effective), not as_large)
+    return Test(hypothesis, rise, df, float(expanded_p(share, people.fewest, df)), not as_large)
 
 
-def _null_rises(null: Fit, full: Fit, people: People, sets: int, rng: np.random.Generator) -> Floats:
+def _null_rises(null: Fit, full: Fit, people: PeopleResampler, sets: int, rng: np.random.Generator) -> Floats:
     """Rises in G² among resampled people, after tilting every cell so that the hypothesis holds.
 
     The tilt takes the fitted effect out and leaves how people differ, which is all that χ² gets wrong.
@@ -136,10 +137,3 @@ def _null_rises(null: Fit, full: Fit, people: People, sets: int, rng: np.random.
     tables = people(sets, rng) * null.probabilities / np.maximum(full.probabilities, 1e-300)
     under_null = fit_many(null.model, tables, null.theta, tolerance=1e-5).value
     return under_null - fit_many(full.model, tables, full.theta, tolerance=1e-5).value
-
-
-def _allow_for_few(p: float, df: int, people: int) -> float:
-    """The spread between people is itself estimated, so refer the statistic to F instead of χ²."""
-    from scipy.special import chdtri, fdtrc
-
-    return float(fdtrc(df, df * (people - 1), chdtri(df, p) / df))

@@ -234,7 +234,7 @@ def _misfit_warnings(fitted: Fitted) -> Iterator[str]:
 
 
 def _sampling_warnings(fitted: Fitted) -> Iterator[str]:
-    if fitted.people and fitted.people.effective < _FEW_PEOPLE:
+    if fitted.people and fitted.people.fewest < _FEW_PEOPLE:
         yield "With so few participants the intervals and tests are rough. Test more people."
     if fitted.people and len(fitted.ranking) > 1:
         yield (

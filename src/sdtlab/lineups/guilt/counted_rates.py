@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from sdtlab.inference.clustering import design_effect
+from sdtlab.inference.clustering import critical_t, design_effect
 from sdtlab.inference.rates import log_linear
 from sdtlab.lineups.bins import Bins
 from sdtlab.lineups.counts import (
@@ -99,9 +99,7 @@ class CountedRates:
         share = by_bin[:-1].sum() / by_bin.sum() if is_one_bin and by_bin.any() else 1.0
         if self.by_person is None:
             return float(share)
-        from scipy.special import stdtrit  # slow to import
-
         own = self.by_person[:, :, target]
         picks, trials = own[:, counted, bins].sum(axis=(1, 2)), own.sum(axis=(1, 2, 3))
-        few_people = (stdtrit(len(own) - 1, (1 + self.level) / 2) / critical_z(self.level)) ** 2
+        few_people = (critical_t(self.level, len(own)) / critical_z(self.level)) ** 2
         return float(share / design_effect(np.column_stack([picks, trials - picks])) / few_people)

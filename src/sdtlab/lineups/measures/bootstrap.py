@@ -7,12 +7,12 @@ from functools import partial
 import numpy as np
 
 from sdtlab.errors import InputError, check_count, check_level, check_room, refuse_unused
+from sdtlab.inference.bootstrap import percentile_limits
 from sdtlab.inference.parallel import check_run, chunk_sizes, run_tasks
 from sdtlab.lineups.data import LineupData
 from sdtlab.lineups.measures import definitions as define
-from sdtlab.lineups.measures.conditions import Condition, all_people, people_weights
+from sdtlab.lineups.measures.conditions import Condition, people_in
 from sdtlab.lineups.measures.inflation import andi_lower_limits, remove_inflation
-from sdtlab.lineups.measures.intervals import percentile
 from sdtlab.lineups.measures.sparse import sparse_limits
 from sdtlab.lineups.measures.values import CALIBRATED, Values, measure
 from sdtlab.lineups.unrated import AT_RANDOM, WEAKER
@@ -97,7 +97,7 @@ class Measured:
     def interval(self, name: str) -> Floats:
         """The estimate, lower limit and upper limit, along the first axis."""
         value = self.values[name]
-        lower, upper = percentile(self.draws[name], self.level, self.people)
+        lower, upper = percentile_limits(self.draws[name], self.level, self.people)
         lower = self.lower_limits.get(name, lower)
         if name in self.sparse and self.draws[name].shape[-1]:
             lower, upper = np.fmin(lower, self.sparse[name][0]), np.fmax(upper, self.sparse[name][1])
@@ -125,7 +125,7 @@ def bootstrap_measures(
     kept = sum(value.size for values in observed for value in values.values())
     check_room("bootstrap", settings.bootstrap, max(10_000, MOST_KEPT // kept), f"{kept:,} measures")
     # Tasks are small enough to stay in the processor's cache, and never depend on the number of workers.
-    largest = max(len(all_people(conditions)), *(c.counts.cells.size for c in conditions))
+    largest = max(len(people_in(conditions).everybody), *(c.counts.cells.size for c in conditions))
     chunks = run_tasks(
         partial(_resample, conditions, settings),
         chunk_sizes(settings.bootstrap, int(np.clip(500_000 // largest, 50, 1250))),
@@ -184,9 +184,9 @@ def _resample(
     conditions: Sequence[Condition], settings: Settings, resamples: int, rng: np.random.Generator
 ) -> list[Values]:
     found = []
-    for condition, weights in zip(conditions, people_weights(conditions, rng, resamples), strict=True):
-        tables = condition.sample.resample(rng, resamples, weights)
-        timed = condition.timed.resample(rng, resamples, weights) if condition.timed else None
+    for condition, weights in zip(conditions, people_in(conditions).weights(resamples, rng), strict=True):
+        tables = condition.sample.resample(weights, rng)
+        timed = condition.timed.resample(weights, rng) if condition.timed else None
         found.append(measure(condition, tables, timed, settings.guilty_share))
     _add_partial_auc(found, settings.limit)
     return [{name: draws.astype(np.float32) for name, draws in values.items()} for values in found]

@@ -9,11 +9,11 @@ import pandas as pd
 from sdtlab.lineups.counts import SUSPECT, summed_totals
 from sdtlab.lineups.measures import text
 from sdtlab.lineups.measures.bootstrap import Measured, Settings
-from sdtlab.lineups.measures.conditions import all_people, are_paired
+from sdtlab.lineups.measures.conditions import people_in
 from sdtlab.lineups.measures.contrasts import Contrast, against_chance, between, slack_between
 from sdtlab.lineups.measures.curves import bin_labels, curve_tables
-from sdtlab.lineups.measures.intervals import holm
 from sdtlab.lineups.measures.meta_analysis import Pooled, random_effects
+from sdtlab.lineups.measures.p_values import holm
 from sdtlab.lineups.measures.values import roc_points
 from sdtlab.lineups.measures.verdicts import CHANCE, HEADLINES, basis, sentences
 from sdtlab.results import Estimate, GroupResult, Table
@@ -63,7 +63,8 @@ def one_study(
     estimates = _estimates(differences)
     if "pauc_limit" in measured[0].values:
         estimates["pauc_limit"] = Estimate(float(measured[0].values["pauc_limit"]))
-    people = len(all_people(conditions))
+    resampled = people_in(conditions)
+    people = len(resampled.everybody)
     warnings = [
         f"{m.condition.name}: {warning}" if pairs else warning
         for m, twice in zip(measured, repeated, strict=True)
@@ -73,11 +74,11 @@ def one_study(
         group=label,
         summary=[
             *sentences(differences, settings.level),
-            *basis(estimates, people, are_paired(conditions)),
+            *basis(estimates, people, resampled.are_paired),
         ],
         estimates=estimates,
         totals=summed_totals(condition.counts for condition in conditions),
-        diagnostics={"participants_resampled": people, "paired": are_paired(conditions)} if people else {},
+        diagnostics={"participants_resampled": people, "paired": resampled.are_paired} if people else {},
         tables=tables | _stacked(measured, settings.guilty_share),
         warnings=[*warnings, *text.resample_warnings(settings, measured)],
     )

@@ -1,12 +1,13 @@
 """Groups of lineups made ready for resampling, by lineup or by participant."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from sdtlab.errors import InputError, check_choice
+from sdtlab.inference.resampling import People
 from sdtlab.lineups import counts as counting
 from sdtlab.lineups.bins import Bins, sureness
 from sdtlab.lineups.counts import Counts
@@ -69,39 +70,9 @@ def rated_alike(conditions: Sequence[Condition]) -> list[Condition]:
     return [replace(c, sample=replace(c.sample, ignored=ignored)) for c in conditions]
 
 
-def are_paired(conditions: Sequence[Condition]) -> bool:
-    """Whether people are resampled, and somebody is in more than one condition."""
-    people = [c.people for c in conditions if c.people is not None]
-    return bool(people) and bool(np.bincount(np.concatenate(people)).max() > 1)
-
-
-def people_weights(
-    conditions: Sequence[Condition], rng: np.random.Generator, resamples: int
-) -> Iterator[Floats | None]:
-    """How often each person is drawn, for each condition. Paired conditions draw the same people."""
-    if are_paired(conditions):
-        everybody = all_people(conditions)
-        shared = draw_people(rng, len(everybody), resamples)
-        yield from (
-            None if c.people is None else shared[np.searchsorted(everybody, c.people)] for c in conditions
-        )
-    else:
-        yield from (
-            None if c.people is None else draw_people(rng, len(c.people), resamples) for c in conditions
-        )
-
-
-def all_people(conditions: Sequence[Condition]) -> np.ndarray:
-    """Everybody who is resampled."""
-    return np.unique(
-        np.concatenate([np.zeros(0, int), *(c.people for c in conditions if c.people is not None)])
-    )
-
-
-def draw_people(rng: np.random.Generator, people: int, resamples: int) -> Floats:
-    """How often each person turns up in each resample."""
-    drawn = rng.integers(people, size=(resamples, people)) + people * np.arange(resamples)[:, None]
-    return np.bincount(drawn.ravel(), minlength=drawn.size).reshape(drawn.shape).T.astype(float)
+def people_in(conditions: Sequence[Condition]) -> People:
+    """Those who are resampled."""
+    return People([np.zeros(0, int) if c.people is None else c.people for c in conditions])
 
 
 def stated_probability(data: LineupData) -> Floats:

@@ -5,10 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtr
 
+from sdtlab.inference.bootstrap import percentile_limits
 from sdtlab.inference.rates import ratio
 from sdtlab.lineups.measures.bootstrap import Measured
 from sdtlab.lineups.measures.bowing import bowing_slack, matters
-from sdtlab.lineups.measures.intervals import beyond_zero, p_value, percentile
+from sdtlab.lineups.measures.p_values import beyond_zero, p_value
 from sdtlab.lineups.measures.values import Values
 from sdtlab.numerics.compiler import Floats
 from sdtlab.numerics.normal import critical_z
@@ -30,10 +31,10 @@ class Contrast(NamedTuple):
     @classmethod
     def of(cls, value: Floats, draws: Floats, level: float, people: int | None, slack: Floats) -> "Contrast":
         """``slack`` is how much lower and higher each resample may be, for reasons other than sampling."""
-        lower, upper = percentile(draws, level, people)
+        lower, upper = percentile_limits(draws, level, people)
         if slack.any():
-            lower = percentile(draws - slack[0], level, people)[0]
-            upper = percentile(draws + slack[1], level, people)[1]
+            lower = percentile_limits(draws - slack[0], level, people)[0]
+            upper = percentile_limits(draws + slack[1], level, people)[1]
         defined = ~np.isnan(draws)
         offsets = np.where(defined, draws, 0) - defined * np.nan_to_num(value)[..., None]
         count = defined.sum(axis=-1)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sdtlab.lineups.measures.intervals import percentile
+from sdtlab.inference.bootstrap import percentile_limits
 from sdtlab.lineups.measures.values import CALIBRATED, Values
 from sdtlab.numerics.compiler import Floats
 
@@ -37,8 +37,8 @@ def andi_lower_limits(values: Values, draws: Values, level: float, people: int |
         chance = values[f"chance_nri{suffix}"].item()
         resampled = draws[f"nri_terms{suffix}"][:, np.isfinite(draws[name])]
         plausible = _nri_behind(values[f"nri_terms{suffix}"][:, 0], resampled, chance)
-        two_sided = percentile(plausible, level, people)[0]
-        one_sided = percentile(plausible, max(2 * level - 1, 0), people)[0]
+        two_sided = percentile_limits(plausible, level, people)[0]
+        one_sided = percentile_limits(plausible, max(2 * level - 1, 0), people)[0]
         # The upper limit never falls short of a true value under `chance`, so there this side has both tails.
         limits[name] = np.maximum(two_sided, np.minimum(one_sided, chance)) / (1 - chance)
     return limits

@@ -61,9 +61,13 @@ class Sample:
                 whole[target] = completed(table.swapaxes(1, 2), reach, usual).swapaxes(1, 2)
         return whole
 
-    def resample(self, rng: np.random.Generator, resamples: int, weights: Floats | None) -> Tables:
-        """Lineups redrawn within each size and target, or people taken ``weights`` times each."""
-        if weights is not None and self.by_person is not None:
+    def resample(self, weights: Floats, rng: np.random.Generator) -> Tables:
+        """Lineups redrawn within each size and target, or people taken ``weights`` times each.
+
+        ``weights`` is indexed by person and resample, and has no people when lineups are redrawn.
+        """
+        people, resamples = weights.shape
+        if people and self.by_person is not None:
             return self.spread(self.by_person.T @ weights)
         occupied = np.nonzero(self.counts.cells)
         multinomial = np.ravel_multi_index(occupied[:2], self.counts.trials.shape)

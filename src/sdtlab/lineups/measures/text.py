@@ -7,7 +7,7 @@ import numpy as np
 from sdtlab.lineups.counts import FILLER, REJECT, SUSPECT
 from sdtlab.lineups.data import LineupData
 from sdtlab.lineups.measures.bootstrap import Measured, Settings
-from sdtlab.lineups.measures.conditions import FEWEST_PEOPLE, Condition, are_paired, stated_probability
+from sdtlab.lineups.measures.conditions import FEWEST_PEOPLE, Condition, people_in, stated_probability
 from sdtlab.lineups.measures.samples import FEW
 from sdtlab.lineups.measures.sparse import false_ids_seen
 from sdtlab.lineups.measures.values import has_both_targets
@@ -209,5 +209,5 @@ def references(conditions: Sequence[Condition]) -> list[str]:
 def _unit(conditions: Sequence[Condition]) -> str:
     if all(c.people is None for c in conditions):
         return "lineups within each size and target"
-    paired = ", the same in every condition" if are_paired(conditions) else ""
+    paired = ", the same in every condition" if people_in(conditions).are_paired else ""
     return f"participants{paired} (expanded for their number; Hesterberg, 2015)"

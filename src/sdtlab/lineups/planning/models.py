@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.special import stdtrit
 
 from sdtlab.errors import InputError
+from sdtlab.inference.clustering import critical_t
 from sdtlab.lineups.base_rates.calibrated.estimator import Calibrated
 from sdtlab.lineups.base_rates.classic import Classic
 from sdtlab.lineups.base_rates.prior import shipped
@@ -73,7 +73,7 @@ class ParameterStudies:
 
     def successes(self, size: int, found: Floats) -> np.ndarray:
         if self.is_repeated:
-            return np.abs(found) > stdtrit(size - 1, (1 + self.level) / 2) * np.nanstd(found)
+            return np.abs(found) > critical_t(self.level, size) * np.nanstd(found)
         return found > critical_z(self.level) ** 2
 
     def _draw(self, size: int, studies: int, rng: np.random.Generator) -> list[Floats]:

@@ -9,13 +9,13 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from sdtlab.errors import InputError
 from sdtlab.inference.rates import ratio
-from sdtlab.inference.resampling import draw_counts
+from sdtlab.inference.resampling import draw_counts, draw_people
 from sdtlab.lineups.counts import ABSENT, FILLER, PRESENT, SUSPECT, innocent_shares
 from sdtlab.lineups.measures import definitions as define
 from sdtlab.lineups.measures.bootstrap import shared_limit
 from sdtlab.lineups.measures.bowing import Curve, bowing_slack, matters
-from sdtlab.lineups.measures.conditions import Condition, all_people, are_paired, draw_people
-from sdtlab.lineups.measures.intervals import p_value
+from sdtlab.lineups.measures.conditions import Condition, people_in
+from sdtlab.lineups.measures.p_values import p_value
 from sdtlab.lineups.measures.values import roc_points, total
 from sdtlab.lineups.planning.population import allot
 from sdtlab.lineups.unrated import completed
@@ -136,10 +136,10 @@ def _by_person(
     conditions: Sequence[Condition], size: int, studies: int, resamples: int, rng: np.random.Generator
 ) -> list[Curve]:
     curves: list[Curve] = []
-    weights = draw_people(rng, size, resamples)
+    weights = draw_people(size, resamples, rng)
     for condition, chosen in zip(conditions, recruit(conditions, size, studies, rng), strict=True):
-        if not are_paired(conditions):
-            weights = draw_people(rng, size, resamples)
+        if not people_in(conditions).are_paired:
+            weights = draw_people(size, resamples, rng)
         tables = condition.sample.spread(with_absentee(condition).T)
         points = roc_points(condition.sample.observed())
         curves.append(
@@ -158,11 +158,11 @@ def recruit(
     conditions: Sequence[Condition], size: int, studies: int, rng: np.random.Generator
 ) -> list[Integers]:
     """For each condition, every study's people as rows of ``with_absentee``. A paired pilot stays paired."""
-    own = [all_people([condition]) for condition in conditions]
-    if not are_paired(conditions):
-        return [rng.integers(len(people), size=(studies, size)) for people in own]
-    drawn = rng.choice(all_people(conditions), size=(studies, size))
-    return [np.where(np.isin(drawn, people), np.searchsorted(people, drawn), len(people)) for people in own]
+    people = people_in(conditions)
+    if not people.are_paired:
+        return [rng.integers(len(own), size=(studies, size)) for own in people.conditions]
+    drawn = rng.choice(people.everybody, size=(studies, size))
+    return [np.where(np.isin(drawn, own), np.searchsorted(own, drawn), len(own)) for own in people.conditions]
 
 
 def with_absentee(condition: Condition) -> Floats:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sdtlab.lineups.measures.conditions import Condition, are_paired
+from sdtlab.lineups.measures.conditions import Condition, people_in
 from sdtlab.lineups.planning.curve import size_needed
 from sdtlab.numerics.compiler import Floats
 from sdtlab.results import Estimate, GroupResult, Result, Table
@@ -31,7 +31,7 @@ class Plan:
     def unit(self) -> str:
         if not self.conditions:
             return "lineups"
-        if are_paired(self.conditions):
+        if people_in(self.conditions).are_paired:
             return "participants"
         return f"{'lineups' if self.conditions[0].people is None else 'participants'} in each condition"
 
