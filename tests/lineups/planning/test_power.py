@@ -7,7 +7,8 @@ from lineups.measures.tallies import ABSENT, PRESENT, area, frame, people, read,
 from scipy import stats
 
 from sdtlab import InputError, lineups
-from sdtlab.inference import study
+from sdtlab.inference.parallel import run_tasks
+from sdtlab.lineups.planning import curve
 from sdtlab.lineups.planning.partial_area import resample_cumulated
 
 WEAK = [[30, 45, 55], [35, 20, 15], [50, 30, 20]]
@@ -84,9 +85,10 @@ def test_the_size_needed_is_exact_for_a_z_test_and_never_extrapolated():
 )
 def test_workers_change_nothing_and_studies_can_travel(options, monkeypatch):
     options = {**RULE, "n": [200, 400], "sets": 120, **options}
-    expected, run_tasks = lineups.power(**options).table("power"), study.run_tasks
+    expected = lineups.power(**options).table("power")
     monkeypatch.setattr(
-        curve, "run_tasks", lambda f, *a, **k: run_tasks(pickle.loads(pickle.dumps(f)), *a, **k)
+        "sdtlab.inference.study.run_tasks",
+        lambda f, *a, **k: run_tasks(pickle.loads(pickle.dumps(f)), *a, **k),
     )
     assert lineups.power(**options, jobs=2).table("power").equals(expected)
 
