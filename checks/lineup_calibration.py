@@ -15,10 +15,11 @@ from scipy import stats
 
 from sdtlab import lineups
 from sdtlab.inference.bayes.implied import TermOptions
+from sdtlab.inference.bayes.sampling import run_chains
+from sdtlab.inference.bayes.summaries import Summary
 from sdtlab.lineups.bins import stated_bins
 from sdtlab.lineups.fitting.parameters import Structure
 from sdtlab.lineups.hierarchical.model import PeopleModel
-from sdtlab.lineups.hierarchical.running import Sampler
 
 PEOPLE, LINEUPS, SIZE, DRAWS, THINNING = 8, 48, 6, 297, 3
 # Narrow enough for every confidence to be used.
@@ -79,7 +80,13 @@ def ranks(seed):
     truth, trials = simulate(np.random.default_rng(seed))
     data = lineups.read(trials, size=SIZE, scale=(1, 3))
     model = PeopleModel(data, stated_bins(data, (1, 2)), Structure(free=("sigma",)), TERMS, PRIORS)
-    summary = Sampler(1, DRAWS, seed, 1).run(model.target(), model.hierarchy, model.quantities, 0.9)[1]
+    # Leaving out the runs that mix slowly would bias the ranks.
+    posterior = run_chains(model.target(), chains=1, draws=DRAWS, seed=seed)
+    if (rhat := posterior.diagnostics["max_rhat"]) > 1.1:
+        print(f"Run {seed} has an R-hat of {rhat:.2f}.")
+    summary = Summary(
+        model.hierarchy, posterior.values[0], lambda *at: model.quantities(model.hierarchy.eta(*at)), 0.9
+    )
     draws = summary.typical() | summary.coefficients()
     draws["own mu"] = summary.at(model.hierarchy.cases.member_cases[0])["mu"][0]
     return {name: (draws[name][::THINNING] < value).sum() for name, value in truth.items()}
