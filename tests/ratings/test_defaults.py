@@ -228,6 +228,9 @@ def test_published_effects_are_found(data_dir):
     masking = ratings.fit(folder / "masking_two_soas.csv", WITHIN.format("soa"), draws=500).estimates
     assert masking["auc"].estimate == pytest.approx(0.5, abs=0.01)
     assert masking["mu:soa[long]"].estimate == pytest.approx(3.6, abs=0.1)
+    readers = ratings.read(folder / "van_dyke.csv", signal="truth=1", rating="rating", participant="reader")
+    cases = ratings.fit(readers, [f"{name} ~ treatment + (1 | case)" for name in ("mu", "b")], draws=500)
+    assert cases.estimates["auc"].estimate == pytest.approx(0.91, abs=0.01 + 0.005)  # with Monte Carlo error
     memory = ratings.read(folder / "confcontr.csv", signal="isold=1", yes="sayold=1", participant="subno")
     assert ratings.fit(memory).estimates["sd_mu"].estimate == pytest.approx(0.38, abs=0.02)
 

@@ -14,11 +14,12 @@ from sdtlab.ratings.thresholds import SCHEMES, shape_count
 
 
 class _Widths(NamedTuple):
-    """What the prior sets differ in. The first five are for μ and the criterion."""
+    """What the prior sets differ in. The first six are for μ and the criterion."""
 
     typical: float
     effect: float
     spread: Prior
+    item_spread: float
     slope: float
     slope_lkj: float | None
     sigma_effect: float
@@ -34,6 +35,7 @@ _WIDE = _Widths(
     typical=3,
     effect=3,
     spread=exponential(0.5),
+    item_spread=3,
     slope=1,
     slope_lkj=1,
     sigma_effect=0.5,
@@ -46,6 +48,7 @@ _NARROW = _Widths(
     typical=1,
     effect=0.5,
     spread=half_normal(0.5),
+    item_spread=0.5,
     slope=0.5,
     slope_lkj=None,
     sigma_effect=0.25,
@@ -127,6 +130,7 @@ class Specification:
             "",
             fixed(0),
             spread=widths.spread,
+            item_spread=half_normal(widths.item_spread),
             effect_sd=widths.effect,
             slope_sd=widths.slope,
             slope_lkj=widths.slope_lkj,

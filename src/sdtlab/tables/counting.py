@@ -101,8 +101,11 @@ def refuse_labels_written_once(table: Table, options: Options, roles: Collection
     if not cells.duplicated().any() or filled_down.duplicated().any():
         return
     for header in (header for header in headers if word(header) in named):
-        if filled_down.assign(**{header: cells[header]}).duplicated().any():
-            line = table.lines[rows][np.argmax(cells[header] < 0)]
+        blank = (cells[header] < 0).to_numpy()
+        # Where few labels are followed by a blank, it is a value that was not given, as after a rejection.
+        mostly_followed = 2 * filled_down[header][blank].nunique() >= filled_down[header].nunique()
+        if mostly_followed and filled_down.assign(**{header: cells[header]}).duplicated().any():
+            line = table.lines[rows][np.argmax(blank)]
             raise InputError(
                 f"In row {line} of {table.name}, column {header!r} is blank, as if the label above it were "
                 "meant. Write the label in every row or, if none is meant, add up the rows that are alike."

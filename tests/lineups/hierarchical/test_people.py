@@ -3,10 +3,15 @@
 import numpy as np
 import pandas as pd
 import pytest
+from lineup_calibration import PRIORS, TERMS, simulate
 
 from sdtlab import lineups
 from sdtlab.errors import InputError
+from sdtlab.inference.bayes.precondition import whiten_at_mode
+from sdtlab.lineups.bins import choose_bins
 from sdtlab.lineups.data import RESPONSES
+from sdtlab.lineups.fitting.parameters import Structure
+from sdtlab.lineups.hierarchical.model import PeopleModel
 from sdtlab.lineups.rules.witnesses import simulate_witnesses
 
 QUICK = {"method": "bayes", "chains": 2, "draws": 250}
@@ -123,3 +128,12 @@ def test_the_check_notices_criteria_that_differ_by_size_until_a_formula_allows_i
 def test_refusals(example, options, message):
     with pytest.raises(InputError, match=message):
         lineups.fit(lineups.example(example), **{"method": "bayes"} | options)
+
+
+def test_the_search_for_the_mode_does_not_leap_to_where_a_response_has_no_probability():
+    """One of these people nearly always picks the culprit, which pulls a full Newton step to a tiny σ."""
+    trials = simulate(np.random.default_rng(6))[1]
+    data = lineups.read(trials, size=6, scale=(1, 3))
+    model = PeopleModel(data, choose_bins(data), Structure(free=("sigma",)), TERMS, PRIORS)
+    target = whiten_at_mode(model.target())
+    assert target.evaluate(np.zeros((1, target.size)), log_p=True).log_p.min() > np.log(1e-4)

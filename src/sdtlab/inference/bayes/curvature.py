@@ -16,7 +16,7 @@ from sdtlab.numerics.compiler import Floats, Integers
 
 NO_PROBABILITY = "The model gives these data no probability. Check any fixed values and priors."
 STEP_SHARES = np.array([1, 0.5, 0.2, 0.05, 0.01, 0])
-_LONGEST_STEP = 3.0  # in eta
+_LONGEST_STEP = 1.0  # in eta
 _DENSE_SHARE = 0.1
 _DIFFERENCE_STEP = 1e-6
 

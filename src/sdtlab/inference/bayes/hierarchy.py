@@ -134,11 +134,8 @@ class Hierarchy:
         parameter, scale = part.parameter, 1 / column.step
         is_intercept = not column.effect
         if part.grouping:
-            usual = (
-                parameter.spread
-                if is_intercept and parameter.spread
-                else half_normal(parameter.slope_sd * scale)
-            )
+            spread = (parameter.item_spread if part.by else None) or parameter.spread
+            usual = spread if is_intercept and spread else half_normal(parameter.slope_sd * scale)
             self._add(name, self._priors.choose(prior_name, usual, 0), prior_name, scale, 0.4 * scale)
         elif is_intercept:
             typical = self._priors.typical(parameter)
