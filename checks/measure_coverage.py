@@ -16,8 +16,8 @@ from sdtlab.lineups.bins import choose_bins
 from sdtlab.lineups.counts import SUSPECT
 from sdtlab.lineups.measures.bootstrap import Settings, bootstrap_measures
 from sdtlab.lineups.measures.conditions import prepare
-from sdtlab.lineups.measures.mock_witnesses import effective_size_interval
 from sdtlab.lineups.measures.text import MEANINGS
+from sdtlab.lineups.mock_witnesses.analysis import effective_size_interval
 
 SHARES = {
     "fair": [1] * 6,

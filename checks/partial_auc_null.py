@@ -16,7 +16,7 @@ from sdtlab.inference.parallel import run_tasks
 from sdtlab.lineups.bins import choose_bins
 from sdtlab.lineups.measures.bootstrap import Settings, bootstrap_measures
 from sdtlab.lineups.measures.conditions import people_in, prepare
-from sdtlab.lineups.measures.contrasts import between
+from sdtlab.lineups.measures.differences.contrasts import between
 from sdtlab.lineups.measures.samples import Sample
 from sdtlab.lineups.measures.values import roc_points, roc_rates
 from sdtlab.lineups.planning.partial_area import area_test

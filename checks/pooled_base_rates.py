@@ -16,7 +16,7 @@ sys.path.insert(0, str(Path(__file__).parent.parent / "benchmarks"))
 from timing import DATA
 
 from sdtlab import lineups
-from sdtlab.lineups.base_rates.audit import Plan
+from sdtlab.lineups.base_rates.audit import BaseRateOptions
 from sdtlab.lineups.base_rates.bias import FAIR_LINEUPS, typical_signal
 from sdtlab.lineups.base_rates.calibrated.estimator import UNIFORM
 from sdtlab.lineups.base_rates.calibration.learning import learn
@@ -35,7 +35,7 @@ USUAL = (640, 410, 350, 260, 190, 140, 90, 60)
 
 def simulated(rng, departments):
     """Rates by department, guilt and response. Departments differ half as much as experiments do."""
-    prior = shipped().prior(3, PAPER_EDGES)
+    prior = shipped().for_bins(3, PAPER_EDGES)
     covariance = np.linalg.inv(prior.precisions[LEARNED])
     typical, rates = rng.multivariate_normal(prior.mean, covariance), []
     for mu, innocent_mu, log_sigma, c1, *gaps in rng.multivariate_normal(
@@ -74,17 +74,19 @@ def records(tables):
 
 def study(witnesses, sizes, spread, seed):
     rng = np.random.default_rng(seed)
-    (rates, laboratory), typical = witnesses(rng, len(sizes)), rng.uniform(0.2, 0.8)
+    (rates, empirical_prior), typical = witnesses(rng, len(sizes)), rng.uniform(0.2, 0.8)
     truth = 1 / (1 + (1 / typical - 1) * np.exp(rng.normal(0, spread, len(sizes))))
     mixed = truth[:, None] * rates[:, 0] + (1 - truth[:, None]) * rates[:, 1]
     tables = rng.multinomial(sizes, mixed / mixed.sum(axis=1, keepdims=True))
-    plan = Plan(
-        method="calibrated", level=LEVEL, bias=FAIR_LINEUPS, laboratory=laboratory, shapes=UNIFORM,
+    options = BaseRateOptions(
+        method="calibrated", level=LEVEL, bias=FAIR_LINEUPS, empirical_prior=empirical_prior, shapes=UNIFORM,
         rule="max", objective="g2", bootstrap=None, run={},
     )  # fmt: skip
-    result = pool_base_rates(records(tables), plan, None, "department", [], Sampler(2, 250, seed, 1))
+    result = pool_base_rates(records(tables), options, None, "department", [], Sampler(2, 250, seed, 1))
     found, ppg = result.table("departments"), result.table("department_ppg")
-    whole = estimate_many([tables.sum(axis=0)], SIZE, method="calibrated", level=LEVEL, laboratory=laboratory)
+    whole = estimate_many(
+        [tables.sum(axis=0)], SIZE, method="calibrated", level=LEVEL, empirical_prior=empirical_prior
+    )
     true_ppg = probability_of_guilt(truth, *with_totals(rates)[..., ANY_SUSPECT].T)
     limits = {name: (e.estimate, e.lower, e.upper) for name, e in result.estimates.items()}
     scored = {

@@ -11,8 +11,8 @@ _HOMES = {
     "read": "reading.reader",
     "example": "reading.reader",
     "describe": "measures.description",
-    "compare": "measures.comparison",
-    "fairness": "measures.mock_witnesses",
+    "compare": "measures.differences.analysis",
+    "fairness": "mock_witnesses.analysis",
     "fit": "fitting.analysis",
     "base_rate": "base_rates.analysis",
     "ppg": "guilt.analysis",
@@ -32,9 +32,9 @@ if TYPE_CHECKING:
     from sdtlab.lineups.data import LineupData as LineupData
     from sdtlab.lineups.fitting.analysis import fit as _fit
     from sdtlab.lineups.guilt.analysis import ppg as _ppg
-    from sdtlab.lineups.measures.comparison import compare as _compare
     from sdtlab.lineups.measures.description import describe as _describe
-    from sdtlab.lineups.measures.mock_witnesses import fairness as fairness
+    from sdtlab.lineups.measures.differences.analysis import compare as _compare
+    from sdtlab.lineups.mock_witnesses.analysis import fairness as fairness
     from sdtlab.lineups.planning.analysis import power as _power
     from sdtlab.lineups.reading.reader import example as example
     from sdtlab.lineups.reading.reader import read as read

@@ -151,15 +151,15 @@ def _range_labels(values: Floats, cuts: Floats, name: Callable[[float], str]) ->
 def _three_point_scales(rows: pd.DataFrame) -> tuple[tuple[float, float], ...]:
     """The least end and the span of each scale like 1, 2, 3, or like 0, 50, 100 and 0, 0.5, 1."""
     shares, (least, span) = sureness(rows), _scale(rows)
-    rated, found = ~np.isnan(shares), []
+    rated, scales = ~np.isnan(shares), []
     for start in np.unique(least[rated]).tolist():
         for width in np.unique(span[rated & (least == start)]).tolist():
             used = set(np.unique(shares[rated & (least == start) & (span == width)]).tolist())
             # A 1-to-5 scale still offers five levels when only 1, 3 and 5 were used.
             offers_more = abs(width) in range(3, 11)
             if (abs(width) == 2 and used <= {0, 0.5, 1}) or (used == {0, 0.5, 1} and not offers_more):
-                found.append((start, width))
-    return tuple(found)
+                scales.append((start, width))
+    return tuple(scales)
 
 
 def _place_in_first(rows: pd.DataFrame) -> Integers:

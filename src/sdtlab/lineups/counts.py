@@ -204,10 +204,10 @@ class _Rows(NamedTuple):
             position = np.nan_to_num(rows["position"].to_numpy(dtype=float)).astype(np.int64)
         keys = (size, _designated(rows, size, target), position * by_position)
         ranges = (size.max() + 1, 2, size.max() + 1)
-        found, stratum = np.unique(np.ravel_multi_index(keys, ranges), return_inverse=True)
+        occupied, stratum = np.unique(np.ravel_multi_index(keys, ranges), return_inverse=True)
         strata = tuple(
             Stratum(int(n), bool(designated), int(place))
-            for n, designated, place in zip(*np.unravel_index(found, ranges), strict=True)
+            for n, designated, place in zip(*np.unravel_index(occupied, ranges), strict=True)
         )
         return cls(strata, stratum, target, response, position, rows["count"].to_numpy(dtype=float))
 

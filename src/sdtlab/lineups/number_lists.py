@@ -12,11 +12,11 @@ from sdtlab.numerics.compiler import Floats
 def numbers(option: str, values: ArrayLike, low: float = -1e6, high: float = math.inf) -> Floats:
     """One or more numbers, each from ``low`` to ``high``."""
     try:
-        found = np.array(values, dtype=float, ndmin=1)
+        array = np.array(values, dtype=float, ndmin=1)
     except (TypeError, ValueError):
-        found = np.empty(0)
-    if found.ndim != 1 or not len(found) or not np.isfinite(found).all():
+        array = np.empty(0)
+    if array.ndim != 1 or not len(array) or not np.isfinite(array).all():
         raise InputError(f"{flag(option)} cannot be {values!r}. Give one or more numbers.", option)
-    for value in found.tolist():
+    for value in array.tolist():
         check_range(option, value, low, high)
-    return found
+    return array

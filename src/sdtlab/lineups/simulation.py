@@ -25,7 +25,8 @@ SHARED_SD = 0.5
 _SIGNALS = {"mu": 2.0, "sigma": 1.0, "innocent_mu": 0.0, "innocent_sigma": 1.0}
 _CRITERIA = (1.5, 2.0, 2.5)
 _THRESHOLDS = {"dp": 0.4, "da": 0.1, "b": 0.0, "g": 0.5}
-_MOST_LINEUPS, _AT_ONCE = 10_000_000, 100_000
+_MOST_LINEUPS = 10_000_000
+_AT_ONCE = 100_000
 
 
 def simulate(
@@ -85,9 +86,11 @@ def simulate(
     check_count("lineups", lineups, 1, _MOST_LINEUPS)
     check_count("size", size, 1, LARGEST_SIZE)
     check_range("base_rate", base_rate, 0, 1)
-    chosen, rng = find_rule(rule), np.random.default_rng(seed)
+    chosen = find_rule(rule)
+    rng = np.random.default_rng(seed)
     signals = {"mu": mu, "sigma": sigma, "innocent_mu": innocent_mu, "innocent_sigma": innocent_sigma}
-    thresholds, why = {"dp": dp, "da": da, "b": b, "g": g}, f"to the {rule} rule"
+    thresholds = {"dp": dp, "da": da, "b": b, "g": g}
+    why = f"to the {rule} rule"
     if not chosen.uses_positions:
         refuse_unused(why, positions=positions)
     if not chosen.shares_variance:

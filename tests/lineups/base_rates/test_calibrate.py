@@ -85,7 +85,7 @@ def test_no_case_is_scored_with_its_own_papers(corpus):
     assert pd.Series([case.kind for case in found]).value_counts().tolist() == [100, 23, 3, 3]
     for case in found:
         own = {name.split(",")[0].split("_")[0] for name in case.label.split(" + ")}
-        assert set(case.laboratory.conditions["paper"]) == set(shipped().conditions["paper"]) - own
+        assert set(case.empirical_prior.conditions["paper"]) == set(shipped().conditions["paper"]) - own
 
 
 def test_the_shipped_prior_and_its_accuracy_are_what_the_corpus_gives(corpus):

@@ -34,7 +34,7 @@ def weighted_quantiles(values, weights):
 
 @pytest.mark.parametrize("counts", [POLICE, [85, 45, 25, 290, 110, 40, 405], [30, 45, 160, 60, 65, 95, 40]])
 def test_the_approximation_matches_importance_sampling(counts):
-    data, prior = field(counts), shipped().prior(3, None)
+    data, prior = field(counts), shipped().for_bins(3, None)
     estimator = Calibrated(Records.of(count(data)), shipped())
     rough = estimator.posterior(estimator.records.counts.cells[None]).draws(1000)[0]
     proposal = multivariate_t(rough.mean(axis=0), np.cov(rough.T), df=4, seed=0)
@@ -55,7 +55,7 @@ def test_the_approximation_matches_importance_sampling(counts):
 
 
 def test_intervals_cover_what_the_prior_generates():
-    rng, prior, n = np.random.default_rng(0), shipped().prior(3, (0.65, 0.85)), 800
+    rng, prior, n = np.random.default_rng(0), shipped().for_bins(3, (0.65, 0.85)), 800
     roots = np.linalg.cholesky(np.linalg.inv(prior.precisions))[rng.choice(2, n, p=prior.weights)]
     others = prior.mean + (roots @ rng.standard_normal((n, 6, 1)))[..., 0]
     theta = np.column_stack([rng.random(n), others])

@@ -6,7 +6,7 @@ import pytest
 
 from sdtlab import lineups
 from sdtlab.inference.bayes.implied import TermOptions
-from sdtlab.lineups.base_rates.audit import Audit, Plan
+from sdtlab.lineups.base_rates.audit import Audit, BaseRateOptions
 from sdtlab.lineups.base_rates.bias import Bias
 from sdtlab.lineups.base_rates.pooled.model import DepartmentsModel
 from sdtlab.lineups.base_rates.prior import shipped
@@ -98,11 +98,11 @@ def test_completed_cells_sum_to_one_and_keep_the_trials(awkward):
 def departments(awkward):
     bins = choose_bins(awkward, paper_bins)
     counts = count(awkward, bins)
-    plan = Plan(
-        method="calibrated", level=0.9, bias=Bias("bias", 0.3), laboratory=shipped(), shapes=(1.0, 1.0),
+    options = BaseRateOptions(
+        method="calibrated", level=0.9, bias=Bias("bias", 0.3), empirical_prior=shipped(), shapes=(1.0, 1.0),
         rule="max", objective="g2", bootstrap=None, run={},
     )  # fmt: skip
-    return DepartmentsModel(awkward, bins, Audit(counts, Records.of(counts), plan), "participant", [])
+    return DepartmentsModel(awkward, bins, Audit(counts, Records.of(counts), options), "participant", [])
 
 
 def department_eta(model, misfit):

@@ -5,7 +5,7 @@ from lineups.measures.tallies import ABSENT, PRESENT, area, frame, people, read,
 from scipy import stats
 
 from sdtlab import InputError, lineups
-from sdtlab.lineups.measures.meta_analysis import random_effects
+from sdtlab.lineups.measures.differences.meta_analysis import random_effects
 from sdtlab.lineups.measures.p_values import holm
 
 WEAK = [[35, 40, 40], [35, 25, 15], [50, 35, 25]]

@@ -8,7 +8,7 @@ from sdtlab.files import PathLike
 from sdtlab.inference.design.formulas import formula_list
 from sdtlab.inference.parallel import check_run
 from sdtlab.lineups.base_rates import text
-from sdtlab.lineups.base_rates.audit import Audit, Plan
+from sdtlab.lineups.base_rates.audit import Audit, BaseRateOptions
 from sdtlab.lineups.base_rates.bias import Bias
 from sdtlab.lineups.base_rates.calibrated.estimator import UNIFORM
 from sdtlab.lineups.base_rates.estimators import check_method
@@ -76,8 +76,8 @@ def base_rate(
     Examples
     --------
     >>> from sdtlab import lineups
-    >>> found = base_rate(lineups.example("police"), method="classic").estimates["base_rate"]
-    >>> round(found.estimate, 3), round(found.lower, 3), round(found.upper, 3)
+    >>> rate = base_rate(lineups.example("police"), method="classic").estimates["base_rate"]
+    >>> round(rate.estimate, 3), round(rate.lower, 3), round(rate.upper, 3)
     (0.36, 0.266, 0.491)
     """
     rule, objective = check_method(method, rule, objective)
@@ -97,15 +97,15 @@ def base_rate(
     if bootstrap is not None:
         check_count("bootstrap", bootstrap, 20, 1_000_000)
     biases = {"bias": bias, "mock_share": mock_share, "absent_share": absent_share}
-    plan = Plan(
-        method=method, level=level, bias=Bias.stated(**biases), laboratory=read_prior(calibration),
+    options = BaseRateOptions(
+        method=method, level=level, bias=Bias.stated(**biases), empirical_prior=read_prior(calibration),
         shapes=_shapes(base_rate_prior), rule=rule or "max", objective=objective or "g2", bootstrap=bootstrap,
         run={"seed": seed, "jobs": jobs},
     )  # fmt: skip
     settings = {
         "method": method,
         **biases,
-        "base_rate_prior": None if base_rate_prior is None else list(plan.shapes),
+        "base_rate_prior": None if base_rate_prior is None else list(options.shapes),
         "calibration": None if calibration is None else str(calibration),
         "rule": rule,
         "objective": objective,
@@ -118,9 +118,9 @@ def base_rate(
     if pool is not None:
         from sdtlab.lineups.base_rates.pooled.analysis import Sampler, pool_base_rates  # slow to import
 
-        found = pool_base_rates(data, plan, by, pool, formulas, Sampler(chains, draws, seed, jobs))
-        return replace(found, settings=settings)
-    groups = _groups(data, by, plan)
+        result = pool_base_rates(data, options, by, pool, formulas, Sampler(chains, draws, seed, jobs))
+        return replace(result, settings=settings)
+    groups = _groups(data, by, options)
     meanings = {
         name: meaning for name, meaning in text.MEANINGS.items() if any(name in g.estimates for g in groups)
     }
@@ -131,8 +131,8 @@ def base_rate(
         settings=settings,
         seed=seed,
         sources=[data.record(by, choose_bins(data, paper_bins))],
-        assumptions=text.assumptions(plan),
-        methods=text.methods(plan),
+        assumptions=text.assumptions(options),
+        methods=text.methods(options),
         references=[COHEN, WIXTED_2016],
         meanings=meanings,
         caution=text.CAUTION,
@@ -151,19 +151,20 @@ def _shapes(given: Sequence[float] | None) -> tuple[float, float]:
     return float(given[0]), float(given[1])
 
 
-def _groups(data: LineupData, by: By, plan: Plan) -> list[GroupResult]:
-    bins, groups = choose_bins(data, paper_bins), []
+def _groups(data: LineupData, by: By, options: BaseRateOptions) -> list[GroupResult]:
+    bins = choose_bins(data, paper_bins)
+    groups = []
     for group, read in data.groups(by):
-        part = usable_rows(read, plan.least_size)
-        groups.append(_group(group, Audit.of(part, bins, plan), text.set_aside(read, part)))
+        part = usable_rows(read, options.least_size)
+        groups.append(_group(group, Audit.of(part, bins, options), text.set_aside(read, part)))
     return groups
 
 
 def _group(group: dict[str, str], audit: Audit, warnings: list[str]) -> GroupResult:
-    if reason := audit.records.too_small(audit.plan.least_size) or text.obstacle(audit):
+    if reason := text.why_too_small(audit.records, audit.options.least_size) or text.why_no_estimate(audit):
         return text.no_estimate(group, audit, reason)
     tables = audit.tables()
-    if (accuracy := audit.plan.laboratory.accuracy) is not None:
+    if (accuracy := audit.options.empirical_prior.accuracy) is not None:
         title = "Measured error on laboratory experiments left out of the prior (90% intervals)"
         tables["accuracy"] = Table(title, accuracy.drop(columns=["slope", "PPG error within set"]))
     return GroupResult(
@@ -174,5 +175,5 @@ def _group(group: dict[str, str], audit: Audit, warnings: list[str]) -> GroupRes
         fit=audit.fit,
         diagnostics=audit.main.diagnostics,
         tables=tables,
-        warnings=text.doubts(audit) + warnings,
+        warnings=text.warnings(audit) + warnings,
     )

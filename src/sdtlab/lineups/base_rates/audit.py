@@ -1,6 +1,6 @@
 """One group's base rate: both estimators, the checks on them, and the tables that show it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -10,11 +10,11 @@ import pandas as pd
 from sdtlab.inference.clustering import design_effect
 from sdtlab.inference.goodness import goodness_of_fit
 from sdtlab.inference.rates import ratio
-from sdtlab.lineups.base_rates.bias import Bias, suspect_share
-from sdtlab.lineups.base_rates.calibrated.estimator import Calibrated
+from sdtlab.lineups.base_rates.bias import FAIR_LINEUPS, Bias, suspect_share
+from sdtlab.lineups.base_rates.calibrated.estimator import UNIFORM, Calibrated
 from sdtlab.lineups.base_rates.classic import PROFILE_GRID, Classic
 from sdtlab.lineups.base_rates.intervals import Findings, calibrated_findings, classic_findings
-from sdtlab.lineups.base_rates.prior import Laboratory
+from sdtlab.lineups.base_rates.prior import EmpiricalPrior
 from sdtlab.lineups.base_rates.records import (
     ANY_FILLER,
     ANY_SUSPECT,
@@ -39,23 +39,23 @@ _FURTHER_BIAS = 0.25  # so that the table always goes beyond what was stated
 
 
 @dataclass(frozen=True, kw_only=True)
-class Plan:
+class BaseRateOptions:
     """The user's choices, checked. ``run`` holds the bootstrap's seed and jobs."""
 
     method: str
     level: float
-    bias: Bias
-    laboratory: Laboratory
-    shapes: tuple[float, float]
-    rule: str
-    objective: str
-    bootstrap: int | None
-    run: dict[str, Any]
+    empirical_prior: EmpiricalPrior
+    bias: Bias = FAIR_LINEUPS
+    shapes: tuple[float, float] = UNIFORM
+    rule: str = "max"
+    objective: str = "g2"
+    bootstrap: int | None = None
+    run: dict[str, Any] = field(default_factory=dict)
 
     @property
     def least_size(self) -> int:
         """The fewest members of a lineup that the method estimates from."""
-        return 1 if self.method == "classic" else self.laboratory.least_size
+        return 1 if self.method == "classic" else self.empirical_prior.least_size
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,20 +67,21 @@ class Audit:
 
     counts: Counts
     records: Records
-    plan: Plan
+    options: BaseRateOptions
     design_effect: float = 1.0
 
     @classmethod
-    def of(cls, data: LineupData, bins: Bins, plan: Plan) -> Self:
+    def of(cls, data: LineupData, bins: Bins, options: BaseRateOptions) -> Self:
         """The audit of one group's lineups, counted in these bins."""
         counts = count(data, bins)
         inflation = 1.0
         if is_repeated(data):
             by_person = as_responses(count_by_participant(data, bins))
-            inflation, each = design_effect(by_person), by_person.sum(axis=(1, 2, 3))
+            inflation = design_effect(by_person)
+            each = by_person.sum(axis=(1, 2, 3))
             if np.median(each[each > 0]) >= _MANY_LINEUPS:
-                plan = replace(plan, laboratory=replace(plan.laboratory, is_remote=True))
-        return cls(counts, Records.of(counts, scale_cuts(data, bins)), plan, inflation)
+                options = replace(options, empirical_prior=replace(options.empirical_prior, is_remote=True))
+        return cls(counts, Records.of(counts, scale_cuts(data, bins)), options, inflation)
 
     @cached_property
     def effective(self) -> Records:
@@ -94,42 +95,45 @@ class Audit:
 
     @cached_property
     def _classic_versions(self) -> list[tuple[Classic, Floats]]:
-        return self._classic_at(self.innocent_mu if self.plan.method == "classic" else 0.0).versions()
+        return self._classic_at(self.innocent_mu if self.options.method == "classic" else 0.0).versions()
 
     @cached_property
     def calibrated(self) -> Calibrated:
         """The calibrated estimator."""
-        return Calibrated(self.effective, self.plan.laboratory, self.plan.bias, self.plan.shapes)
+        return Calibrated(
+            self.effective, self.options.empirical_prior, self.options.bias, self.options.shapes
+        )
 
     @cached_property
     def innocent_mu(self) -> float:
         """The stated bias as μ_i."""
-        if self.plan.method == "calibrated":
+        if self.options.method == "calibrated":
             return float(self.calibrated.innocent_means(self.effective.counts.cells[None])[0])
 
         def criteria() -> Floats:
             return np.array([[self._classic_at(0.0).fit.parameters["c1"]]])
 
-        return float(self.plan.bias.mean(self.records.sizes, self.records.lineups, criteria)[0])
+        return float(self.options.bias.mean(self.records.sizes, self.records.lineups, criteria)[0])
 
     @cached_property
     def findings(self) -> dict[str, Findings]:
         """By method, the chosen one first. A method that finds no base rate is absent."""
-        plan, found = self.plan, {}
-        if plan.method == "calibrated":
-            calibrated = calibrated_findings(self.calibrated, self.innocent_mu, plan.level)
+        options = self.options
+        by_method = {}
+        if options.method == "calibrated":
+            calibrated = calibrated_findings(self.calibrated, self.innocent_mu, options.level)
             if calibrated.diagnostics["converged"]:
-                found["calibrated"] = calibrated
+                by_method["calibrated"] = calibrated
         if self.classic.identified:
-            found["classic"] = classic_findings(
-                self._classic_versions, plan.level, plan.bootstrap, **plan.run
+            by_method["classic"] = classic_findings(
+                self._classic_versions, options.level, options.bootstrap, **options.run
             )
-        return found
+        return by_method
 
     @property
     def main(self) -> Findings:
         """The chosen method's findings."""
-        return self.findings[self.plan.method]
+        return self.findings[self.options.method]
 
     @property
     def surest(self) -> int:
@@ -139,11 +143,12 @@ class Audit:
     @cached_property
     def estimates(self) -> dict[str, Estimate]:
         """The chosen method's estimates, with the classic and the true values beside the first two."""
-        base_rates, guilt = {}, {}
-        for method, found in self.findings.items():
-            prefix = "" if method == self.plan.method else f"{method}_"
-            base_rates[f"{prefix}base_rate"] = found.estimates["base_rate"]
-            guilt[f"{prefix}ppg"] = found.guilt_after(ANY_SUSPECT)
+        base_rates = {}
+        guilt = {}
+        for method, findings in self.findings.items():
+            prefix = "" if method == self.options.method else f"{method}_"
+            base_rates[f"{prefix}base_rate"] = findings.estimates["base_rate"]
+            guilt[f"{prefix}ppg"] = findings.guilt_after(ANY_SUSPECT)
         if self.counts.guilt_known:
             base_rates["true_base_rate"] = Estimate(
                 float(self.counts.trials[:, PRESENT].sum() / self.counts.trials.sum())
@@ -160,38 +165,42 @@ class Audit:
         if fit.objective == "cohen2020":
             statistics["objective"] = fit.value
         if self.counts.guilt_known and fit.objective != "chi2":
-            rise = (
+            statistic = (
                 self.classic.profile(np.array([self.estimates["true_base_rate"].estimate])).value[0]
                 - fit.value
             )
-            statistics["likelihood_ratio_best_to_true"] = float(np.exp(np.clip(rise / 2, 0, 700)))
+            statistics["likelihood_ratio_best_to_true"] = float(np.exp(np.clip(statistic / 2, 0, 700)))
         return statistics
 
     @cached_property
     def sensitivity(self) -> pd.DataFrame:
         """The chosen method's answer, were the innocent suspect to stand out by each plausible amount."""
         own = [self.innocent_mu, max(self.innocent_mu + _FURTHER_BIAS, PLAUSIBLE_BIASES[-1])]
-        biases, cells = np.unique([*PLAUSIBLE_BIASES, *own]), self.effective.counts.cells[None]
-        if self.plan.method == "calibrated":
-            found = self.calibrated.estimate(np.repeat(cells, len(biases), axis=0), self.plan.level, biases)
+        biases = np.unique([*PLAUSIBLE_BIASES, *own])
+        cells = self.effective.counts.cells[None]
+        if self.options.method == "calibrated":
+            estimates = self.calibrated.estimate(
+                np.repeat(cells, len(biases), axis=0), self.options.level, biases
+            )
         else:
-            each = [self._classic_at(bias).estimate(cells, self.plan.level) for bias in biases.tolist()]
-            found = Estimates(*map(np.concatenate, zip(*each, strict=True)))
-        stated, main = biases == self.innocent_mu, self.main.estimates["base_rate"]
+            each = [self._classic_at(bias).estimate(cells, self.options.level) for bias in biases.tolist()]
+            estimates = Estimates(*map(np.concatenate, zip(*each, strict=True)))
+        stated = biases == self.innocent_mu
+        main = self.main.estimates["base_rate"]
         # That row is the main answer, so it must not differ from it in the last digit.
-        found.base_rate[stated], found.lower[stated], found.upper[stated] = (
+        estimates.base_rate[stated], estimates.lower[stated], estimates.upper[stated] = (
             main.estimate,
             main.lower,
             main.upper,
         )
-        found.ppg[stated] = self.main.ppg[0, 0]
+        estimates.ppg[stated] = self.main.ppg[0, 0]
         size = self.records.commonest_size
         shares = {
             "mock share": suspect_share(biases, size),
-            "absent share": suspect_share(biases, size, found.c1),
+            "absent share": suspect_share(biases, size, estimates.c1),
         }
-        answers = {"base rate": found.base_rate, "lower": found.lower, "upper": found.upper}
-        guilt = {"PPG": found.ppg[:, ANY_SUSPECT], "PPG if surest": found.ppg[:, self.surest]}
+        answers = {"base rate": estimates.base_rate, "lower": estimates.lower, "upper": estimates.upper}
+        guilt = {"PPG": estimates.ppg[:, ANY_SUSPECT], "PPG if surest": estimates.ppg[:, self.surest]}
         return pd.DataFrame({"bias": biases} | shares | answers | guilt)
 
     def tables(self) -> dict[str, Table]:
@@ -210,7 +219,7 @@ class Audit:
         return Table("The classic model's best fit at each base rate", profile, shown=False)
 
     def _classic_at(self, innocent_mu: float) -> Classic:
-        return Classic(self.effective, self.plan.rule, self.plan.objective, innocent_mu)
+        return Classic(self.effective, self.options.rule, self.options.objective, innocent_mu)
 
     @cached_property
     def _true_ppg(self) -> Floats:
@@ -224,11 +233,12 @@ class Audit:
 
     def _guilt(self) -> pd.DataFrame:
         columns = dict(zip(("PPG", "lower", "upper"), self.main.ppg[0], strict=True))
-        if self.plan.method != "classic" and "classic" in self.findings:
+        if self.options.method != "classic" and "classic" in self.findings:
             columns["classic"] = self.findings["classic"].ppg[0, 0]
         if self.counts.guilt_known:
             columns["true"] = self._true_ppg
-        falling, bins = np.arange(self.surest, -1, -1), self.surest + 1
+        falling = np.arange(self.surest, -1, -1)
+        bins = self.surest + 1
         return self._labelled(columns, [ANY_SUSPECT, *falling, ANY_FILLER, *(bins + falling), 2 * bins])
 
     def _guilt_by_size(self) -> pd.DataFrame:

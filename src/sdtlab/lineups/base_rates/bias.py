@@ -20,7 +20,9 @@ _FARTHEST_SIGNAL = 9.0
 
 def suspect_share(bias: ArrayLike, size: ArrayLike, criterion: ArrayLike = FORCED_CHOICE) -> Floats:
     """S(c)/A(c): the innocent suspect's share of picks, when the suspect's mean is ``bias``."""
-    mean, fillers, c = np.asarray(bias, dtype=float), np.subtract(size, 1), np.asarray(criterion, dtype=float)
+    mean = np.asarray(bias, dtype=float)
+    fillers = np.subtract(size, 1)
+    c = np.asarray(criterion, dtype=float)
     half = (_FARTHEST_SIGNAL - c) / 2
     x = c[..., None] + half[..., None] * (_NODES + 1)
     density = np.exp(-0.5 * (x - mean[..., None]) ** 2 - LOG_ROOT_TWO_PI)
@@ -88,7 +90,9 @@ FAIR_LINEUPS = Bias()
 
 def _solve(rising: Callable[[Floats], Floats], low: float, high: float) -> Floats:
     """Where a rising function crosses zero, by bisection on all of its elements at once."""
-    x, step = np.array((low + high) / 2), (high - low) / 4
+    x = np.array((low + high) / 2)
+    step = (high - low) / 4
     while step > 1e-5:
-        x, step = x - step * np.sign(rising(x)), step / 2
+        x = x - step * np.sign(rising(x))
+        step = step / 2
     return x

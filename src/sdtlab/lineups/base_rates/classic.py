@@ -23,7 +23,7 @@ PROFILE_GRID = np.arange(1, 100) / 100
 _WAYPOINTS = np.array([0.01, 0.04, *np.arange(1, 10) / 10, 0.99])  # searched from every start
 _HALVINGS = 10
 _FLAT_PROFILE = 0.01
-_PLAUSIBLE_RISE = 3.84  # in G², the 95th percentile of χ² on 1 df
+_CRITICAL_RATIO = 3.84  # of the likelihood-ratio statistic, the 95th percentile of χ² on 1 df
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,19 +61,22 @@ class Classic:
         return [(each[k], recording.mixes[k]) for k in dict.fromkeys([chosen, *np.flatnonzero(plausible)])]
 
     def _estimate(self, cells: Floats, level: float | None) -> tuple[Estimates, Floats]:
-        tables, lineups = self.built.gather(cells), cells.sum(axis=(2, 3, 4))
+        tables = self.built.gather(cells)
+        lineups = cells.sum(axis=(2, 3, 4))
         fits = fit_tables(self.built, tables, self.objective)
         lower = upper = np.full(len(tables), np.nan)
         if level is not None and self.has_likelihood:
             lower, upper = (self._limits(tables, fits, end, level) for end in (0.0, 1.0))
         guilty, innocent = self.responses.rates(fits.theta, lineups)
-        p, values = fits.theta[:, :1], self.built.values(fits.theta)
-        ppg, predicted = probability_of_guilt(p, guilty, innocent), p * guilty + (1 - p) * innocent
+        p = fits.theta[:, :1]
+        values = self.built.values(fits.theta)
+        ppg = probability_of_guilt(p, guilty, innocent)
+        predicted = p * guilty + (1 - p) * innocent
         return Estimates(p[:, 0], lower, upper, ppg, predicted, values["mu"], values["c1"]), fits.value
 
     @property
     def has_likelihood(self) -> bool:
-        """Whether a rise in the objective can bound an interval."""
+        """Whether the objective is a deviance, so that it can bound an interval."""
         return self.objective != "cohen2020"
 
     @cached_property
@@ -94,7 +97,7 @@ class Classic:
 
     @cached_property
     def starts(self) -> Floats:
-        """Starts in each valley that the likelihood may have."""
+        """Starts near each local optimum that the likelihood may have."""
         return starting_values(self.built)[0]
 
     def profile(self, base_rates: Floats) -> Fits:
@@ -115,23 +118,28 @@ class Classic:
     @property
     def identified(self) -> bool:
         """Whether some base rates fit the records better than others, and one fits best."""
-        on_ridge = not self.fit.identifies(np.eye(len(self.fit.theta))[:1])[0]
-        return self.fit.converged and not on_ridge and bool(self.curve.max() - self.fit.value > _FLAT_PROFILE)
+        unidentified = not self.fit.identifies(np.eye(len(self.fit.theta))[:1])[0]
+        return (
+            self.fit.converged
+            and not unidentified
+            and bool(self.curve.max() - self.fit.value > _FLAT_PROFILE)
+        )
 
     def ppg_limits(self, lower: float, upper: float, level: float, mixes: Floats) -> Floats:
         """The least and the most PPG within the likelihood's limit, by mix of sizes, limit and response.
 
-        Each base rate in its interval uses up part of the permitted rise. The other parameters spend the
-        rest on moving log(H/F), which is nearly linear in them.
+        Each base rate in its interval uses up part of the critical deviance. The other parameters spend
+        the rest on moving log(H/F), which is nearly linear in them.
         """
         base_rates = lower + (upper - lower) * np.sin(np.linspace(0, np.pi / 2, 25)) ** 2
-        fits, model = self.profile(base_rates), self.built.model
+        fits = self.profile(base_rates)
+        model = self.built.model
         spare = np.maximum(critical_z(level) ** 2 - (fits.value - self.fit.value), 0)
-        log_ratio, slopes = self.responses.log_diagnosticity(fits.theta, mixes[:, None])
+        log_ratio, gradient = self.responses.log_diagnosticity(fits.theta, mixes[:, None])
         free = model.free[1:]
         precision = information(model, fits.theta, model.totals(self.fit.counts))[:, free][:, :, free]
-        slopes = slopes[:, :, 1:][:, :, free]
-        variance = (slopes * np.linalg.solve(precision + 1e-4 * np.eye(free.sum()), slopes)).sum(axis=2)
+        gradient = gradient[:, :, 1:][:, :, free]
+        variance = (gradient * np.linalg.solve(precision + 1e-4 * np.eye(free.sum()), gradient)).sum(axis=2)
         reach = np.sqrt(spare[:, None] * np.maximum(variance, 0))
         ratios = np.exp(np.clip([log_ratio - reach, log_ratio + reach], -30, 30))
         least, most = probability_of_guilt(base_rates[:, None], ratios, 1)
@@ -169,5 +177,5 @@ def _plausible(deviance: Floats) -> tuple[np.ndarray, Integers]:
 
     That is the first, missing at random, unless the records reject it.
     """
-    plausible = deviance <= deviance.min(axis=-1, keepdims=True) + _PLAUSIBLE_RISE
+    plausible = deviance <= deviance.min(axis=-1, keepdims=True) + _CRITICAL_RATIO
     return plausible, np.where(plausible[..., 0], 0, deviance.argmin(axis=-1))[()]

@@ -8,7 +8,7 @@ from sdtlab.inference.objectives import OBJECTIVES
 from sdtlab.lineups.base_rates.bias import FAIR_LINEUPS, Bias
 from sdtlab.lineups.base_rates.calibrated.estimator import Calibrated
 from sdtlab.lineups.base_rates.classic import Classic
-from sdtlab.lineups.base_rates.prior import Laboratory, shipped
+from sdtlab.lineups.base_rates.prior import EmpiricalPrior, shipped
 from sdtlab.lineups.base_rates.records import Cuts, Estimates, Records, as_cells
 from sdtlab.lineups.bins import PAPER_EDGES
 from sdtlab.lineups.rules.catalogue import SIGNAL_RULES
@@ -25,7 +25,7 @@ def estimate_many(
     rule: str = "max",
     objective: str = "g2",
     cuts: Cuts = PAPER_EDGES,
-    laboratory: Laboratory | None = None,
+    empirical_prior: EmpiricalPrior | None = None,
     bias: Bias = FAIR_LINEUPS,
 ) -> Estimates:
     """Estimate the base rate and PPG from each of many tables of unknown guilt.
@@ -39,7 +39,7 @@ def estimate_many(
         Coverage of the base rate's intervals; without it, none are found.
     rule, objective
         For the classic method.
-    cuts, laboratory, bias
+    cuts, empirical_prior, bias
         For the calibrated method: the shares of the confidence scale at which the bins meet (None if
         unknown), what was learned (by default what is shipped), and the lineups' bias.
 
@@ -54,7 +54,7 @@ def estimate_many(
     records = Records.like(counts, sizes, cuts)
     if method == "classic":
         return Classic(records, rule, objective).estimate(as_cells(counts), level)
-    return Calibrated(records, laboratory or shipped(), bias).estimate(as_cells(counts), level)
+    return Calibrated(records, empirical_prior or shipped(), bias).estimate(as_cells(counts), level)
 
 
 def check_method(method: str, rule: str | None, objective: str | None) -> tuple[str | None, str | None]:
@@ -63,7 +63,8 @@ def check_method(method: str, rule: str | None, objective: str | None) -> tuple[
     if method != "classic":
         refuse_unused("without --method classic", rule=rule, objective=objective)
         return None, None
-    rule, objective = "max" if rule is None else rule, "g2" if objective is None else objective
+    rule = "max" if rule is None else rule
+    objective = "g2" if objective is None else objective
     check_choice("rule", rule, SIGNAL_RULES)
     check_choice("objective", objective, OBJECTIVES)
     return rule, objective

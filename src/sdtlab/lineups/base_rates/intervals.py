@@ -68,7 +68,10 @@ def _classic_version(
     classic: Classic, recorded: Floats, level: float, bootstrap: int | None, **run: Any
 ) -> Findings:
     """Profile intervals, or else percentiles of ``bootstrap`` resamples; ``run`` has their seed and jobs."""
-    built, fit, responses, mixes = classic.built, classic.fit, classic.responses, _mixes(classic.records)
+    built = classic.built
+    fit = classic.fit
+    responses = classic.responses
+    mixes = _mixes(classic.records)
     limits = np.full((2, len(built.quantities)), np.nan)
     ppg_limits = [np.full((2, len(classic.records.responses)), np.nan)] * len(mixes)
     diagnostics: dict[str, Any] = {}
@@ -94,9 +97,12 @@ def _classic_version(
 
 def calibrated_findings(calibrated: Calibrated, innocent_mu: float, level: float) -> Findings:
     """Posterior medians with equal-tailed intervals, and how far the records moved the prior."""
-    records, responses = calibrated.records, calibrated.responses
-    found = calibrated.posterior(records.counts.cells[None], np.array([innocent_mu]))
-    shares, (masses,), (draws,) = [0.5, (1 - level) / 2, (1 + level) / 2], found.masses, found.draws(_DRAWS)
+    records = calibrated.records
+    responses = calibrated.responses
+    posterior = calibrated.posterior(records.counts.cells[None], np.array([innocent_mu]))
+    shares = [0.5, (1 - level) / 2, (1 + level) / 2]
+    (masses,) = posterior.masses
+    (draws,) = posterior.draws(_DRAWS)
     prior_masses = slice_masses(np.zeros((1, 1)), calibrated.shapes)[0]
     (median, lower, upper), before = quantiles(np.array([masses, prior_masses]), shares).tolist()
     mean = float(masses @ MIDDLES)
@@ -114,9 +120,9 @@ def calibrated_findings(calibrated: Calibrated, innocent_mu: float, level: float
     df = calibrated.model.df + len(calibrated.model.names) - 1
     diagnostics = {
         "prior_interval_narrowed_by": float(1 - (upper - lower) / (before[2] - before[1])),
-        "agreement_with_laboratory_p": chi2_tail(float(found.least_misfit()[0, LEARNED]), df),
-        "weight_of_broad_prior": float(found.shares[0, :, BROAD].sum()),
-        "converged": bool(found.converged[0]),
+        "agreement_with_laboratory_p": chi2_tail(float(posterior.least_misfit()[0, LEARNED]), df),
+        "weight_of_broad_prior": float(posterior.shares[0, :, BROAD].sum()),
+        "converged": bool(posterior.converged[0]),
     }
     density = {
         "base rate": MIDDLES,
@@ -128,6 +134,6 @@ def calibrated_findings(calibrated: Calibrated, innocent_mu: float, level: float
             "Density of the base rate", pd.DataFrame(density)[::2].reset_index(drop=True), shown=False
         )
     }
-    predicted = responses.predicted(found.mode_at(np.array([[median]]))[0, 0], records.lineups)
-    mix = np.tensordot(found.shares[0].sum(axis=1), Recording.of(records.counts.cells[None]).mixes, 1)
+    predicted = responses.predicted(posterior.mode_at(np.array([[median]]))[0, 0], records.lineups)
+    mix = np.tensordot(posterior.shares[0].sum(axis=1), Recording.of(records.counts.cells[None]).mixes, 1)
     return Findings(estimates, ppg, predicted, mix, diagnostics, tables)

@@ -32,7 +32,8 @@ class Recording(NamedTuple):
         for responses, prior in _PRIOR_WEAKER.items():
             affected = tuple(response for response in responses if partly_rated[response])
             priors[affected] = priors.get(affected, 0) + prior
-        mixes, weights = [chance], [priors.pop(())]
+        mixes = [chance]
+        weights = [priors.pop(())]
         for affected, prior in priors.items():
             for weaker in _WEAKER:
                 mixes.append(chance.copy())

@@ -27,7 +27,8 @@ SCORED_LEVEL = 0.9
 
 _USUAL_BIAS = 0.1  # counts as one more condition with a designated innocent suspect, as there may be none
 _VAGUE_LOG_GAP = -0.6, 1.0  # mean and SD, where bins cannot be placed on a scale
-_LEAST_GAP, _LEAST_SD = 0.02, 0.03
+_LEAST_GAP = 0.02
+_LEAST_SD = 0.03
 
 
 # Witnesses can be unlike those of any experiment, as when they pick far more readily. A normal prior would
@@ -48,7 +49,7 @@ class MixturePrior(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Laboratory:
+class EmpiricalPrior:
     """Fits of fair conditions with guilt known, one a row, and the accuracy that was measured with them.
 
     They are ``is_remote`` from records of another kind of task, for which the prior is almost wholly broad.
@@ -83,13 +84,14 @@ class Laboratory:
         """What would have been learned had these papers never been seen."""
         return type(self)(self.conditions[~self.conditions["paper"].isin(papers)])
 
-    def prior(self, bins: int, cuts: tuple[float, ...] | None) -> MixturePrior:
+    def for_bins(self, bins: int, cuts: tuple[float, ...] | None) -> MixturePrior:
         """The prior of μ_g, μ_i, log σ_g, c1 from its origin and the log gaps between criteria.
 
         ``cuts`` are the shares of the confidence scale at which the bins meet, if that is known.
         """
         size = bins + 3
-        mean, covariance = np.full(size, _VAGUE_LOG_GAP[0]), np.eye(size) * _VAGUE_LOG_GAP[1] ** 2
+        mean = np.full(size, _VAGUE_LOG_GAP[0])
+        covariance = np.eye(size) * _VAGUE_LOG_GAP[1] ** 2
         values = self._values(cuts or ())
         learned = np.delete(np.arange(values.shape[1] + 1), 1)
         mean[learned], covariance[np.ix_(learned, learned)] = self._moments(values)
@@ -118,7 +120,8 @@ class Laboratory:
         overstate correlations, which are shrunk as if by one uncorrelated row for each dimension.
         """
         _, paper, rows = np.unique(self.conditions["paper"], return_inverse=True, return_counts=True)
-        weights, (n, dimensions) = 1 / rows[paper], values.shape
+        weights = 1 / rows[paper]
+        (n, dimensions) = values.shape
         spread = np.cov(values.T, aweights=weights) * (1 + 1 / len(rows))
         variances = np.maximum(np.diag(spread), _LEAST_SD**2)
         covariance = spread * n / (n + dimensions)
@@ -133,12 +136,12 @@ def criteria_at(wanted: Floats | list[float], cuts: Floats, criteria: Floats) ->
 
 
 @cache
-def shipped() -> Laboratory:
+def shipped() -> EmpiricalPrior:
     """What sdtlab learned from published experiments."""
-    return Laboratory.of(load(SHIPPED))
+    return EmpiricalPrior.of(load(SHIPPED))
 
 
-def read_prior(path: PathLike | None) -> Laboratory:
+def read_prior(path: PathLike | None) -> EmpiricalPrior:
     """The saved result of ``lineups calibrate`` at this path, or else the shipped one."""
     if path is None:
         return shipped()
@@ -150,7 +153,7 @@ def read_prior(path: PathLike | None) -> Laboratory:
         )
     if not _is_whole(result):
         raise InputError(f"The prior in {path} is incomplete or has been altered. {remedy}", "calibration")
-    return Laboratory.of(result)
+    return EmpiricalPrior.of(result)
 
 
 def _is_whole(result: Result) -> bool:

@@ -15,7 +15,6 @@ Cuts = tuple[float, ...] | None
 # A table's last axis lists suspect IDs from least to most sure, filler picks likewise, and rejections.
 # Results by response add these two at the end.
 ANY_SUSPECT, ANY_FILLER = -2, -1
-_TOO_MANY_TO_MISS = 30  # responses among which a whole kind is not missing by chance
 
 
 class Estimates(NamedTuple):
@@ -46,7 +45,8 @@ class Records:
     @classmethod
     def of(cls, counts: Counts, cuts: Cuts = None) -> Self:
         """Hide guilt, and drop any bin in which nobody was picked."""
-        hidden, used = counts.hide_guilt(), counts.picks_by_bin() > 0
+        hidden = counts.hide_guilt()
+        used = counts.picks_by_bin() > 0
         sizes = sorted({stratum.size for stratum in hidden.strata})
         joins = np.equal.outer(sizes, [stratum.size for stratum in hidden.strata]).astype(float)
         cells, positions = (np.tensordot(joins, table, 1) for table in (hidden.cells, hidden.positions))
@@ -59,7 +59,8 @@ class Records:
     @classmethod
     def like(cls, tables: Floats, sizes: ArrayLike, cuts: Cuts = PAPER_EDGES) -> Self:
         """The mean of tables, indexed by table, size and response: a design for estimating them all."""
-        cells, members = as_cells(tables.mean(axis=0)), np.ravel(sizes).tolist()
+        cells = as_cells(tables.mean(axis=0))
+        members = np.ravel(sizes).tolist()
         labels = tuple(str(k + 1) for k in range(tables.shape[-1] // 2))
         positions = np.zeros((len(members), len(TARGETS), max(members) + 1))
         return cls(Counts(tuple(Stratum(size, True) for size in members), labels, cells, positions), cuts)
@@ -88,57 +89,6 @@ class Records:
         """The response and the confidence of each place in a result by response."""
         graded = [(response, label) for response in RESPONSES[:REJECT] for label in self.counts.labels]
         return [*graded, *((RESPONSES[response], "any") for response in (REJECT, SUSPECT, FILLER))]
-
-    @property
-    def obstacle(self) -> str | None:
-        """Why no base rate can be estimated from these records, if so."""
-        picks = self.counts.cells[:, UNKNOWN, :REJECT]
-        if (self.sizes == 1).all():
-            return (
-                "These are all showups. Without fillers, who are known to be innocent, nothing shows how "
-                "often witnesses pick an innocent person. Use records of lineups with fillers."
-            )
-        if not picks[self.sizes > 1].any():
-            return (
-                "No witness picked anybody from a lineup with fillers, so nothing tells guilty suspects from "
-                "innocent ones. Check --reject, or add more records."
-            )
-        if np.count_nonzero(picks[self.sizes > 1, :, :-1].sum(axis=(0, 1))) < 2:
-            return (
-                "Once binned, the picks have fewer than two levels of confidence, so few guilty suspects who "
-                "are well remembered look just like many who are poorly remembered. Name a confidence column "
-                "with --confidence, or choose --bins that divide the picks."
-            )
-        return self.omission
-
-    def too_small(self, least_size: int) -> str | None:
-        """Why these lineups are too small for an estimate, if so. Showups have a reason of their own."""
-        if not 1 < self.sizes.max() < least_size:
-            return None
-        return (
-            f"These lineups have fewer than {least_size} members, and the prior was learned from none so "
-            "small. In experiments with two or four, both methods missed the base rate by about 20 "
-            "percentage points. Check --size, or learn a prior from such lineups with lineups calibrate "
-            "--least-size."
-        )
-
-    @property
-    def omission(self) -> str | None:
-        """Records often leave out a kind of response, and the model would take its absence at face value."""
-        suspects, fillers, rejections = self.counts.cells[self.sizes > 1, UNKNOWN].sum(axis=(0, 2))
-        if suspects >= _TOO_MANY_TO_MISS and not fillers:
-            return (
-                f"There are {suspects:,.0f} suspect identifications and no filler pick, so filler picks seem "
-                "to have been left out or filed as rejections. Every identification would then look right. "
-                "Check --suspect and --reject, or recover the filler picks from the case files."
-            )
-        if suspects + fillers >= _TOO_MANY_TO_MISS and not rejections:
-            return (
-                f"All {suspects + fillers:,.0f} witnesses picked somebody, so rejections seem to have been "
-                "left out, or not allowed. The method needs them. Check --reject and --drop, or add the "
-                "lineups in which nobody was picked."
-            )
-        return None
 
 
 def usable_rows(data: LineupData, least_size: int) -> LineupData:
@@ -192,8 +142,10 @@ def scale_cuts(data: LineupData, bins: Bins) -> Cuts:
 
 def halfway_cuts(data: LineupData, bins: Bins) -> tuple[float, ...]:
     """Where each bin meets the one below: halfway between their nearest levels, as a share of the scale."""
-    rows, levels = data.rows[data.rows["count"] > 0], _levels(data)
-    shares, place = sureness(rows), bins.index(rows)
+    rows = data.rows[data.rows["count"] > 0]
+    levels = _levels(data)
+    shares = sureness(rows)
+    place = bins.index(rows)
     middles = np.concatenate([[0], (levels[:-1] + levels[1:]) / 2])
     lowest = [shares[(place >= k) & (place < len(bins))].min(initial=levels[-1]) for k in range(1, len(bins))]
     return tuple(middles[np.searchsorted(levels, lowest)].tolist())

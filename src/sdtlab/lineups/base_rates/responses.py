@@ -23,14 +23,16 @@ class Responses:
 
     def __init__(self, built: LineupModel, model: Model) -> None:
         (counts,) = built.conditions.values()
-        bins, self.model = len(counts.labels), model
+        bins = len(counts.labels)
+        self.model = model
         places = [cell.response * bins + cell.first for _, cell in built.cells]
         self._membership = with_totals(np.eye(2 * bins + 1)[places])
 
     def rates(self, theta: Floats, lineups: Floats) -> tuple[Floats, Floats]:
         """H and F by response, over sizes in the proportions of ``lineups``. Leading axes broadcast."""
         cells, jacobian = self.model.evaluate(theta)
-        difference, p = jacobian[..., 0, :], theta[..., :1]  # the cells are pH + (1-p)F
+        difference = jacobian[..., 0, :]  # the cells are pH + (1-p)F
+        p = theta[..., :1]
         guilty, innocent = cells + (1 - p) * difference, cells - p * difference
         guilty, innocent = np.maximum([guilty, innocent], LEAST_PROBABILITY)
         return self._pooled(guilty, lineups), self._pooled(innocent, lineups)
@@ -63,5 +65,5 @@ class Responses:
 def information(model: Model, theta: Floats, trials: Floats) -> Floats:
     """The Fisher information at each θ about all parameters but the base rate. ``trials`` is by cell."""
     cells, jacobian = model.evaluate(theta)
-    slopes = jacobian[..., 1:, :]
-    return (slopes * (trials / np.maximum(cells, 1e-10))[..., None, :]) @ slopes.swapaxes(-1, -2)
+    gradient = jacobian[..., 1:, :]
+    return (gradient * (trials / np.maximum(cells, 1e-10))[..., None, :]) @ gradient.swapaxes(-1, -2)

@@ -2,12 +2,13 @@
 
 import math
 
+import numpy as np
 import pandas as pd
 
-from sdtlab.lineups.base_rates.audit import Audit, Plan
+from sdtlab.lineups.base_rates.audit import Audit, BaseRateOptions
 from sdtlab.lineups.base_rates.calibrated.estimator import MOST_LINEUPS, UNIFORM
-from sdtlab.lineups.base_rates.prior import BIASED, FAIR, MIXED, SCORED_LEVEL
-from sdtlab.lineups.base_rates.records import ANY_SUSPECT
+from sdtlab.lineups.base_rates.prior import BIASED, FAIR, SCORED_LEVEL, EmpiricalPrior
+from sdtlab.lineups.base_rates.records import ANY_SUSPECT, Records
 from sdtlab.lineups.counts import REJECT, UNKNOWN
 from sdtlab.lineups.data import LineupData
 from sdtlab.lineups.unrated import is_partly_rated
@@ -41,27 +42,83 @@ MEANINGS = {
     **{f"c{k}": f"Memory strength needed for bin {k} of those that hold picks" for k in range(2, 26)},
 }
 _KINDS_IN_WORDS = {
-    FAIR: "laboratory conditions not known to be biased",
-    MIXED: "mixtures of them",
-    BIASED: "conditions with biased lineups, taken to be fair",
+    FAIR: "laboratory conditions that were not known to be biased",
+    BIASED: "conditions whose lineups were biased but were taken to be fair",
 }
+_TOO_MANY_TO_MISS = 30  # responses among which a whole kind is not missing by chance
 _ILLUSTRATED_BIAS = 0.5
-_LITTLE_NARROWING, _POOR_AGREEMENT, _POOR_FIT, _FEW_PICKS = 1 / 3, 0.01, 0.01, 30
+_LITTLE_NARROWING = 1 / 3
+_POOR_AGREEMENT = 0.01
+_POOR_FIT = 0.01
+_FEW_PICKS = 30
 
 
-def obstacle(audit: Audit) -> str | None:
+def why_no_estimate(audit: Audit) -> str | None:
     """Why the chosen method gives no estimate, if so."""
-    if audit.records.obstacle:
-        return audit.records.obstacle
-    if audit.plan.method not in audit.findings:
-        return NOT_IDENTIFIED if audit.plan.method == "classic" else _NOT_CONVERGED
+    if reason := why_unidentified(audit.records):
+        return reason
+    if audit.options.method not in audit.findings:
+        return NOT_IDENTIFIED if audit.options.method == "classic" else _NOT_CONVERGED
+    return None
+
+
+def why_unidentified(records: Records) -> str | None:
+    """Why no base rate can be estimated from these records, if so."""
+    picks = records.counts.cells[:, UNKNOWN, :REJECT]
+    if (records.sizes == 1).all():
+        return (
+            "These are all showups. Without fillers, who are known to be innocent, nothing shows how "
+            "often witnesses pick an innocent person. Use records of lineups with fillers."
+        )
+    if not picks[records.sizes > 1].any():
+        return (
+            "No witness picked anybody from a lineup with fillers, so nothing tells guilty suspects from "
+            "innocent ones. Check --reject, or add more records."
+        )
+    if np.count_nonzero(picks[records.sizes > 1, :, :-1].sum(axis=(0, 1))) < 2:
+        return (
+            "Once binned, the picks have fewer than two levels of confidence, so few guilty suspects who "
+            "are well remembered look just like many who are poorly remembered. Name a confidence column "
+            "with --confidence, or choose --bins that divide the picks."
+        )
+    return omission(records)
+
+
+def why_too_small(records: Records, least_size: int) -> str | None:
+    """Why these lineups are too small for an estimate, if so. Showups have a reason of their own."""
+    if not 1 < records.sizes.max() < least_size:
+        return None
+    return (
+        f"These lineups have fewer than {least_size} members, and the prior was learned from none so "
+        "small. In experiments with two or four, both methods missed the base rate by about 20 "
+        "percentage points. Check --size, or learn a prior from such lineups with lineups calibrate "
+        "--least-size."
+    )
+
+
+def omission(records: Records) -> str | None:
+    """Records often leave out a kind of response, and the model would take its absence at face value."""
+    suspects, fillers, rejections = records.counts.cells[records.sizes > 1, UNKNOWN].sum(axis=(0, 2))
+    if suspects >= _TOO_MANY_TO_MISS and not fillers:
+        return (
+            f"There are {suspects:,.0f} suspect identifications and no filler pick, so filler picks seem "
+            "to have been left out or filed as rejections. Every identification would then look right. "
+            "Check --suspect and --reject, or recover the filler picks from the case files."
+        )
+    if suspects + fillers >= _TOO_MANY_TO_MISS and not rejections:
+        return (
+            f"All {suspects + fillers:,.0f} witnesses picked somebody, so rejections seem to have been "
+            "left out, or not allowed. The method needs them. Check --reject and --drop, or add the "
+            "lineups in which nobody was picked."
+        )
     return None
 
 
 def no_estimate(group: dict[str, str], audit: Audit, reason: str) -> GroupResult:
     """The findings for records that cannot identify a base rate."""
     said = ["No base rate can be estimated from these records.", reason]
-    totals, tables = audit.counts.totals(), {"counts": audit.counts.table()}
+    totals = audit.counts.totals()
+    tables = {"counts": audit.counts.table()}
     return GroupResult(group=group, summary=said, totals=totals, tables=tables, warnings=[" ".join(said)])
 
 
@@ -69,48 +126,52 @@ def set_aside(read: LineupData, used: LineupData) -> list[str]:
     """The warnings that go with ``usable_rows``, if it left anything out."""
     least = used.rows["size"].min()
     by_size = read.rows[read.rows["size"] < least].groupby("size")["count"].sum()
-    warnings = []
+    said = []
     if showups := by_size.get(1, 0):
-        warnings.append(
+        said.append(
             f"The {showups:,} showups are left out of every estimate: without fillers, nothing shows how "
             "readily their witnesses say yes. --method classic keeps them, with the lineups' memory and "
             "criteria."
         )
     if small := by_size.sum() - showups:
-        warnings.append(
+        said.append(
             f"The {small:,} lineups of {by_size.index.max()} or fewer members are left out of every "
             "estimate, because the prior was learned from none so small."
         )
-    return warnings
+    return said
 
 
 def summary(audit: Audit) -> list[str]:
     """The answer, the other method's, what it means for identifications, and how far to trust it."""
-    plan, estimates = audit.plan, audit.estimates
+    options = audit.options
+    estimates = audit.estimates
     shown = {
-        name: interval(value, plan.level, as_percent=True)
+        name: interval(value, options.level, as_percent=True)
         for name, value in estimates.items()
         if "base_rate" in name
     }
     lineups = f"these {audit.records.lineups.sum():,.0f} lineups"
-    said = [f"{headline(audit, lineups)}, by the {plan.method} method{premise(audit)}."]
+    said = [f"{headline(audit, lineups)}, by the {options.method} method{premise(audit)}."]
     if "true_base_rate" in shown:
         said.append(f"The true share, which was hidden from the estimator, is {shown['true_base_rate']}.")
     if "classic_base_rate" in shown:
         said.append(
             f"The classic method, which takes the lineups to be fair, gives {shown['classic_base_rate']}."
         )
-    elif plan.method == "calibrated":
+    elif options.method == "calibrated":
         said.append("The classic method gives no estimate, because no one base rate fits best.")
     said += [_frequencies(audit), bias_effect(audit), *allowances(audit)]
-    if plan.method == "calibrated":
+    if options.method == "calibrated":
         said.append(_movement(audit))
-    return said if plan.laboratory.is_remote or _has_small_lineups(audit) else said + _accuracy(plan)
+    return (
+        said if options.empirical_prior.is_remote or _has_small_lineups(audit) else said + _accuracy(options)
+    )
 
 
 def headline(audit: Audit, lineups: str) -> str:
     """The base rate of these lineups. Where the records say little, its estimate is mostly the prior's."""
-    rate, level = audit.estimates["base_rate"], audit.plan.level
+    rate = audit.estimates["base_rate"]
+    level = audit.options.level
     if _says_little(audit):
         return (
             f"Anywhere from {percent(rate.lower)} to {percent(rate.upper)} ({100 * level:g}% interval) of "
@@ -120,13 +181,13 @@ def headline(audit: Audit, lineups: str) -> str:
 
 
 def _says_little(audit: Audit) -> bool:
-    is_calibrated = audit.plan.method == "calibrated"
+    is_calibrated = audit.options.method == "calibrated"
     return is_calibrated and audit.main.diagnostics["prior_interval_narrowed_by"] < _LITTLE_NARROWING
 
 
 def _has_small_lineups(audit: Audit) -> bool:
     """Only the classic method uses lineups that are too small for the measured accuracy to hold."""
-    return bool(audit.records.sizes.min() < audit.plan.laboratory.least_size)
+    return bool(audit.records.sizes.min() < audit.options.empirical_prior.least_size)
 
 
 def allowances(audit: Audit) -> list[str]:
@@ -143,7 +204,7 @@ def allowances(audit: Audit) -> list[str]:
             "Some people saw several lineups, so the intervals are those of "
             f"{audit.effective.lineups.sum():,.0f} independent ones."
         )
-    if audit.plan.method == "calibrated" and audit.plan.laboratory.is_remote:
+    if audit.options.method == "calibrated" and audit.options.empirical_prior.is_remote:
         said.append(
             "Most people saw many lineups, unlike the witnesses behind the prior, so its broad part was "
             "given 99% of the weight, and σ was left far more open."
@@ -168,7 +229,8 @@ def _of_hundred(value: Estimate) -> str:
 
 
 def _frequencies(audit: Audit) -> str:
-    labels, guilt = audit.records.counts.labels, audit.main.guilt_after
+    labels = audit.records.counts.labels
+    guilt = audit.main.guilt_after
     surest, least = (
         f"{label}-confidence" if label.isalpha() else f"{end}-confidence ({label})"
         for label, end in ((labels[-1], "highest"), (labels[0], "lowest"))
@@ -181,7 +243,8 @@ def _frequencies(audit: Audit) -> str:
 
 
 def bias_effect(audit: Audit) -> str:
-    rows, size = audit.sensitivity.set_index("bias"), audit.records.commonest_size
+    rows = audit.sensitivity.set_index("bias")
+    size = audit.records.commonest_size
     row = rows.loc[0.0 if audit.innocent_mu >= _ILLUSTRATED_BIAS / 2 else _ILLUSTRATED_BIAS]
     supposed = "Had the lineups been fair"
     if row.name:
@@ -200,9 +263,10 @@ def bias_effect(audit: Audit) -> str:
 
 
 def _movement(audit: Audit) -> str:
-    narrowed, (a, b) = audit.main.diagnostics["prior_interval_narrowed_by"], audit.plan.shapes
+    narrowed = audit.main.diagnostics["prior_interval_narrowed_by"]
+    (a, b) = audit.options.shapes
     before = "every base rate was taken to be equally likely"
-    if audit.plan.shapes != UNIFORM:
+    if audit.options.shapes != UNIFORM:
         before = (
             f"the base rate was taken to be about {percent(a / (a + b))}, with a beta({a:g}, {b:g}) prior"
         )
@@ -212,74 +276,72 @@ def _movement(audit: Audit) -> str:
     return f"Before these records, {before}; they {change}."
 
 
-def _accuracy(plan: Plan) -> list[str]:
-    if plan.laboratory.accuracy is None:
+def _accuracy(options: BaseRateOptions) -> list[str]:
+    if options.empirical_prior.accuracy is None:
         return [
             "The error of this prior has not been measured. lineups calibrate measures it, given enough "
             "papers."
         ]
-    return measured(plan.laboratory.accuracy)
+    return measured(options.empirical_prior.accuracy, options.method)
 
 
-def measured(accuracy: pd.DataFrame) -> list[str]:
-    """The averaged scores in plain words."""
-    records = (dict(zip(accuracy.columns, row, strict=True)) for row in accuracy.to_numpy())
-    rows = {(row["data"], row["method"]): row for row in records}
-    said: list[str] = []
-    for kind, what in _KINDS_IN_WORDS.items():
-        if (kind, "classic") in rows:
-            new, old = rows[kind, "calibrated"], rows[kind, "classic"]
-            errors = f"{100 * new['error']:.0f} and {100 * old['error']:.0f}"
-            held = f"{percent(new['coverage'])} and {percent(old['coverage'])}"
-            first = (
-                "each left out of the prior, the calibrated and the classic estimate missed the true base "
-                f"rate by {errors} percentage points on average, and their {SCORED_LEVEL:.0%} intervals "
-                "held it"
-            )
-            later = f"they missed it by {errors} points, and held it"
-            said.append(f"On {new['cases']} {what}, {later if said else first} {held} of the time.")
-    return said
+def measured(accuracy: pd.DataFrame, method: str) -> list[str]:
+    """One method's averaged scores in plain words. The table has the other's, and those of mixtures."""
+    own = accuracy[accuracy["method"] == method].set_index("data")
+    said = [
+        f"In {own['cases'][kind]} {what}, the {method} method missed the true base rate by "
+        f"{100 * own['error'][kind]:.0f} percentage points on average. Its {SCORED_LEVEL:.0%} interval held "
+        f"the truth {percent(own['coverage'][kind])} of the time."
+        for kind, what in _KINDS_IN_WORDS.items()
+        if kind in own.index
+    ]
+    return [
+        *said,
+        "Each of those conditions was left out of the prior. A table below compares the two methods.",
+    ]
 
 
-def doubts(audit: Audit) -> list[str]:
+def warnings(audit: Audit) -> list[str]:
     """Warnings about the chosen method's answer."""
-    found = _calibrated_doubts(audit) if audit.plan.method == "calibrated" else _classic_doubts(audit)
+    said = _calibrated_warnings(audit) if audit.options.method == "calibrated" else _classic_warnings(audit)
     if (picks := audit.records.counts.picks_by_bin().sum()) < _FEW_PICKS:
-        found.append(
+        said.append(
             f"Only {picks:.0f} picks have a confidence, and the estimate rests on those. Add records."
         )
     if len(audit.records.counts.labels) > 3:
-        found.append(
+        said.append(
             "The accuracy quoted was measured with three confidence bins, and more bins did not improve it. "
             "Give --bins two edges, or leave it out."
         )
-    return found
+    return said
 
 
-def _classic_doubts(audit: Audit) -> list[str]:
-    found = list(audit.classic.fit.warnings)
+def _classic_warnings(audit: Audit) -> list[str]:
+    said = list(audit.classic.fit.warnings)
     if audit.fit["p"] < _POOR_FIT:
-        found.append(
+        said.append(
             f"The classic model fits poorly (G² = {audit.fit['g2']:.1f} on {audit.fit['df']} df), so its "
             "interval is too narrow. Use the calibrated method, and check whether the lineups were biased."
         )
     if _has_small_lineups(audit):
-        found.append(
-            f"Some lineups have fewer than {audit.plan.laboratory.least_size} members. In experiments with "
-            "two or four, the classic method missed the base rate by about 20 percentage points, and its "
-            "interval was too narrow. Leave them out with --drop."
+        said.append(
+            f"Some lineups have fewer than {audit.options.empirical_prior.least_size} members. In "
+            "experiments with two or four, the classic method missed the base rate by about 20 percentage "
+            "points, and its interval was too narrow. Leave them out with --drop."
         )
-    if not audit.classic.has_likelihood and not audit.plan.bootstrap:
-        found.append(
+    if not audit.classic.has_likelihood and not audit.options.bootstrap:
+        said.append(
             "The cohen2020 objective is not a likelihood, so it gives no intervals. Add --bootstrap N."
         )
-    return found
+    return said
 
 
-def _calibrated_doubts(audit: Audit) -> list[str]:
-    diagnostics, records, found = audit.main.diagnostics, audit.records, []
+def _calibrated_warnings(audit: Audit) -> list[str]:
+    diagnostics = audit.main.diagnostics
+    records = audit.records
+    said = []
     if _says_little(audit):
-        found.append(
+        said.append(
             "These records say little about the base rate: its interval is much as it was before them. "
             "Quote the interval, not the estimate. More records may help, but not if witnesses' memory was "
             "weak."
@@ -288,27 +350,27 @@ def _calibrated_doubts(audit: Audit) -> list[str]:
         diagnostics["agreement_with_laboratory_p"] < _POOR_AGREEMENT
         or diagnostics["weight_of_broad_prior"] > 0.5
     )
-    if is_unlike and not audit.plan.laboratory.is_remote:
-        found.append(
+    if is_unlike and not audit.options.empirical_prior.is_remote:
+        said.append(
             "These responses are unlike those of the experiments behind the prior, so the estimate leans on "
             "them less, and its measured accuracy may not hold here. Check --scale and --size, and whether "
             "the lineups were biased or sequential."
         )
-    least = audit.plan.laboratory.conditions["size"].min()
+    least = audit.options.empirical_prior.conditions["size"].min()
     if records.sizes.min() < least:
-        found.append(
+        said.append(
             f"Some lineups have fewer than {least} members, and the prior was learned from none so small. "
             "Compare the answer without them, using --drop."
         )
-    return found
+    return said
 
 
-def assumptions(plan: Plan) -> list[str]:
+def assumptions(options: BaseRateOptions) -> list[str]:
     """Each with the way in which a breach moves the answer."""
     memory = (
         "Witnesses are like those of the experiments behind the prior. If real witnesses vary more, or many "
         "remember nothing of the culprit, the base rate is higher than estimated."
-        if plan.method == "calibrated"
+        if options.method == "calibrated"
         else "Memory for the culprit varies as much as the fillers' familiarity does (σ = 1). If it "
         "varies more, the base rate is higher than estimated, and if less, lower. PPG is affected much less."
     )
@@ -332,27 +394,31 @@ def assumptions(plan: Plan) -> list[str]:
     ]
 
 
-def methods(plan: Plan) -> str:
+def sources(empirical_prior: EmpiricalPrior) -> str:
+    """What a prior was learned from."""
+    return f"{len(empirical_prior.conditions)} laboratory conditions in {empirical_prior.papers} papers"
+
+
+def methods(options: BaseRateOptions) -> str:
     """A paragraph for a paper."""
-    limits = "profile-likelihood intervals" if plan.objective != "cohen2020" else "no intervals"
-    limits = f"percentile intervals from {plan.bootstrap:,} resamples" if plan.bootstrap else limits
+    limits = "profile-likelihood intervals" if options.objective != "cohen2020" else "no intervals"
+    limits = f"percentile intervals from {options.bootstrap:,} resamples" if options.bootstrap else limits
     minimised = {"g2": "G²", "chi2": "χ²", "cohen2020": "Cohen et al.'s floored and weighted G²"}[
-        plan.objective
+        options.objective
     ]
     classic = (
         "The classic estimate (Wixted et al., 2016; Cohen et al., 2020) fits the equal-variance "
-        f"{plan.rule}-rule signal detection model to suspect identifications, filler picks and rejections "
+        f"{options.rule}-rule signal detection model to suspect identifications, filler picks and rejections "
         f"by least {minimised}, as a mixture of guilty and innocent suspects, with {limits}."
     )
-    if plan.method == "classic":
+    if options.method == "classic":
         return classic
     return (
         "The base rate of guilty suspects was estimated with a Bayesian max-rule signal detection model "
         "that frees the variance of memory for the culprit and the mean of the innocent suspect. The prior "
-        f"on the base rate was beta({plan.shapes[0]:g}, {plan.shapes[1]:g}). That on the other parameters "
-        f"was a normal distribution learned from {len(plan.laboratory.conditions)} laboratory conditions in "
-        f"{plan.laboratory.papers} papers, mixed with a broad one (nine to one, unless people saw many "
-        "lineups each). To allow for misfit, N "
+        f"on the base rate was beta({options.shapes[0]:g}, {options.shapes[1]:g}). That on the other "
+        f"parameters was a normal distribution learned from {sources(options.empirical_prior)}, mixed with a "
+        "broad one (nine to one, unless people saw many lineups each). To allow for misfit, N "
         f"lineups counted as N/(1 + N/{MOST_LINEUPS:,}). The other parameters were integrated out by "
         "Laplace's method at each base rate. Estimates are posterior medians, with equal-tailed intervals. "
         f"{classic}"

@@ -14,16 +14,11 @@ from sdtlab.lineups.fitting.fitted import Fitted
 from sdtlab.lineups.fitting.options import Names, Plan, listed, rule_names
 from sdtlab.lineups.fitting.tables import group_result
 from sdtlab.lineups.measures.conditions import resampled_people
-from sdtlab.lineups.measures.text import TO_GENERALISE
 from sdtlab.lineups.rules.catalogue import find_rule
 from sdtlab.results import DEFAULT_SEED, Result
 from sdtlab.tables.dataset import By
 
 Groups = Sequence[tuple[dict[str, str], LineupData]]
-_AS_INDEPENDENT = (
-    "Lineups were treated as independent although some people saw several, so the intervals and tests "
-    f"describe these people alone. {TO_GENERALISE}"
-)
 
 
 def fit(
@@ -168,10 +163,10 @@ def fit(
     fits = _prepare(plan, data, parts)
     results = []
     for part, fitted in zip(parts, fits, strict=True):
-        found = group_result({} if together else part[0][0], fitted)
+        result = group_result({} if together else part[0][0], fitted)
         if not fitted.people and any(is_repeated(rows) for _, rows in part):
-            found = replace(found, warnings=[*found.warnings, _AS_INDEPENDENT])
-        results.append(found)
+            result = replace(result, warnings=[*result.warnings, text.AS_INDEPENDENT])
+        results.append(result)
     return Result(
         analysis="lineups fit",
         title="Lineup model fit",

@@ -30,7 +30,7 @@ _RANKING_RESAMPLES = 400
 _UNBOUNDED = {"mu": -np.inf, "innocent_mu": -np.inf, "sigma": 0.0, "innocent_sigma": 0.0}
 _MOST_PROFILED = 60
 _MOST_SPARSE = 0.2  # of the cells
-_FEW_LINEUPS = 200  # with fewer, a second valley may open only some way from the estimate
+_FEW_LINEUPS = 200  # with fewer, a second local optimum may appear only some way from the estimate
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,10 +65,10 @@ class Fitted:
     @cached_property
     def ranking(self) -> list[Candidate]:
         """The rules from lowest AIC to highest, with any that did not converge last."""
-        found = [Candidate(self.plan.model(rule, self.conditions)) for rule in self.plan.rules]
-        if len(found) == 1:
-            return found
-        return sorted(found, key=lambda c: (not c.fit.converged, round(c.goodness["aic"] / _SAME_AIC)))
+        candidates = [Candidate(self.plan.model(rule, self.conditions)) for rule in self.plan.rules]
+        if len(candidates) == 1:
+            return candidates
+        return sorted(candidates, key=lambda c: (not c.fit.converged, round(c.goodness["aic"] / _SAME_AIC)))
 
     def is_clearly_worse(self, rival: Candidate) -> bool:
         """Whether a rule's AIC is well above the best's; if people repeat, in nearly all their resamples."""
@@ -96,13 +96,13 @@ class Fitted:
     def goodness(self) -> dict[str, float]:
         """AIC and BIC are always those of the maximum likelihood. p needs enough independent lineups."""
         best = self.ranking[0]
-        found = dict(best.goodness)
+        statistics = dict(best.goodness)
         if self.fit is not best.fit:
-            found |= {name: goodness_of_fit(self.fit)[name] for name in ("g2", "chi2", "p")}
+            statistics |= {name: goodness_of_fit(self.fit)[name] for name in ("g2", "chi2", "p")}
         if self.plan.objective == "cohen2020":
-            found["cohen2020"] = self.fit.value
+            statistics["cohen2020"] = self.fit.value
         has_no_test = self.people or is_sparse(self.fit) or self.plan.objective == "cohen2020"
-        return found | {"p": np.nan} if has_no_test else found
+        return statistics | {"p": np.nan} if has_no_test else statistics
 
     @cached_property
     def people(self) -> PeopleResampler | None:
@@ -116,7 +116,8 @@ class Fitted:
 
     @cached_property
     def refits(self) -> Fits:
-        plan, fit = self.plan, self.fit
+        plan = self.plan
+        fit = self.fit
         resampler = self.people or (from_model if plan.resample == "model" else from_counts)(fit)
         return refit(
             fit.model, resampler, np.vstack([fit.theta, fit.rivals]), self.resamples,
@@ -137,21 +138,24 @@ class Fitted:
     @cached_property
     def differences(self) -> dict[str, Floats]:
         """Weights on the quantities that give each condition less the first. Of criteria, only c1."""
-        built, found = self.built, {}
+        built = self.built
+        weights = {}
         place = {q.name: row for q, row in zip(built.quantities, np.eye(len(built.quantities)), strict=True)}
-        (first, *labels), (base, *others) = built.conditions, built.reported
+        (first, *labels) = built.conditions
+        (base, *others) = built.reported
         for label, reported in zip(labels, others, strict=True):
             for key, q in reported.items():
                 comparable = key in base and q.name != base[key].name and not (q.root or base[key].root)
                 if comparable and (q.family != "criteria" or q.kind == "c1"):
                     name = qualified(f"{q.kind}_difference", f"{label} - {first}", q.size)
-                    found[name] = place[q.name] - place[base[key].name]
-        return found
+                    weights[name] = place[q.name] - place[base[key].name]
+        return weights
 
     @cached_property
     def estimates(self) -> dict[str, Estimate]:
         """Every quantity and difference. One that is fixed has no interval; one not identified, no value."""
-        built, fit = self.built, self.fit
+        built = self.built
+        fit = self.fit
         names = [*(q.name for q in built.quantities), *self.differences]
         weights = np.vstack([built.weights, *(row @ built.weights for row in self.differences.values())])
         known = fit.identifies(weights)
@@ -169,9 +173,9 @@ class Fitted:
             sums[1:] = self._allowing_for_unrated(weights, sums[1:])
         sums[:, : len(built.quantities)] = built.finish(sums[:, : len(built.quantities)])
         self._open_search_limits(sums)
-        found = {name: Estimate(*values) for name, values in zip(names, sums.T.tolist(), strict=True)}
+        estimates = {name: Estimate(*values) for name, values in zip(names, sums.T.tolist(), strict=True)}
         last = {q.name for q in built.quantities if q.family == "criteria"}
-        return {name: found[name] for name in sorted(found, key=last.__contains__)}
+        return {name: estimates[name] for name in sorted(estimates, key=last.__contains__)}
 
     def _allowing_for_unrated(self, weights: Floats, limits: Floats) -> Floats:
         """Each limit moves out as far as the estimate moves in any of ``if_weaker``, within the bounds."""

@@ -25,9 +25,9 @@ _COMMA_BETWEEN_NAMES = re.compile(r",(?![^\[]*\])")
 
 
 class Test(NamedTuple):
-    """The rise in G² under a hypothesis. ``p`` is NaN if either fit failed or nothing was constrained.
+    """A likelihood-ratio test. ``p`` is NaN if either fit failed or nothing was constrained.
 
-    Where no resample rose as far, ``p`` is only an upper bound.
+    Where no resample's statistic was as large, ``p`` is only an upper bound.
     """
 
     hypothesis: str
@@ -105,32 +105,34 @@ def _words(share: tuple[str, ...], fix: dict[str, object]) -> str:
 def likelihood_ratio(
     hypothesis: str, null: Fit, full: Fit, people: PeopleResampler | None, plan: Plan, weaker: Floats
 ) -> Test:
-    """Judge the rise in G² by χ², or by resampled people when their lineups are not independent.
+    """Refer the statistic to χ², or to resampled people when their lineups are not independent.
 
-    Where responses lack a confidence, the rise is the least over the counts and the tables ``weaker``.
+    Where responses lack a confidence, the statistic is the least over the counts and the tables ``weaker``.
     """
-    rise = null.value - full.value
+    statistic = null.value - full.value
     if len(weaker):
         constrained_g2, free_g2 = (fit_many(f.model, weaker, f.theta).value for f in (null, full))
-        rise = min(rise, float((constrained_g2 - free_g2).min()))
-    rise = max(rise, 0.0)
+        statistic = min(statistic, float((constrained_g2 - free_g2).min()))
+    statistic = max(statistic, 0.0)
     df = null.df - full.df
     if df < 1 or not (null.converged and full.converged):
-        return Test(hypothesis, rise, df, np.nan)
+        return Test(hypothesis, statistic, df, np.nan)
     if people is None:
-        return Test(hypothesis, rise, df, chi2_tail(rise, df))
-    (rises,) = run_study(
-        partial(_null_rises, null, full), [people], plan.bootstrap or DEFAULT_RESAMPLES,
+        return Test(hypothesis, statistic, df, chi2_tail(statistic, df))
+    (under_null,) = run_study(
+        partial(_null_statistics, null, full), [people], plan.bootstrap or DEFAULT_RESAMPLES,
         per_task=tables_per_task(full.model), label=f"Testing {hypothesis}",
         seed=(plan.seed, 1), jobs=plan.jobs, scheduler=plan.scheduler,
     )  # fmt: skip
-    as_large = int((rises >= rise - 1e-5).sum())
-    share = (1 + as_large) / (1 + len(rises))
-    return Test(hypothesis, rise, df, float(expanded_p(share, people.fewest, df)), not as_large)
+    as_large = int((under_null >= statistic - 1e-5).sum())
+    share = (1 + as_large) / (1 + len(under_null))
+    return Test(hypothesis, statistic, df, float(expanded_p(share, people.fewest, df)), not as_large)
 
 
-def _null_rises(null: Fit, full: Fit, people: PeopleResampler, sets: int, rng: np.random.Generator) -> Floats:
-    """Rises in G² among resampled people, after tilting every cell so that the hypothesis holds.
+def _null_statistics(
+    null: Fit, full: Fit, people: PeopleResampler, sets: int, rng: np.random.Generator
+) -> Floats:
+    """The statistic among resampled people, after tilting every cell so that the hypothesis holds.
 
     The tilt takes the fitted effect out and leaves how people differ, which is all that χ² gets wrong.
     """

@@ -126,7 +126,8 @@ def is_biased(counts: Counts, rule: str) -> bool:
             if find_rule(rule).uses_positions:
                 reached = ((reject + 0.5) / (reject + picks + 1)) ** (np.arange(size) / size)
                 chance = counts.position_shares(index, ABSENT) @ reached / reached.sum()
-            excess, variance = excess + suspect - picks * chance, variance + picks * chance * (1 - chance)
+            excess = excess + suspect - picks * chance
+            variance = variance + picks * chance * (1 - chance)
     return bool(abs(excess) - 0.5 > _CLEARLY_BIASED * math.sqrt(variance))
 
 
@@ -160,7 +161,8 @@ def constrained(
     option: str | None = None,
 ) -> LineupModel:
     """The same model with more of it shared or fixed. ``option`` is the one to blame for a bad name."""
-    structure, can_share = built.structure, families(built)
+    structure = built.structure
+    can_share = families(built)
     line = ["a", "b", "criteria"] if "a" in can_share else []
     shared = {_known(name, can_share + line, option or "share") for name in share if name not in skipped}
     shared |= set(structure.share)
@@ -179,10 +181,12 @@ def constrained(
 
 
 def _fixable(built: LineupModel, shared: set[str]) -> list[str]:
-    found = [q for q in built.quantities if q.family in families(built)]
+    quantities = [q for q in built.quantities if q.family in families(built)]
     bias = [] if built.rule.uses_confidence else ["b"]
     return list(
-        dict.fromkeys([*(q.kind for q in found), *bias, *(q.name for q in found if q.family not in shared)])
+        dict.fromkeys(
+            [*(q.kind for q in quantities), *bias, *(q.name for q in quantities if q.family not in shared)]
+        )
     )
 
 

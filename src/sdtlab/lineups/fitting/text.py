@@ -1,12 +1,30 @@
-"""What a lineup fit's estimates mean, what it assumes, and how to describe it in a paper."""
+"""A lineup fit in words: its summary and warnings, what its estimates mean, and its methods."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from sdtlab.lineups.fitting.fitted import Fitted
+import numpy as np
+
+from sdtlab.inference.wording import p_or_bound
+from sdtlab.lineups.counts import ABSENT, PRESENT, REJECT
+from sdtlab.lineups.fitting.fitted import Fitted, is_sparse
+from sdtlab.lineups.fitting.options import is_biased
 from sdtlab.lineups.fitting.slots import has_innocent_suspect
+from sdtlab.lineups.measures.text import TO_GENERALISE
 from sdtlab.lineups.rules.catalogue import find_rule
 from sdtlab.results.references import SELKER, WINTER, WIXTED_2018
+from sdtlab.results.wording import MISSING, interval, number, p_words
 
+UNRATED = (
+    "Some responses have no confidence. The estimates take it to be missing by chance, and the intervals and "
+    "tests also allow that those were the weaker responses."
+)
+_FEW_PEOPLE = 10
+_POOR_FIT = 0.01
+AS_INDEPENDENT = (
+    "Lineups were treated as independent although some people saw several, so the intervals and tests "
+    f"describe these people alone. {TO_GENERALISE}"
+)
 SIGNALS = {
     "mu": "culprit's mean signal, in filler SDs",
     "sigma": "SD of the culprit's signal",
@@ -30,6 +48,166 @@ _OBJECTIVES = {
     "chi2": "least χ²",
     "cohen2020": "least G², with predictions floored at 0.001 and tables weighted by their share of lineups",
 }
+
+
+def summary(fitted: Fitted) -> Iterator[str]:
+    built = fitted.built
+    if len(fitted.ranking) > 1:
+        yield _verdict(fitted)
+    kind = "mu" if built.rule.uses_confidence else "dP"
+    what = (
+        "the culprit's mean memory signal, in standard deviations above a filler's,"
+        if kind == "mu"
+        else "the chance of detecting the culprit"
+    )
+    yield f"Under the {built.rule.name} rule, {what} is {_values(fitted, kind)}."
+    if "innocent_mu" in built.kinds:
+        yield (
+            "The innocent suspect was not taken to be like a filler: that suspect's mean signal is "
+            f"{_values(fitted, 'innocent_mu')}."
+        )
+    if any(criteria.size for criteria in built.criteria_sets):
+        yield "Each lineup size has its own criteria, and the sizes share the memory signals."
+    yield _goodness_sentence(fitted)
+    for test in fitted.tests:
+        p = p_or_bound(test.p, test.p_is_bound)
+        yield f"Test of {test.hypothesis}: G² rises by {number(test.g2)} on {test.df} df, {p}."
+    if len(fitted.if_weaker):
+        yield UNRATED
+    if fitted.plan.variance is None and kind == "mu" and "sigma" not in built.structure.free:
+        yield "There are too few kinds of response to estimate sigma, so equal variance was assumed."
+
+
+def _values(fitted: Fitted, kind: str) -> str:
+    """One parameter's estimate and interval, in each condition that has its own."""
+    words = []
+    for name in (q.name for q in fitted.built.quantities if q.kind == kind):
+        estimate = fitted.estimates[name]
+        label = name[len(kind) + 1 : -1]
+        value = interval(estimate, fitted.plan.level)
+        if math.isnan(estimate.estimate):
+            value = "not identified" + ("" if math.isnan(estimate.lower) else value.removeprefix(MISSING))
+        words.append(f"{value} for {label}" if label else value)
+    return "; ".join(words)
+
+
+def _verdict(fitted: Fitted) -> str:
+    best, *rest = (candidate for candidate in fitted.ranking if candidate.fit.converged)
+    if not rest:
+        return f"Of {len(fitted.ranking)} rules, only {best.built.rule.name} converged."
+    lead = f"Of {len(rest) + 1} rules, {best.built.rule.name} has the lowest AIC"
+    if close := [rival.built.rule.name for rival in rest if not fitted.is_clearly_worse(rival)]:
+        return f"{lead}, but these data do not tell it from {' or '.join(close)}."
+    return f"{lead}, {rest[0].goodness['aic'] - best.goodness['aic']:.1f} below the next."
+
+
+def _goodness_sentence(fitted: Fitted) -> str:
+    statistics = fitted.goodness
+    chi2 = fitted.plan.objective == "chi2"
+    if statistics["df"] < 1:
+        return "The model has as many parameters as the counts can bear, so its fit cannot be tested."
+    statistic = (
+        f"{'χ²' if chi2 else 'G²'} = {number(statistics['chi2' if chi2 else 'g2'])} on {statistics['df']} df"
+    )
+    if fitted.people:
+        return f"Its misfit is {statistic}, which has no p-value because each person saw several lineups."
+    if is_sparse(fitted.fit):
+        return (
+            f"Its misfit is {statistic}, which has no p-value because many cells expect under one response."
+        )
+    return f"Its misfit is {statistic}, {p_words(statistics['p'])}."
+
+
+def warnings(fitted: Fitted) -> list[str]:
+    return [*_estimate_warnings(fitted), *_misfit_warnings(fitted), *_sampling_warnings(fitted)]
+
+
+def _estimate_warnings(fitted: Fitted) -> Iterator[str]:
+    built = fitted.built
+    fit = fitted.fit
+    estimates = fitted.estimates
+    identified = fit.identifies(built.weights)
+    if unidentified := [q.name for q, known in zip(built.quantities, identified, strict=True) if not known]:
+        yield (
+            f"These data do not identify {', '.join(unidentified)}: other values fit as well, so none is "
+            "given. Set a parameter with --fix."
+        )
+        if not built.rule.uses_confidence and all(
+            s.size == 1 for c in fitted.conditions.values() for s in c.strata
+        ):
+            yield "Showups give two rates, too few for dP, dA and g. Fix one, as with --fix dA=0."
+    at_bound = [
+        (name, kind) for name, kind, on in zip(fit.model.names, built.kinds, fit.on_bound, strict=True) if on
+    ]
+    if gaps := [name for name, kind in at_bound if "-" in kind]:
+        yield (
+            f"Criteria coincide or are at their limit ({', '.join(gaps)}) where a level was not used. "
+            "Merge levels with --bins."
+        )
+    for name, kind in at_bound:
+        if "-" not in kind:
+            shown = name.replace("shared_variance", "shared_sd").replace("own_variance", "sigma")
+            yield f"{shown} is at the limit of its range. Read its interval, or set it with --fix."
+    for q in built.quantities:
+        if math.isinf(estimates[q.name].lower) or math.isinf(estimates[q.name].upper):
+            yield f"These data do not bound {q.name} on one side. Collect more lineups, or set it with --fix."
+    for candidate in fitted.ranking[1:]:
+        if not candidate.fit.converged:
+            name = candidate.built.rule.name
+            yield f"The {name} rule did not converge, so it is not ranked.{_merge_levels(fitted)}"
+
+
+def _misfit_warnings(fitted: Fitted) -> Iterator[str]:
+    built = fitted.built
+    tables = fitted.conditions.values()
+    if fitted.goodness["p"] < _POOR_FIT:
+        yield (
+            f"The model does not fit these counts ({p_words(fitted.goodness['p'])}), so its estimates and "
+            "intervals are only a rough summary. Compare rules with --rule all, free what is constrained, "
+            "or split unlike lineups with --by."
+        )
+    as_filler = built.rule.uses_confidence and "innocent_mu" not in built.kinds
+    if as_filler and any(is_biased(counts, built.rule.name) for counts in tables):
+        yield "The innocent suspect is clearly unlike the fillers. Use --innocent-distribution shifted."
+    if fitted.goodness["df"] > 0 and is_sparse(fitted.fit):
+        yield f"Many cells expect under one response, so the fit is not tested.{_merge_levels(fitted)}"
+    if not all(counts.trials[:, ABSENT].any() for counts in tables):
+        yield "Without target-absent lineups the criteria rest on filler picks alone. Check --present."
+
+
+def _sampling_warnings(fitted: Fitted) -> Iterator[str]:
+    if fitted.people and fitted.people.fewest < _FEW_PEOPLE:
+        yield "With so few participants the intervals and tests are rough. Test more people."
+    if fitted.people and len(fitted.ranking) > 1:
+        yield (
+            "AIC and BIC count every lineup as independent, so with several for each person they overstate "
+            "the differences between rules. The summary's verdict comes from resampled participants."
+        )
+    if fitted.resamples and (failed := int((~fitted.refits.converged).sum())) > 0.01 * fitted.resamples:
+        yield f"{failed} bootstrap fits did not converge, so intervals are rough.{_merge_levels(fitted)}"
+    if 0 < fitted.resamples < (enough := round(10 / (1 - fitted.plan.level))):
+        yield f"So few resamples cannot find the intervals' ends. Set --bootstrap to {enough:,} or more."
+
+
+def why_no_fit(fitted: Fitted) -> str | None:
+    cells = sum(counts.cells.sum(axis=(0, 3)) for counts in fitted.conditions.values())
+    assert isinstance(cells, np.ndarray)
+    if not cells[:, :REJECT].any():
+        return "Nobody picked anyone, so the counts say nothing about memory. Check --reject."
+    if not cells[PRESENT].any():
+        return "No lineup held the culprit, so nothing shows memory. Check --present and --by."
+    if not fitted.fit.converged:
+        return (
+            "The fit did not converge: the model may make an observed response impossible. "
+            f"Free any parameter that is fixed.{_merge_levels(fitted)}"
+        )
+    return None
+
+
+def _merge_levels(fitted: Fitted) -> str:
+    """The advice to use --bins, where there are levels that it could merge."""
+    has_levels = any(len(scale.criteria) > 1 for scale in fitted.built.scales)
+    return " Merge levels with --bins." if has_levels else ""
 
 
 def meanings(fits: Sequence[Fitted]) -> dict[str, str]:

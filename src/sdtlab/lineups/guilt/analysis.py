@@ -12,41 +12,17 @@ from sdtlab.lineups.bayes_rule import base_rate_needed, probability_of_guilt
 from sdtlab.lineups.bins import choose_bins, paper_bins
 from sdtlab.lineups.counts import ABSENT, PRESENT, SUSPECT, is_repeated
 from sdtlab.lineups.data import LineupData
+from sdtlab.lineups.guilt import text
 from sdtlab.lineups.guilt.counted_rates import CountedRates, Rates
 from sdtlab.lineups.measures.samples import refuse_unlike_sizes, seldom_rated
-from sdtlab.lineups.measures.text import TO_GENERALISE
 from sdtlab.lineups.unrated import REACHES
 from sdtlab.numerics.compiler import Floats
 from sdtlab.results import DEFAULT_SEED, Estimate, GroupResult, Result, Table
 from sdtlab.results.references import COHEN
-from sdtlab.results.wording import interval, percent
 from sdtlab.tables.dataset import By
 
 _CURVE = np.arange(1, 200) / 200
-_CLEARLY = 0.975  # of the draws; stated rates are a single draw
 _LISTED = (0.05, 0.2, 0.35, 0.5, 0.65, 0.8, 0.95)
-_MEANINGS = {
-    "ppg": "Share of identified suspects who are guilty, at the stated base rate",
-    "information_gain": "How far an identification raises the probability of guilt",
-    "diagnosticity": "How many times likelier an identification is when the suspect is guilty",
-    "base_rate_needed": "Base rate at which the probability of guilt reaches the threshold",
-    "hit_rate": "Share of guilty suspects who are identified",
-    "false_id_rate": "Share of innocent suspects who are identified",
-}
-_CAUTION = (
-    "These are shares of many cases with the same base rate. None is the probability that a particular "
-    "defendant is guilty, which depends on all the other evidence in the case."
-)
-_ASSUMPTIONS = (
-    "The two rates hold for the witnesses and lineups in question. Where an innocent suspect stands out "
-    "more than in the study that gave the rates, the probability of guilt is lower than shown.",
-    "The base rate is the share of guilty suspects before the lineup, in cases like these. It must not rest "
-    "on the identification itself: counting that twice raises the probability of guilt.",
-)
-_UNDESIGNATED = (
-    "Where no innocent suspect was designated, 1/n of target-absent picks count as false identifications. "
-    "That takes the lineup to be perfectly fair; if it is not, the probability of guilt is lower than shown."
-)
 
 
 def ppg(
@@ -77,28 +53,24 @@ def ppg(
 
     Examples
     --------
-    >>> found = ppg(hit_rate=0.46, false_id_rate=0.03, base_rate=0.35).estimates
-    >>> round(found["ppg"].estimate, 3), round(found["base_rate_needed"].estimate, 3)
+    >>> estimates = ppg(hit_rate=0.46, false_id_rate=0.03, base_rate=0.35).estimates
+    >>> round(estimates["ppg"].estimate, 3), round(estimates["base_rate_needed"].estimate, 3)
     (0.892, 0.553)
     """
     if base_rate is not None:
         check_range("base_rate", base_rate, 0, 1)
     if not 0 < threshold < 1:
         raise InputError(f"--threshold is {threshold}, but it must lie between 0 and 1.", "threshold")
-    methods = "The posterior probability of guilt was computed by Bayes' rule (Cohen et al., 2020, Eq. 1)."
     if data is None:
         refuse_unused("to stated rates, only to a data file", by=by, level=level, seed=seed)
         groups = [_Question(base_rate, threshold).answer(_stated(hit_rate, false_id_rate))]
     else:
         refuse_unused("when the rates are counted from data", hit_rate=hit_rate, false_id_rate=false_id_rate)
-        level, seed = 0.95 if level is None else level, DEFAULT_SEED if seed is None else seed
+        level = 0.95 if level is None else level
+        seed = DEFAULT_SEED if seed is None else seed
         check_level(level)
         check_run(seed, 1, None)
         groups = _from_data(data, by, _Question(base_rate, threshold, level), seed)
-        methods += (
-            " Intervals carry each counted rate's Jeffreys posterior through the rule. Where people saw "
-            "several lineups, the counts were divided by the rate's design effect."
-        )
     settings = {"hit_rate": hit_rate, "false_id_rate": false_id_rate, "base_rate": base_rate}
     return Result(
         "lineups ppg",
@@ -107,11 +79,11 @@ def ppg(
         settings=settings | {"threshold": threshold, "by": by, "level": level, "seed": seed},
         seed=seed,
         sources=[data.record(by, choose_bins(data, paper_bins))] if data else [],
-        assumptions=[*_ASSUMPTIONS, *([_UNDESIGNATED] if data else [])],
-        methods=methods,
+        assumptions=[*text.ASSUMPTIONS, *([text.UNDESIGNATED] if data else [])],
+        methods=text.METHODS + (text.METHODS_WITH_DATA if data else ""),
         references=[COHEN],
-        meanings=_MEANINGS,
-        caution=_CAUTION,
+        meanings=text.MEANINGS,
+        caution=text.CAUTION,
     )
 
 
@@ -127,7 +99,8 @@ def _stated(hit_rate: float | None, false_id_rate: float | None) -> Rates:
 
 
 def _from_data(data: LineupData, by: By, question: "_Question", seed: int) -> list[GroupResult]:
-    bins, groups = choose_bins(data, paper_bins), []
+    bins = choose_bins(data, paper_bins)
+    groups = []
     for group, part in data.groups(by):
         counted = CountedRates.of(part, bins, question.level, seed)
         counts = counted.counts
@@ -138,7 +111,8 @@ def _from_data(data: LineupData, by: By, question: "_Question", seed: int) -> li
             )
         refuse_unlike_sizes(counts)
         answer = question.answer(counted.overall())
-        tables, warnings = dict(answer.tables), list(answer.warnings)
+        tables = dict(answer.tables)
+        warnings = list(answer.warnings)
         if SUSPECT not in seldom_rated(counts):
             rows = [
                 {"confidence": label, **question.row([counted.in_bin(k, reach) for reach in REACHES])}
@@ -149,13 +123,9 @@ def _from_data(data: LineupData, by: By, question: "_Question", seed: int) -> li
                 {"confidence": Table("By confidence", pd.DataFrame(rows[::-1]))} | tables if rows else tables
             )
         elif counts.picks_by_bin().any():
-            warnings.append(
-                "Confidence is ignored, because too few of the correct IDs, or of the false ones, have one."
-            )
+            warnings.append(text.CONFIDENCE_IGNORED)
         if is_repeated(part) and counted.by_person is None:
-            warnings.append(
-                f"A few people saw all these lineups, so the intervals describe them alone. {TO_GENERALISE}"
-            )
+            warnings.append(text.FEW_PEOPLE)
         tables["counts"] = counts.table()
         groups.append(replace(answer, group=group, totals=counts.totals(), tables=tables, warnings=warnings))
     return groups
@@ -174,7 +144,10 @@ class _Question:
             "curve": Table("PPG at every base rate", self._curve(rates, _CURVE), shown=False),
         }
         return GroupResult(
-            summary=self._summary(estimates), estimates=estimates, tables=tables, warnings=_warnings(rates)
+            summary=text.summary(estimates, self.base_rate, self.threshold, self.level),
+            estimates=estimates,
+            tables=tables,
+            warnings=text.warnings(rates),
         )
 
     def row(self, versions: list[Rates]) -> dict[str, float]:
@@ -191,7 +164,8 @@ class _Question:
         }
 
     def _estimates(self, rates: Rates) -> dict[str, Estimate]:
-        values, usable = {}, rates.usable()
+        values = {}
+        usable = rates.usable()
         if self.base_rate is not None:
             values["ppg"] = probability_of_guilt(self.base_rate, *usable)
             values["information_gain"] = values["ppg"] - self.base_rate
@@ -214,42 +188,3 @@ class _Question:
         return pd.DataFrame(
             {"base rate": base_rates} | dict(zip(("PPG", "lower", "upper"), curves, strict=False))
         )
-
-    def _summary(self, found: dict[str, Estimate]) -> list[str]:
-        if np.isnan(found["diagnosticity"].estimate):
-            return [
-                "No suspect was identified, so these data say nothing about what an identification means."
-            ]
-        shown = {name: interval(value, self.level, as_percent=True) for name, value in found.items()}
-        said = [
-            f"Witnesses identify {percent(found['hit_rate'].estimate)} of guilty suspects and "
-            f"{percent(found['false_id_rate'].estimate)} of innocent ones, so an identification multiplies "
-            f"the odds of guilt by {interval(found['diagnosticity'], self.level)}.",
-            f"For {100 * self.threshold:g}% of identified suspects to be guilty, {shown['base_rate_needed']} "
-            "of suspects must be guilty before the lineup is shown.",
-        ]
-        if self.base_rate is not None and not np.isnan(found["ppg"].estimate):
-            lead = (
-                f"If {100 * self.base_rate:g}% of lineups hold the culprit, then {shown['ppg']} of identified"
-            )
-            said.insert(0, f"{lead} suspects are guilty.")
-        return said
-
-
-def _warnings(rates: Rates) -> list[str]:
-    if rates.corrected:
-        return [
-            "One of the rates is 0, which no study can show to be exact. The probability of guilt and the "
-            "diagnosticity therefore use the log-linear correction, (count + 0.5)/(total + 1)."
-        ]
-    if rates.hit[0] > 0 and rates.false_id[0] == 0:
-        return [
-            "A false-ID rate of 0 makes every identification proof of guilt, which no study can show. "
-            "Use the upper limit of that rate in its place."
-        ]
-    if np.mean(rates.hit < rates.false_id) > _CLEARLY:
-        return [
-            "Innocent suspects are identified more often than guilty ones, so an identification counts "
-            "against guilt. Check that the two have not been swapped."
-        ]
-    return []

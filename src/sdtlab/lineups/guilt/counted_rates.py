@@ -72,15 +72,18 @@ class CountedRates:
 
     def _rates(self, cells: Floats, bins: slice) -> Rates:
         """``cells`` is indexed by stratum, target and response, and stands for these recorded ``bins``."""
-        rng, shares = np.random.default_rng(self.seed), innocent_shares(self.counts.strata)
+        rng = np.random.default_rng(self.seed)
+        shares = innocent_shares(self.counts.strata)
         # With no designated innocent suspect, F is 1/n of a far better known rate: that of any pick.
         worths = np.zeros_like(cells)
         worths[:, :, SUSPECT] = np.where(shares > 0, 0, 1)[:, None]
         worths[:, PRESENT, SUSPECT] = 1
         worths[:, ABSENT, FILLER] = shares
-        draws, corrected = [], []
+        draws = []
+        corrected = []
         for target in PRESENT, ABSENT:
-            worth, trials = worths[:, target], self.counts.trials[:, target].sum()
+            worth = worths[:, target]
+            trials = self.counts.trials[:, target].sum()
             picks = cells[:, target][worth > 0].sum()
             each = (worth * cells[:, target]).sum() / picks if picks else worth.max()
             informative = self._informative_share(target, worth > 0, bins)
@@ -100,6 +103,7 @@ class CountedRates:
         if self.by_person is None:
             return float(share)
         own = self.by_person[:, :, target]
-        picks, trials = own[:, counted, bins].sum(axis=(1, 2)), own.sum(axis=(1, 2, 3))
+        picks = own[:, counted, bins].sum(axis=(1, 2))
+        trials = own.sum(axis=(1, 2, 3))
         few_people = (critical_t(self.level, len(own)) / critical_z(self.level)) ** 2
         return float(share / design_effect(np.column_stack([picks, trials - picks])) / few_people)

@@ -84,7 +84,7 @@ def probabilities(likelihood: Likelihood, eta: Floats) -> Floats:
 def model_cells(built: LineupModel) -> Integers:
     """For each place in ``Counts.cells``, the model's cell that counts it."""
     (counts,) = built.conditions.values()
-    found = np.zeros(counts.cells.shape, dtype=np.int64)
+    places = np.zeros(counts.cells.shape, dtype=np.int64)
     for number, (block, cell) in enumerate(built.cells):
-        found[block.stratum, block.target, cell.row, cell.first : cell.stop] = number
-    return found
+        places[block.stratum, block.target, cell.row, cell.first : cell.stop] = number
+    return places

@@ -14,7 +14,8 @@ from sdtlab.lineups.fitting.layout import RESPONSE_NAMES
 from sdtlab.lineups.hierarchical.likelihood import Witnesses, probabilities
 from sdtlab.numerics.compiler import Floats, Integers
 
-_REPLICATES, _NUMBERS_AT_ONCE = 400, 1_000_000
+_REPLICATES = 400
+_NUMBERS_AT_ONCE = 1_000_000
 
 
 class Check(NamedTuple):
@@ -38,8 +39,11 @@ def _sums(values: np.ndarray, codes: Integers, size: int) -> Floats:
 
 def check(witnesses: Witnesses, full: Likelihood, summary: Summary, seed: list[int]) -> Check:
     """``full`` holds every cell that each unit could have used."""
-    cases, cells, rng = summary.hierarchy.cases, full.cells, np.random.default_rng(seed)
-    width, cell = len(witnesses.built.cells), witnesses.cell_of(full)
+    cases = summary.hierarchy.cases
+    cells = full.cells
+    rng = np.random.default_rng(seed)
+    width = len(witnesses.built.cells)
+    cell = witnesses.cell_of(full)
     members, member = (len(cases.member.labels), cases.member.codes) if cases.member else (1, 0)
     patterns, pattern_of_unit = cases.patterns
     by_condition = pattern_of_unit[cells.unit] * width + cell, len(patterns) * width
@@ -48,7 +52,9 @@ def check(witnesses: Witnesses, full: Likelihood, summary: Summary, seed: list[i
     totals = np.bincount(run, cells.trials)  # fractional where lineups count for less than one
     trials = np.rint(totals)
     chosen = np.linspace(0, len(summary.values) - 1, _REPLICATES).astype(int)
-    expected, replicated, worse = [], [], np.zeros(members)
+    expected = []
+    replicated = []
+    worse = np.zeros(members)
     for some in np.array_split(chosen, min(_REPLICATES * len(cell) // _NUMBERS_AT_ONCE + 1, _REPLICATES)):
         p = np.zeros((len(some), len(trials), int(cells.outcome.max()) + 1))
         eta = summary.hierarchy.eta(summary.values[some], np.arange(cases.units.stop))
@@ -62,18 +68,17 @@ def check(witnesses: Witnesses, full: Likelihood, summary: Summary, seed: list[i
         own = _sums(means, *by_member)
         excess = deviance(_sums(repeats, *by_member), own) - deviance(_sums(cells.trials, *by_member), own)
         worse += (excess.reshape(len(some), members, width).sum(axis=-1) >= 0).sum(axis=0)
-    observed, means, repeats = (
-        _sums(cells.trials, *by_condition)[0],
-        np.vstack(expected),
-        np.vstack(replicated),
-    )
+    observed = _sums(cells.trials, *by_condition)[0]
+    means = np.vstack(expected)
+    repeats = np.vstack(replicated)
     excess = (deviance(repeats, means) - deviance(observed, means)).sum(axis=1)
     return Check(observed, means.mean(axis=0), repeats, float((excess >= 0).mean()), worse / _REPLICATES)
 
 
-def frame(witnesses: Witnesses, summary: Summary, found: Check) -> pd.DataFrame:
+def frame(witnesses: Witnesses, summary: Summary, checked: Check) -> pd.DataFrame:
     """Observed and expected counts, with the interval in which replicated counts fell."""
-    cases, (counts,) = summary.hierarchy.cases, witnesses.built.conditions.values()
+    cases = summary.hierarchy.cases
+    (counts,) = witnesses.built.conditions.values()
     labels = [condition_words(cases.label(pattern)) for pattern in cases.patterns[0]]
     rows = [
         (
@@ -90,7 +95,7 @@ def frame(witnesses: Witnesses, summary: Summary, found: Check) -> pd.DataFrame:
     # Strata of one size, such as the suspect's positions, are shown together.
     row = keys.groupby(list(keys), sort=False).ngroup().to_numpy()
     observed, expected, *replicated = _sums(
-        np.vstack([found.observed, found.expected, found.replicated]), row, 0
+        np.vstack([checked.observed, checked.expected, checked.replicated]), row, 0
     )
     lower, upper = np.quantile(replicated, [(1 - summary.level) / 2, (1 + summary.level) / 2], axis=0)
     table = keys.drop_duplicates().assign(observed=observed, expected=expected, lower=lower, upper=upper)

@@ -14,7 +14,7 @@ import numpy as np
 from sdtlab.inference.bayes.summaries import Summary
 from sdtlab.inference.rates import ratio
 from sdtlab.lineups.counts import cell_of_each_row
-from sdtlab.lineups.fitting.tables import UNRATED
+from sdtlab.lineups.fitting.text import UNRATED
 from sdtlab.lineups.hierarchical.likelihood import model_cells, probabilities
 from sdtlab.lineups.hierarchical.model import PeopleModel
 from sdtlab.lineups.unrated import REACHES, reweighted

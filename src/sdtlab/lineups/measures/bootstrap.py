@@ -183,13 +183,13 @@ def shared_limit(false_id_rates: Sequence[Floats], limit: float | None) -> Float
 def _resample(
     conditions: Sequence[Condition], settings: Settings, resamples: int, rng: np.random.Generator
 ) -> list[Values]:
-    found = []
+    resampled = []
     for condition, weights in zip(conditions, people_in(conditions).weights(resamples, rng), strict=True):
         tables = condition.sample.resample(weights, rng)
         timed = condition.timed.resample(weights, rng) if condition.timed else None
-        found.append(measure(condition, tables, timed, settings.guilty_share))
-    _add_partial_auc(found, settings.limit)
-    return [{name: draws.astype(np.float32) for name, draws in values.items()} for values in found]
+        resampled.append(measure(condition, tables, timed, settings.guilty_share))
+    _add_partial_auc(resampled, settings.limit)
+    return [{name: draws.astype(np.float32) for name, draws in values.items()} for values in resampled]
 
 
 def _add_partial_auc(conditions: Sequence[Values], stated: float | None) -> None:

@@ -109,16 +109,16 @@ def resampled_people(groups: Sequence[LineupData], resample: str | None) -> Sequ
         )
     if resample == "lineups" or not known or not (resample or _anybody_twice(groups)):
         return [None] * len(groups)
-    found = [
+    by_group = [
         np.unique(counting.participant_codes(data)[data.rows["count"].to_numpy() > 0]) for data in groups
     ]
-    if resample and min(map(len, found)) < FEWEST_PEOPLE:
+    if resample and min(map(len, by_group)) < FEWEST_PEOPLE:
         raise InputError(
             f"--resample participants needs {FEWEST_PEOPLE} or more in every group, but one has "
-            f"{min(map(len, found))}. Leave it out, and that group's lineups are resampled.",
+            f"{min(map(len, by_group))}. Leave it out, and that group's lineups are resampled.",
             "resample",
         )
-    return [people if len(people) >= FEWEST_PEOPLE else None for people in found]
+    return [people if len(people) >= FEWEST_PEOPLE else None for people in by_group]
 
 
 def _anybody_twice(groups: Sequence[LineupData]) -> bool:

@@ -1,6 +1,6 @@
 """``lineups describe``: what the counts show without a model."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 
 import numpy as np
@@ -13,8 +13,7 @@ from sdtlab.lineups.measures import text
 from sdtlab.lineups.measures.bootstrap import Measured, Settings, bootstrap_measures
 from sdtlab.lineups.measures.conditions import prepare
 from sdtlab.lineups.measures.curves import curve_tables
-from sdtlab.results import DEFAULT_SEED, Estimate, GroupResult, Result
-from sdtlab.results.wording import interval, number, percent
+from sdtlab.results import DEFAULT_SEED, GroupResult, Result
 from sdtlab.tables.dataset import By
 
 
@@ -109,43 +108,10 @@ def _group(measured: Measured, settings: Settings, warnings: list[str]) -> Group
     tables = {"counts": condition.counts.table(), **curve_tables(measured, settings.guilty_share)}
     return GroupResult(
         group=condition.group,
-        summary=list(_summary(estimates, settings)),
+        summary=list(text.description(estimates, settings)),
         estimates=estimates,
         totals=condition.counts.totals(),
         diagnostics={"participants_resampled": measured.people} if measured.people else {},
         tables=tables,
         warnings=warnings,
     )
-
-
-def _summary(estimates: dict[str, Estimate], settings: Settings) -> Iterator[str]:
-    def said(name: str, as_percent: bool = False) -> str:
-        return interval(estimates[name], settings.level, as_percent=as_percent)
-
-    if "suspect_rate" in estimates:
-        fillers, nobody = (percent(estimates[name].estimate) for name in ("filler_rate", "reject_rate"))
-        yield (
-            f"Witnesses picked the suspect in {said('suspect_rate', True)} of lineups, a filler in {fillers} "
-            f"and nobody in {nobody}."
-        )
-        yield (
-            "Guilt is unknown, so accuracy cannot be counted. `lineups base-rate` estimates it with a model."
-        )
-    elif "dprime" not in estimates:
-        name, kind = ("hit_rate", "guilty") if "hit_rate" in estimates else ("false_id_rate", "innocent")
-        yield f"Witnesses identified {said(name, True)} of {kind} suspects."
-    else:
-        yield (
-            f"Witnesses identified {said('hit_rate', True)} of guilty suspects and "
-            f"{said('false_id_rate', True)} of innocent ones."
-        )
-        limit = estimates["pauc_limit"].estimate
-        area = ""
-        if "pauc" in estimates:
-            area = f" The partial AUC is {said('pauc')}, up to a false-ID rate of {number(limit)}."
-        yield f"They picked somebody in {said('choosing_rate_absent', True)} of lineups without the culprit."
-        yield f"d′ is {said('dprime')}.{area}"
-        yield (
-            f"If {100 * settings.guilty_share:g}% of suspects are guilty, then {said('ppg', True)} of "
-            "identified suspects are."
-        )

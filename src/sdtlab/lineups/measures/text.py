@@ -1,4 +1,4 @@
-"""What describing and comparing say alike: meanings, warnings, assumptions and methods."""
+"""A description in words. A comparison shares its meanings, warnings, assumptions and methods."""
 
 from collections.abc import Iterator, Sequence
 
@@ -12,7 +12,9 @@ from sdtlab.lineups.measures.samples import FEW
 from sdtlab.lineups.measures.sparse import false_ids_seen
 from sdtlab.lineups.measures.values import has_both_targets
 from sdtlab.lineups.unrated import is_partly_rated
+from sdtlab.results import Estimate
 from sdtlab.results.references import BREWER, HESTERBERG, MICKES, SMITH
+from sdtlab.results.wording import interval, number, percent
 
 TO_GENERALISE = (
     f"To generalise to others, each group needs {FEWEST_PEOPLE} or more participants, who are then resampled "
@@ -53,9 +55,45 @@ MEANINGS = {
 _RESPONSES = {SUSPECT: "suspect IDs", FILLER: "filler picks", REJECT: "rejections"}
 
 
+def description(estimates: dict[str, Estimate], settings: Settings) -> Iterator[str]:
+    """The summary of one condition."""
+
+    def said(name: str, as_percent: bool = False) -> str:
+        return interval(estimates[name], settings.level, as_percent=as_percent)
+
+    if "suspect_rate" in estimates:
+        fillers, nobody = (percent(estimates[name].estimate) for name in ("filler_rate", "reject_rate"))
+        yield (
+            f"Witnesses picked the suspect in {said('suspect_rate', True)} of lineups, a filler in {fillers} "
+            f"and nobody in {nobody}."
+        )
+        yield (
+            "Guilt is unknown, so accuracy cannot be counted. `lineups base-rate` estimates it with a model."
+        )
+    elif "dprime" not in estimates:
+        name, kind = ("hit_rate", "guilty") if "hit_rate" in estimates else ("false_id_rate", "innocent")
+        yield f"Witnesses identified {said(name, True)} of {kind} suspects."
+    else:
+        yield (
+            f"Witnesses identified {said('hit_rate', True)} of guilty suspects and "
+            f"{said('false_id_rate', True)} of innocent ones."
+        )
+        limit = estimates["pauc_limit"].estimate
+        area = ""
+        if "pauc" in estimates:
+            area = f" The partial AUC is {said('pauc')}, up to a false-ID rate of {number(limit)}."
+        yield f"They picked somebody in {said('choosing_rate_absent', True)} of lineups without the culprit."
+        yield f"d′ is {said('dprime')}.{area}"
+        yield (
+            f"If {100 * settings.guilty_share:g}% of suspects are guilty, then {said('ppg', True)} of "
+            "identified suspects are."
+        )
+
+
 def warnings(measured: Measured, repeated: bool) -> Iterator[str]:
     """What a reader must know about one condition, in which somebody may have seen ``repeated`` lineups."""
-    condition, counts = measured.condition, measured.condition.counts
+    condition = measured.condition
+    counts = measured.condition.counts
     if repeated and measured.people is None:
         yield (
             "Lineups were resampled although some people saw several, so the intervals describe these people "
@@ -139,36 +177,36 @@ def resample_warnings(settings: Settings, measured: Sequence[Measured]) -> Itera
 
 def assumptions(conditions: Sequence[Condition], settings: Settings, data: LineupData) -> list[str]:
     """Each with the way that a breach moves the answer."""
-    found = []
+    said = []
     if all(c.people is None for c in conditions):
-        found.append(
+        said.append(
             "Lineups are independent. If a person saw several, the intervals are likely to be too narrow; "
             "name people with --participant."
         )
     if not conditions[0].counts.guilt_known:
-        return found
+        return said
     if any(not s.designated for c in conditions for s in c.counts.strata):
-        found.append(
+        said.append(
             "Where no innocent suspect was designated the lineup is fair, so 1/n of target-absent picks are "
             "false IDs. If an innocent suspect would stand out, F is higher, and accuracy is lower than "
             "shown."
         )
-    found.append(
+    said.append(
         "An ROC is straight between its points. True ROCs bow upwards, so areas are a little too small, and "
         "more so for a condition with fewer levels of confidence. A test of partial AUCs allows for that."
     )
-    found.append(
+    said.append(
         f"Suspects are guilty in {100 * settings.guilty_share:g}% of lineups (--base-rate). This affects "
         "only the probability of guilt, CAC, RAC, information and calibration. Where fewer are guilty, IDs "
         "are less often right."
     )
     is_rated = data.rows["confidence"].notna().to_numpy()
     if not data.labels and np.isnan(stated_probability(data))[is_rated].any():
-        found.append(
+        said.append(
             "For calibration the confidence scale is read as running evenly from 0% to 100%. If its lowest "
             "point meant more than 0%, overconfidence is greater than shown. ANDI does not depend on this."
         )
-    return found
+    return said
 
 
 def methods(conditions: Sequence[Condition], settings: Settings) -> str:

@@ -19,11 +19,12 @@ from sdtlab.inference.study import run_study
 from sdtlab.lineups.base_rates.estimators import METHODS
 from sdtlab.lineups.base_rates.prior import shipped
 from sdtlab.lineups.base_rates.records import Records, scale_cuts, usable_rows
+from sdtlab.lineups.base_rates.text import why_too_small
 from sdtlab.lineups.bins import choose_bins, paper_bins
 from sdtlab.lineups.counts import count
 from sdtlab.lineups.data import LineupData
-from sdtlab.lineups.measures.comparison import check_comparable
 from sdtlab.lineups.measures.conditions import Condition, prepare, rated_alike
+from sdtlab.lineups.measures.differences.analysis import check_comparable
 from sdtlab.lineups.planning import text
 from sdtlab.lineups.planning.curve import Studies, power_table
 from sdtlab.lineups.planning.models import BaseRateStudies, ParameterStudies
@@ -109,8 +110,10 @@ def power(
         grouping = by or (data.by if data else None) or None
         unused = {"by": grouping, "variance": variance, "resample": resample, "bootstrap": bootstrap}
         refuse_unused("to --measure base-rate", **unused)
-        width, method = 0.3 if width is None else width, method or "calibrated"
-        conditions, base_rate = [], _base_rate(data, base_rate)
+        width = 0.3 if width is None else width
+        method = method or "calibrated"
+        conditions = []
+        base_rate = _base_rate(data, base_rate)
         studies = _audits(data, witnesses, rule, base_rate, method, width, level)
     else:
         refuse_unused("without --measure base-rate", width=width, base_rate=base_rate, method=method)
@@ -120,7 +123,8 @@ def power(
             studies = PartialAreaStudies(conditions, bootstrap, level)
         else:
             studies = ParameterStudies(conditions, measure, str(rule), str(variance), level)
-    sizes, effect = _sizes(n, conditions), studies.effect()
+    sizes = _sizes(n, conditions)
+    effect = studies.effect()
     check_room("sets", sets, 20_000_000 // len(sizes), f"{len(sizes)} sample sizes")
     if bootstrap and conditions[0].people is not None:
         check_room("bootstrap", bootstrap, 20_000_000 // sizes[-1], f"{sizes[-1]:,} participants")
@@ -132,8 +136,8 @@ def power(
         "variance": variance, "resample": resample, **witnesses.settings(), "sets": sets,
         "bootstrap": bootstrap, "level": level, "seed": seed, "jobs": jobs, "scheduler": scheduler,
     }  # fmt: skip
-    plan = text.Plan(settings, conditions, studies.method, effect, from_pilot=data is not None)
-    result = plan.result(power_table(studies, sizes, outcomes, level), outcomes)
+    study = text.PowerStudy(settings, conditions, studies.method, effect, from_pilot=data is not None)
+    result = study.result(power_table(studies, sizes, outcomes, level), outcomes)
     return replace(result, sources=[data.source] if data else [])
 
 
@@ -213,12 +217,15 @@ def _audits(
         raise InputError(f"--width is {width}, but it must lie between 0 and 1, such as 0.3.", "width")
     least = shipped().least_size if method == "calibrated" else 1
     if data is None:
-        counts, cuts = witnesses.conditions(str(rule), 1)[0].counts, None
+        counts = witnesses.conditions(str(rule), 1)[0].counts
+        cuts = None
     else:
-        bins, data = choose_bins(data, paper_bins), usable_rows(data, least)
-        counts, cuts = count(data, bins), scale_cuts(data, bins)
+        bins = choose_bins(data, paper_bins)
+        data = usable_rows(data, least)
+        counts = count(data, bins)
+        cuts = scale_cuts(data, bins)
     records = Records.of(counts if base_rate is None else at_base_rate(counts, base_rate), cuts)
-    if reason := records.too_small(least):
+    if reason := why_too_small(records, least):
         raise InputError(f"No base rate can be estimated from such records. {reason}", "size")
     return BaseRateStudies(records, method, width, level)
 

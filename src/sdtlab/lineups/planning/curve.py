@@ -28,15 +28,15 @@ class Studies(Protocol):
     def simulate(self, size: int, studies: int, rng: np.random.Generator) -> Floats:
         """One number for each study, which is NaN if its analysis failed."""
 
-    def successes(self, size: int, found: Floats) -> np.ndarray:
+    def successes(self, size: int, outcomes: Floats) -> np.ndarray:
         """Which of those numbers count towards power."""
 
 
-def power_table(studies: Studies, sizes: Sequence[int], found: Floats, level: float) -> pd.DataFrame:
+def power_table(studies: Studies, sizes: Sequence[int], outcomes: Floats, level: float) -> pd.DataFrame:
     """The share of successes at each size, with an interval for the error of simulation."""
-    wins = np.array([studies.successes(size, row).sum() for size, row in zip(sizes, found, strict=True)])
-    lower, upper = wilson(wins, np.array(found.shape[1]), critical_z(level))
-    return pd.DataFrame({"n": sizes, "power": wins / found.shape[1], "lower": lower, "upper": upper})
+    wins = np.array([studies.successes(size, row).sum() for size, row in zip(sizes, outcomes, strict=True)])
+    lower, upper = wilson(wins, np.array(outcomes.shape[1]), critical_z(level))
+    return pd.DataFrame({"n": sizes, "power": wins / outcomes.shape[1], "lower": lower, "upper": upper})
 
 
 def size_needed(table: pd.DataFrame, wanted: float, sets: int) -> Estimate:
@@ -46,7 +46,8 @@ def size_needed(table: pd.DataFrame, wanted: float, sets: int) -> Estimate:
 
 def _crossing(table: pd.DataFrame, column: str, wanted: float, sets: int) -> float:
     """Interpolated as z(power) against √n, on which a power curve is nearly straight."""
-    power, roots = table[column].to_numpy(), np.sqrt(table["n"].to_numpy())
+    power = table[column].to_numpy()
+    roots = np.sqrt(table["n"].to_numpy())
     short = np.flatnonzero(power < wanted)
     if not len(short) or short[-1] == len(power) - 1:
         return np.nan

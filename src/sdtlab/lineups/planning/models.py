@@ -12,6 +12,7 @@ from sdtlab.lineups.base_rates.calibrated.estimator import Calibrated
 from sdtlab.lineups.base_rates.classic import Classic
 from sdtlab.lineups.base_rates.prior import shipped
 from sdtlab.lineups.base_rates.records import Records
+from sdtlab.lineups.base_rates.text import why_unidentified
 from sdtlab.lineups.fitting.building import LineupModel, build
 from sdtlab.lineups.fitting.estimation import fit_counts, fit_tables
 from sdtlab.lineups.fitting.parameters import Structure
@@ -71,10 +72,10 @@ class ParameterStudies:
         equal = fit_tables(self._equal, self._equal.gather(*cells))
         return np.where(apart.converged & equal.converged, equal.value - apart.value, np.nan)
 
-    def successes(self, size: int, found: Floats) -> np.ndarray:
+    def successes(self, size: int, outcomes: Floats) -> np.ndarray:
         if self.is_repeated:
-            return np.abs(found) > critical_t(self.level, size) * np.nanstd(found)
-        return found > critical_z(self.level) ** 2
+            return np.abs(outcomes) > critical_t(self.level, size) * np.nanstd(outcomes)
+        return outcomes > critical_z(self.level) ** 2
 
     def _draw(self, size: int, studies: int, rng: np.random.Generator) -> list[Floats]:
         if not self.is_repeated:
@@ -83,7 +84,8 @@ class ParameterStudies:
         for condition, chosen in zip(
             self.conditions, recruit(self.conditions, size, studies, rng), strict=True
         ):
-            cells, people = np.zeros((studies, *condition.counts.cells.shape)), with_absentee(condition)
+            cells = np.zeros((studies, *condition.counts.cells.shape))
+            people = with_absentee(condition)
             cells[:, condition.counts.cells > 0] = [people[own].sum(axis=0) for own in chosen]
             drawn.append(cells)
         return drawn
@@ -133,8 +135,8 @@ class BaseRateStudies:
 
     def effect(self) -> float:
         """There is none, but the records must be able to give a base rate."""
-        if obstacle := self.records.obstacle:
-            raise InputError(f"No base rate can be estimated from such records. {obstacle}")
+        if reason := why_unidentified(self.records):
+            raise InputError(f"No base rate can be estimated from such records. {reason}")
         return np.nan
 
     def studies_at_once(self, size: int) -> int:
@@ -144,8 +146,8 @@ class BaseRateStudies:
         estimator = (
             Classic(self.records) if self.estimator == "classic" else Calibrated(self.records, shipped())
         )
-        found = estimator.estimate(draw_cells(self.records.counts, size, studies, rng), self.level)
-        return found.upper - found.lower
+        estimates = estimator.estimate(draw_cells(self.records.counts, size, studies, rng), self.level)
+        return estimates.upper - estimates.lower
 
-    def successes(self, size: int, found: Floats) -> np.ndarray:
-        return found <= self.width
+    def successes(self, size: int, outcomes: Floats) -> np.ndarray:
+        return outcomes <= self.width

@@ -72,8 +72,8 @@ class PartialAreaStudies:
             curves = [_by_lineup(c, size, studies, self.bootstrap, rng) for c in self.conditions]
         return area_test(self._curves, curves, people)
 
-    def successes(self, size: int, found: Floats) -> np.ndarray:
-        return found <= 1 - self.level
+    def successes(self, size: int, outcomes: Floats) -> np.ndarray:
+        return outcomes <= 1 - self.level
 
 
 def area_difference(curves: Sequence[Curve]) -> Floats:
@@ -102,11 +102,14 @@ def _bowing(curves: Sequence[Curve]) -> Floats:
 def _by_lineup(
     condition: Condition, size: int, studies: int, resamples: int, rng: np.random.Generator
 ) -> Curve:
-    counts, points = condition.counts, roc_points(condition.sample.observed())
-    trials, shares = allot(counts, size), innocent_shares(counts.strata)
+    counts = condition.counts
+    points = roc_points(condition.sample.observed())
+    trials = allot(counts, size)
+    shares = innocent_shares(counts.strata)
     curve = np.zeros((2, len(points), studies, resamples))
     for stratum, target in zip(*np.nonzero(trials), strict=True):
-        table, lineups = counts.cells[stratum, target], trials[stratum, target]
+        table = counts.cells[stratum, target]
+        lineups = trials[stratum, target]
         undesignated = target == ABSENT and shares[stratum] > 0
         picks = define.surest_first(completed(table[FILLER if undesignated else SUSPECT])).cumsum()
         chances = np.diff([0, *picks[points[:-1]], picks[-1]]) / table.sum()

@@ -57,13 +57,13 @@ class Witnesses:
         each = {name: self._each(name, default, number) for name, default in usual.items()}
         if (each["shared_sd"] > each["sigma"] - 0.01).any():
             raise InputError("--shared-sd is a part of --sigma, so it must be smaller.", "shared_sd")
-        found = []
+        conditions = []
         for k, criteria in enumerate(self._criteria(rule)[:number]):
             counts = self._expected(rule, self.size, criteria, **{name: v[k] for name, v in each.items()})
-            found.append(
+            conditions.append(
                 Condition({"condition": ("first", "second")[k]}, Sample(counts, None), None, {}, None)
             )
-        return found
+        return conditions
 
     def _each(self, name: str, default: float, conditions: int) -> Floats:
         given = getattr(self, name)
@@ -74,7 +74,8 @@ class Witnesses:
         return np.resize(values, conditions)
 
     def _criteria(self, rule: str) -> list[Floats]:
-        ends, other = find_rule(rule).criterion_range, self.second_criteria
+        ends = find_rule(rule).criterion_range
+        other = self.second_criteria
         first = numbers("criteria", () if self.criteria is None else self.criteria, *ends)
         second = first if other is None else numbers("second_criteria", other, *ends)
         for name, values in ("criteria", first), ("second_criteria", second):

@@ -18,7 +18,7 @@ _NAMES = {"pauc": "partial AUC", "mu": "μ", "sigma": "σ"}
 
 
 @dataclass(frozen=True)
-class Plan:
+class PowerStudy:
     """What was simulated. A base rate has no ``conditions``."""
 
     settings: Mapping[str, Any]
@@ -35,7 +35,7 @@ class Plan:
             return "participants"
         return f"{'lineups' if self.conditions[0].people is None else 'participants'} in each condition"
 
-    def result(self, table: pd.DataFrame, found: Floats) -> Result:
+    def result(self, table: pd.DataFrame, outcomes: Floats) -> Result:
         """The result, from the curve and from what each study found."""
         settings = self.settings
         needed = size_needed(table, settings["power"], settings["sets"])
@@ -46,13 +46,13 @@ class Plan:
             estimates[name] = Estimate(self.effect)
             meanings[name] = f"taken as true: {self.conditions[0].name} minus {self.conditions[1].name}"
         else:
-            table = table.assign(median_width=np.median(np.nan_to_num(found, nan=1), axis=1))
+            table = table.assign(median_width=np.median(np.nan_to_num(outcomes, nan=1), axis=1))
         group = GroupResult(
             summary=list(self._summary(table, needed)),
             estimates=estimates,
-            diagnostics={"unit": self.unit, "failed_analyses": int(np.isnan(found).sum())},
+            diagnostics={"unit": self.unit, "failed_analyses": int(np.isnan(outcomes).sum())},
             tables={"power": Table(f"Power by the number of {self.unit}", table)},
-            warnings=list(self._warnings(found)),
+            warnings=list(self._warnings(outcomes)),
         )
         return Result(
             "lineups power",
@@ -74,7 +74,9 @@ class Plan:
         return f"p ≤ {1 - level:.3g} for {difference}"
 
     def _summary(self, table: pd.DataFrame, needed: Estimate) -> Iterator[str]:
-        wanted, first, last = percent(self.settings["power"]), table.iloc[0], table.iloc[-1]
+        wanted = percent(self.settings["power"])
+        first = table.iloc[0]
+        last = table.iloc[-1]
         if np.isfinite(needed.estimate):
             yield f"About {needed.estimate:,.0f} {self.unit} give {self._goal()} in {wanted} of studies."
         elif len(table) == 1:
@@ -100,8 +102,8 @@ class Plan:
                 "interval in `lineups compare`, and plan for the smallest difference that would matter."
             )
 
-    def _warnings(self, found: Floats) -> Iterator[str]:
-        if (failed := np.isnan(found).mean(axis=1).max()) > 0.01:
+    def _warnings(self, outcomes: Floats) -> Iterator[str]:
+        if (failed := np.isnan(outcomes).mean(axis=1).max()) > 0.01:
             yield (
                 f"At one size {failed:.0%} of the analyses failed, and count against power. Use larger "
                 "sizes, fewer --bins or --variance equal."

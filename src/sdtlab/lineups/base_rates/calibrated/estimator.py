@@ -12,7 +12,7 @@ from sdtlab.lineups.base_rates.bias import FAIR_LINEUPS, Bias, criterion_shift, 
 from sdtlab.lineups.base_rates.calibrated.kernel import C1, INNOCENT_MU, MU, reparametrised
 from sdtlab.lineups.base_rates.calibrated.laplace import Posterior, posterior, quantiles
 from sdtlab.lineups.base_rates.missing_confidence import Recording
-from sdtlab.lineups.base_rates.prior import BROAD, Laboratory, MixturePrior
+from sdtlab.lineups.base_rates.prior import BROAD, EmpiricalPrior, MixturePrior
 from sdtlab.lineups.base_rates.records import Estimates, Records
 from sdtlab.lineups.base_rates.responses import Responses, all_rated
 from sdtlab.lineups.counts import Counts
@@ -33,7 +33,7 @@ class Calibrated:
     """The estimator for one design. ``shapes`` are those of the beta prior on the base rate."""
 
     records: Records
-    laboratory: Laboratory
+    empirical_prior: EmpiricalPrior
     bias: Bias = FAIR_LINEUPS
     shapes: tuple[float, float] = UNIFORM
 
@@ -45,19 +45,22 @@ class Calibrated:
 
     def estimate(self, cells: Floats, level: float | None = None, biases: Floats | None = None) -> Estimates:
         """Posterior medians for a stack of ``Counts.cells``. ``biases`` gives each table its own μ_i."""
-        found, lineups = self.posterior(cells, biases), cells.sum(axis=(2, 3, 4))[:, None]
+        posteriors = self.posterior(cells, biases)
+        lineups = cells.sum(axis=(2, 3, 4))[:, None]
         tail = np.nan if level is None else (1 - level) / 2
-        median, lower, upper = quantiles(found.masses, [0.5, tail, 1 - tail]).T
-        draws = found.draws(_BATCH_DRAWS)
-        ppg, typical = np.median(self.responses.ppg(draws, lineups), axis=1), np.median(draws, axis=1)
-        predicted = self.responses.predicted(found.mode_at(median[:, None]), lineups)[:, 0]
+        median, lower, upper = quantiles(posteriors.masses, [0.5, tail, 1 - tail]).T
+        draws = posteriors.draws(_BATCH_DRAWS)
+        ppg = np.median(self.responses.ppg(draws, lineups), axis=1)
+        typical = np.median(draws, axis=1)
+        predicted = self.responses.predicted(posteriors.mode_at(median[:, None]), lineups)[:, 0]
         return Estimates(median, lower, upper, ppg, predicted, typical[:, MU], typical[:, C1] + self.origin)
 
     def posterior(self, cells: Floats, biases: Floats | None = None) -> Posterior:
         """The posterior for each of a stack of ``Counts.cells``."""
         biases = self.innocent_means(cells) if biases is None else biases
         means = np.broadcast_to(self._prior_means(biases), (len(cells), len(self.model.names)))
-        recording, prior = Recording.of(cells), self._fair_prior._replace(mean=means)
+        recording = Recording.of(cells)
+        prior = self._fair_prior._replace(mean=means)
         versions = self._tables(recording.tables(cells))
         return posterior(self.model, versions, recording.prior, prior, self.shapes)
 
@@ -92,7 +95,9 @@ class Calibrated:
 
     @cached_property
     def _fair_prior(self) -> MixturePrior:
-        mean, precisions, weights = self.laboratory.prior(len(self.records.counts.labels), self.records.cuts)
+        mean, precisions, weights = self.empirical_prior.for_bins(
+            len(self.records.counts.labels), self.records.cuts
+        )
         return MixturePrior(np.append(0.5, mean), np.pad(precisions, [(0, 0), (1, 0), (1, 0)]), weights)
 
     def _prior_means(self, biases: Floats) -> Floats:
@@ -110,9 +115,9 @@ class Calibrated:
     def _criteria(self, cells: Floats) -> Floats:
         """c1 by table and size. The rejections settle it, nearly whatever the base rate and the bias."""
         mean, precisions, _ = self._fair_prior
-        loose = GaussianPrior(mean, precisions[BROAD])
+        broad = GaussianPrior(mean, precisions[BROAD])
         fits = fit_many(
-            self.model, self._tables(cells), mean, prior=loose, held=["base_rate"], tolerance=1e-3
+            self.model, self._tables(cells), mean, prior=broad, held=["base_rate"], tolerance=1e-3
         )
         return fits.theta[:, C1, None] + typical_signal(self.records.sizes)
 

@@ -16,7 +16,8 @@ from sdtlab.lineups.base_rates.responses import information
 from sdtlab.numerics.compiler import Floats, Integers
 
 # Nodes are evenly spaced in arcsin √p, which crowds them at the ends, where the density bends fastest.
-_STEPS, _SLICES = 24, 480
+_STEPS = 24
+_SLICES = 480
 NODES = np.sin(np.linspace(0, np.pi / 2, _STEPS + 1)) ** 2
 EDGES = np.sin(np.linspace(0, np.pi / 2, _SLICES + 1)) ** 2
 MIDDLES = (EDGES[:-1] + EDGES[1:]) / 2
@@ -30,7 +31,8 @@ def _place(base_rate: Floats) -> Floats:
 
 def _spline() -> Floats:
     """Weights, by node and slice, of the cubic through the four nearest nodes, mirrored at the ends."""
-    weights, (fraction, below) = np.zeros((_STEPS + 1, _SLICES)), np.modf(_place(MIDDLES))
+    weights = np.zeros((_STEPS + 1, _SLICES))
+    (fraction, below) = np.modf(_place(MIDDLES))
     for k in range(-1, 3):
         lagrange = np.prod([(fraction - j) / (k - j) for j in range(-1, 3) if j != k], axis=0)
         weights[_STEPS - np.abs(_STEPS - np.abs(below.astype(int) + k)), np.arange(_SLICES)] += lagrange
@@ -104,10 +106,8 @@ class Posterior:
         reached = np.cumsum(self.joint[self._rows, :, slices], axis=-1)
         spread_evenly = (np.arange(number) * _GOLDEN + 0.5) % 1
         part = (reached < spread_evenly[:, None] * reached[..., -1:]).sum(axis=-1)
-        theta, roots = (
-            self.mode_at(base_rates, part),
-            self._roots[self._rows, part, np.rint(place).astype(int)],
-        )
+        theta = self.mode_at(base_rates, part)
+        roots = self._roots[self._rows, part, np.rint(place).astype(int)]
         theta[..., 1:] += np.einsum("tdij,dj->tdi", roots, _normals(number, theta.shape[-1] - 1))
         return np.clip(theta, self.model.lower, self.model.upper)
 

@@ -5,22 +5,14 @@ import pandas as pd
 
 from sdtlab.errors import InputError, check_count
 from sdtlab.inference.parallel import check_run
+from sdtlab.lineups.base_rates.calibration import text
 from sdtlab.lineups.base_rates.calibration.cross_validation import averaged, cross_validate, held_out
-from sdtlab.lineups.base_rates.calibration.learning import FAIR_WITHIN, Condition, learn
-from sdtlab.lineups.base_rates.prior import LEARNED, LEAST_PAPERS, SCORED_LEVEL, Laboratory
-from sdtlab.lineups.base_rates.study import BASE_RATES
-from sdtlab.lineups.base_rates.text import measured
+from sdtlab.lineups.base_rates.calibration.learning import Condition, learn
+from sdtlab.lineups.base_rates.prior import LEARNED, LEAST_PAPERS, SCORED_LEVEL, EmpiricalPrior
 from sdtlab.lineups.data import LineupData
 from sdtlab.results import DEFAULT_SEED, Estimate, GroupResult, Result, Table
 from sdtlab.results.references import COHEN
 from sdtlab.tables.dataset import By
-
-_ENOUGH_PAPERS = 6
-_MEANINGS = {
-    "mu": "Memory for the culprit in a new experiment; the interval is the prior's 95% range",
-    "sigma": "Spread of that memory, against the fillers' 1",
-    "innocent_mu": "How far the innocent suspect stands out in a lineup that is meant to be fair",
-}
 
 
 def calibrate(
@@ -78,24 +70,22 @@ def calibrate(
     settings = {"study": study, "by": by, "least_size": least_size, "sets": sets, "lineups": lineups}
     usual = {name for name in ("study", "condition") if name in map(str.casefold, data.columns)}
     by = by or data.by or sorted(usual - {"study"})
-    conditions, warnings = learn(data, by, study or ("study" if "study" in usual else None), least_size)
-    laboratory = _laboratory(conditions, warnings, least_size)
+    conditions, refusals = learn(data, by, study or ("study" if "study" in usual else None), least_size)
+    empirical_prior = _learned_prior(conditions, refusals, least_size)
     tables = {
         "conditions": Table("Each condition, fitted with guilt known", _overview(conditions)),
-        "learned": Table("What the prior is made from", laboratory.conditions, shown=False),
+        "learned": Table("What the prior is made from", empirical_prior.conditions, shown=False),
     }
-    if sets and (scenarios := held_out(conditions, laboratory, seed)):
+    if sets and (scenarios := held_out(conditions, empirical_prior, seed)):
         scores = cross_validate(scenarios, sets, lineups, seed=seed, jobs=jobs, scheduler=scheduler)
         title = f"Accuracy on papers left out, with {lineups:,} lineups and {SCORED_LEVEL:.0%} intervals"
         accuracy = Table(title, averaged(scores))
         tables = {"accuracy": accuracy, **tables, "scores": Table("Accuracy by case", scores, shown=False)}
-    if laboratory.papers < _ENOUGH_PAPERS:
-        warnings.append(
-            f"{laboratory.papers} papers say little about how experiments differ, so intervals from this "
-            f"prior may be too narrow. Add papers; its accuracy can be scored from {LEAST_PAPERS + 1}."
-        )
     group = GroupResult(
-        summary=_summary(laboratory, tables), estimates=_ranges(laboratory), tables=tables, warnings=warnings
+        summary=text.summary(empirical_prior, tables),
+        estimates=_ranges(empirical_prior),
+        tables=tables,
+        warnings=refusals + text.warnings(empirical_prior),
     )
     return Result(
         "lineups calibrate",
@@ -104,17 +94,14 @@ def calibrate(
         settings=settings | {"seed": seed, "jobs": jobs, "scheduler": scheduler},
         seed=seed,
         sources=[data.source],
-        assumptions=[
-            "The lineups are simultaneous. Sequential ones have other criteria, and would widen and shift "
-            "the prior."
-        ],
-        methods=_methods(sets if "accuracy" in tables else 0, lineups),
+        assumptions=text.ASSUMPTIONS,
+        methods=text.methods(sets if "accuracy" in tables else 0, lineups),
         references=[COHEN],
-        meanings=_MEANINGS,
+        meanings=text.MEANINGS,
     )
 
 
-def _laboratory(conditions: list[Condition], refusals: list[str], least_size: int) -> Laboratory:
+def _learned_prior(conditions: list[Condition], refusals: list[str], least_size: int) -> EmpiricalPrior:
     fair = [condition for condition in conditions if not condition.biased]
     if (papers := len({condition.paper for condition in fair})) < LEAST_PAPERS:
         raise InputError(
@@ -123,7 +110,7 @@ def _laboratory(conditions: list[Condition], refusals: list[str], least_size: in
             f"tells them apart with --study. {' '.join(refusals[:3])}".strip(),
             "study",
         )
-    return Laboratory(pd.DataFrame([condition.row for condition in fair]))
+    return EmpiricalPrior(pd.DataFrame([condition.row for condition in fair]))
 
 
 def _overview(conditions: list[Condition]) -> pd.DataFrame:
@@ -131,35 +118,10 @@ def _overview(conditions: list[Condition]) -> pd.DataFrame:
     return frame[["condition", "size", "lineups", "mu", "sigma", "innocent mu", "biased"]]
 
 
-def _ranges(laboratory: Laboratory) -> dict[str, Estimate]:
-    mean, precisions, _ = laboratory.prior(1, None)
+def _ranges(empirical_prior: EmpiricalPrior) -> dict[str, Estimate]:
+    mean, precisions, _ = empirical_prior.for_bins(1, None)
     mu, innocent_mu, log_sigma, _ = (
         mean + np.outer([0, -1.96, 1.96], np.sqrt(np.diag(np.linalg.inv(precisions[LEARNED]))))
     ).T
     ranges = {"mu": mu, "sigma": np.exp(log_sigma), "innocent_mu": innocent_mu}
     return {name: Estimate(*values.tolist()) for name, values in ranges.items()}
-
-
-def _summary(laboratory: Laboratory, tables: dict[str, Table]) -> list[str]:
-    said = [
-        f"The prior was learned from {len(laboratory.conditions)} fair conditions in {laboratory.papers} "
-        "papers."
-    ]
-    if "accuracy" in tables:
-        said += measured(tables["accuracy"].frame)
-    return [*said, "To use it, save this result and give the file to lineups base-rate as --calibration."]
-
-
-def _methods(sets: int, lineups: int) -> str:
-    fitted = (
-        "The unequal-variance max model was fitted to each condition with guilt known, and confidence in "
-        f"tenths of its scale. Conditions whose innocent suspect lay more than {FAIR_WITHIN} SD from the "
-        "fillers were classed as biased and not learned from. The prior is normal, with equal weight for "
-        "each paper."
-    )
-    scored = (
-        f" For each case and each base rate in {', '.join(map(str, BASE_RATES))}, {sets} sets of {lineups:,} "
-        "lineups were resampled (Cohen et al., 2020) and estimated with guilt hidden, from a prior learned "
-        "without the case's papers."
-    )
-    return fitted + (scored if sets else "")

@@ -13,7 +13,15 @@ from sdtlab.inference.study import run_study, score
 from sdtlab.lineups.base_rates.bias import FAIR_LINEUPS, Bias
 from sdtlab.lineups.base_rates.calibration.learning import Condition
 from sdtlab.lineups.base_rates.estimators import METHODS, estimate_many
-from sdtlab.lineups.base_rates.prior import BIASED, FAIR, LEAST_PAPERS, MIXED, SCORED_LEVEL, TOLD, Laboratory
+from sdtlab.lineups.base_rates.prior import (
+    BIASED,
+    FAIR,
+    LEAST_PAPERS,
+    MIXED,
+    SCORED_LEVEL,
+    TOLD,
+    EmpiricalPrior,
+)
 from sdtlab.lineups.base_rates.records import ANY_SUSPECT, Cuts, with_totals
 from sdtlab.lineups.base_rates.study import BASE_RATES, Replications, draw_by_guilt
 from sdtlab.lineups.bayes_rule import probability_of_guilt
@@ -31,27 +39,30 @@ class Scenario(NamedTuple):
     size: int
     rates: Floats
     cuts: Cuts
-    laboratory: Laboratory
+    empirical_prior: EmpiricalPrior
     bias: Bias = FAIR_LINEUPS
 
 
-def held_out(conditions: list[Condition], laboratory: Laboratory, seed: int) -> list[Scenario]:
+def held_out(conditions: list[Condition], empirical_prior: EmpiricalPrior, seed: int) -> list[Scenario]:
     """Each condition, each biased one again with its bias known, and mixtures of fair ones."""
     scenarios = []
     for c in conditions:
         scenario = Scenario(
-            BIASED if c.biased else FAIR, c.label, c.size, c.rates, c.cuts, laboratory.without([c.paper])
+            BIASED if c.biased else FAIR, c.label, c.size, c.rates, c.cuts, empirical_prior.without([c.paper])
         )
         scenarios.append(scenario)
         if c.biased:
             innocent = c.rates[1]
             share = with_totals(innocent)[ANY_SUSPECT] / innocent[:-1].sum()
             scenarios.append(scenario._replace(kind=TOLD, bias=Bias("absent_share", share)))
-    scenarios += _mixtures([c for c in conditions if not c.biased], laboratory, np.random.default_rng(seed))
-    return [scenario for scenario in scenarios if scenario.laboratory.papers >= LEAST_PAPERS]
+    fair = [c for c in conditions if not c.biased]
+    scenarios += _mixtures(fair, empirical_prior, np.random.default_rng(seed))
+    return [scenario for scenario in scenarios if scenario.empirical_prior.papers >= LEAST_PAPERS]
 
 
-def _mixtures(fair: list[Condition], laboratory: Laboratory, rng: np.random.Generator) -> list[Scenario]:
+def _mixtures(
+    fair: list[Condition], empirical_prior: EmpiricalPrior, rng: np.random.Generator
+) -> list[Scenario]:
     """Random papers' conditions of the commonest size, with equal weight for each paper."""
     size = int(np.bincount([c.size for c in fair]).argmax())
     papers: dict[str, list[Condition]] = {}
@@ -64,7 +75,9 @@ def _mixtures(fair: list[Condition], laboratory: Laboratory, rng: np.random.Gene
         rates = np.mean([np.mean([c.rates for c in papers[paper]], axis=0) for paper in chosen], axis=0)
         scales = [c.cuts for paper in chosen for c in papers[paper] if c.cuts]
         cuts = tuple(np.mean(scales, axis=0).tolist()) if scales else None
-        scenarios.append(Scenario(MIXED, " + ".join(chosen), size, rates, cuts, laboratory.without(chosen)))
+        scenarios.append(
+            Scenario(MIXED, " + ".join(chosen), size, rates, cuts, empirical_prior.without(chosen))
+        )
     return scenarios
 
 
@@ -97,7 +110,7 @@ def _draw_and_estimate(lineups: int, scenario: Scenario, sets: int, rng: np.rand
     ppg = probability_of_guilt(base_rates, *with_totals(scenario.rates)[:, ANY_SUSPECT])
     estimate = partial(
         estimate_many, by_guilt.sum(axis=1), scenario.size,
-        level=SCORED_LEVEL, cuts=scenario.cuts, laboratory=scenario.laboratory, bias=scenario.bias,
+        level=SCORED_LEVEL, cuts=scenario.cuts, empirical_prior=scenario.empirical_prior, bias=scenario.bias,
     )  # fmt: skip
     methods = ["calibrated"] if scenario.kind == TOLD else METHODS
     estimates = {method: estimate(method=method) for method in methods}

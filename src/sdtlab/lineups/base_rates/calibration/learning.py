@@ -45,7 +45,9 @@ class Condition:
 
 def learn(data: LineupData, by: By, study: str | None, least_size: int) -> tuple[list[Condition], list[str]]:
     """The conditions that can be learned from, and why each of the others cannot."""
-    bins, conditions, refusals = choose_bins(data, paper_bins), [], []
+    bins = choose_bins(data, paper_bins)
+    conditions = []
+    refusals = []
     columns = [*([study] if study else []), *(data.by if by is None else [by] if isinstance(by, str) else by)]
     for group, whole in data.groups(list(dict.fromkeys(data.column(name).name for name in columns))):
         label = ", ".join(group.values())
@@ -90,6 +92,12 @@ def fit_condition(data: LineupData) -> dict[str, Any] | str:
     values = built.values(fit.theta)
     cuts = np.append(0, halfway_cuts(data, _TENTHS))[[0, *np.flatnonzero(used)[1:]]]
     criteria = criteria_at(KNOTS, cuts, np.array([values[name] for name in built.scales[0].criteria]))
-    found = {"mu": values["mu"], "sigma": values["sigma"], "innocent mu": values.get("innocent_mu", np.nan)}
-    found |= zip(CRITERION_COLUMNS, criteria, strict=True)
-    return {"lineups": int(counts.trials.sum())} | {name: round(float(x), 4) for name, x in found.items()}
+    parameters = {
+        "mu": values["mu"],
+        "sigma": values["sigma"],
+        "innocent mu": values.get("innocent_mu", np.nan),
+    }
+    parameters |= zip(CRITERION_COLUMNS, criteria, strict=True)
+    return {"lineups": int(counts.trials.sum())} | {
+        name: round(float(x), 4) for name, x in parameters.items()
+    }

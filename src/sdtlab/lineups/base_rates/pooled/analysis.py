@@ -14,7 +14,7 @@ from sdtlab.inference.bayes.limits import check_sizes
 from sdtlab.inference.bayes.priors import undo_link
 from sdtlab.inference.bayes.summaries import Quantities, Summary
 from sdtlab.lineups.base_rates import text as base_rate_text
-from sdtlab.lineups.base_rates.audit import Audit, Plan
+from sdtlab.lineups.base_rates.audit import Audit, BaseRateOptions
 from sdtlab.lineups.base_rates.calibrated.laplace import quantiles
 from sdtlab.lineups.base_rates.pooled import text
 from sdtlab.lineups.base_rates.pooled.model import DepartmentsModel
@@ -30,18 +30,20 @@ from sdtlab.results import Estimate, GroupResult, Result, Table
 from sdtlab.results.references import COHEN, NUTS, RHAT, WIXTED_2016
 from sdtlab.tables.dataset import By
 
-_EVALUATIONS, _FEWEST_DRAWS = 200_000, 400  # for PPG, over all units and draws
+_EVALUATIONS = 200_000  # for PPG, over all units and draws
+_FEWEST_DRAWS = 400
 _AT_ONCE = 50_000
 
 
 def pool_base_rates(
-    data: LineupData, plan: Plan, by: By, pool: str, formulas: Sequence[str], sampler: Sampler
+    data: LineupData, options: BaseRateOptions, by: By, pool: str, formulas: Sequence[str], sampler: Sampler
 ) -> Result:
     """Pool the departments of each group. The caller adds the settings."""
-    bins, groups = choose_bins(data, paper_bins), data.groups(by)
+    bins = choose_bins(data, paper_bins)
+    groups = data.groups(by)
     column = _column(data, pool, groups)
     source = data.record([*groups[0][0], column], bins)
-    prepared = [_prepared(group, read, bins, plan, column, formulas) for group, read in groups]
+    prepared = [_prepared(group, read, bins, options, column, formulas) for group, read in groups]
     models = [model for model in prepared if isinstance(model, DepartmentsModel)]
     check_sizes((model.target() for model in models), sampler.chains, sampler.draws)
     results = []
@@ -49,16 +51,16 @@ def pool_base_rates(
         if isinstance(model, GroupResult):
             results.append(model)
         else:
-            found = _findings(model, sampler)
-            warnings = [*found.warnings, *base_rate_text.set_aside(read, model.data)]
-            results.append(replace(found, group=group, warnings=warnings))
+            result = _findings(model, sampler)
+            warnings = [*result.warnings, *base_rate_text.set_aside(read, model.data)]
+            results.append(replace(result, group=group, warnings=warnings))
     return Result(
         "lineups base-rate",
         f"The base rate of guilty suspects, by {column}",
         results,
         seed=sampler.seed,
         sources=[source],
-        assumptions=[*base_rate_text.assumptions(plan), *text.assumptions(column)],
+        assumptions=[*base_rate_text.assumptions(options), *text.assumptions(column)],
         methods=text.methods(models[0]) if models else "",
         references=[COHEN, WIXTED_2016, NUTS, RHAT],
         meanings={name: meaning for model in models for name, meaning in text.meanings(model).items()},
@@ -67,12 +69,18 @@ def pool_base_rates(
 
 
 def _prepared(
-    group: dict[str, str], read: LineupData, bins: Bins, plan: Plan, column: str, formulas: Sequence[str]
+    group: dict[str, str],
+    read: LineupData,
+    bins: Bins,
+    options: BaseRateOptions,
+    column: str,
+    formulas: Sequence[str],
 ) -> DepartmentsModel | GroupResult:
     """A group's model, or else the result that says why it has no estimate."""
-    rows = usable_rows(read, plan.least_size)
-    audit = Audit.of(rows, bins, plan)
-    if reason := audit.records.too_small(plan.least_size) or base_rate_text.obstacle(audit):
+    rows = usable_rows(read, options.least_size)
+    audit = Audit.of(rows, bins, options)
+    too_small = base_rate_text.why_too_small(audit.records, options.least_size)
+    if reason := too_small or base_rate_text.why_no_estimate(audit):
         return base_rate_text.no_estimate(group, audit, reason)
     model = DepartmentsModel(rows, bins, audit, column, formulas)
     _refuse_incomplete(model, column)
@@ -89,9 +97,9 @@ def _own_records(model: DepartmentsModel) -> list[Records]:
 def _refuse_incomplete(model: DepartmentsModel, column: str) -> None:
     """One department's missing responses would pass for a high base rate, and pull the others with it."""
     for label, records in zip(model.labels, _own_records(model), strict=True):
-        if records.omission:
+        if omission := base_rate_text.omission(records):
             raise InputError(
-                f"Where {column} is {label!r}: {records.omission} To go on without them, add --drop "
+                f"Where {column} is {label!r}: {omission} To go on without them, add --drop "
                 f'"{column}={label}".',
                 "pool",
             )
@@ -123,14 +131,17 @@ def _column(data: LineupData, pool: str, groups: Sequence[tuple[dict[str, str], 
 
 
 def _findings(model: DepartmentsModel, sampler: Sampler) -> GroupResult:
-    audit, hierarchy = model.audit, model.hierarchy
-    posterior, summary = sampler.run(model.target(), hierarchy, model.quantities, audit.plan.level)
+    audit = model.audit
+    hierarchy = model.hierarchy
+    posterior, summary = sampler.run(model.target(), hierarchy, model.quantities, audit.options.level)
     lineups = model.by_department(hierarchy.cases.weights)
     reported = _at_overall_rate(audit, lineups @ _base_rates(model, summary) / lineups.sum())
     summary = replace(summary, values=summary.values[reported])
-    rates, typical = _base_rates(model, summary), summary.typical()
+    rates = _base_rates(model, summary)
+    typical = summary.typical()
     theta = model.theta(hierarchy.eta(summary.values, hierarchy.cases.reference))[0]
-    coefficients, rng = summary.coefficients(), np.random.default_rng([sampler.seed, 2])
+    coefficients = summary.coefficients()
+    rng = np.random.default_rng([sampler.seed, 2])
     departure = coefficients.get("sd_logit_base_rate", 0) * rng.standard_normal(len(theta))
     draws = {
         "base_rate": typical["base_rate"],
@@ -166,7 +177,7 @@ def _findings(model: DepartmentsModel, sampler: Sampler) -> GroupResult:
         warnings=[
             *posterior.warnings,
             *statement.formula_warnings(hierarchy),
-            *text.doubts(model, misfits),
+            *text.warnings(model, misfits),
         ],
     )
 
@@ -188,7 +199,8 @@ def _at_overall_rate(audit: Audit, overall: Floats) -> Integers:
 
 def _base_rates(model: DepartmentsModel, summary: Summary) -> Floats:
     """By department and draw. Where a formula splits a department's lineups, it is the mean over them."""
-    cases, guilty = model.hierarchy.cases, np.zeros((len(model.labels), len(summary.values)))
+    cases = model.hierarchy.cases
+    guilty = np.zeros((len(model.labels), len(summary.values)))
     for units in _chunks(cases.units.stop, len(summary.values)):
         np.add.at(
             guilty, model.department[units], summary.at(units)["base_rate"] * cases.weights[units, None]
@@ -202,15 +214,14 @@ def _chunks(units: int, draws: int) -> list[np.ndarray]:
 
 def _guilt(model: DepartmentsModel, summary: Summary) -> Quantities:
     """PPG of any suspect ID and of the surest, by department and draw."""
-    units, lineups = model.hierarchy.cases.units.stop, model.hidden.sum(axis=(2, 3, 4))
+    units = model.hierarchy.cases.units.stop
+    lineups = model.hidden.sum(axis=(2, 3, 4))
     values = summary.values[:: max(len(summary.values) // max(_EVALUATIONS // units, _FEWEST_DRAWS), 1)]
     responses = [ANY_SUSPECT, model.audit.surest]
     guilty, innocent = np.zeros((2, len(model.labels), len(values), len(responses)))
     for some in _chunks(units, len(values)):
-        theta, weights = (
-            model.theta(model.hierarchy.eta(values, some)),
-            lineups[some].sum(axis=1)[:, None, None],
-        )
+        theta = model.theta(model.hierarchy.eta(values, some))
+        weights = lineups[some].sum(axis=1)[:, None, None]
         hits, false_ids = model.audit.calibrated.responses.rates(theta, lineups[some, None])
         np.add.at(guilty, model.department[some], weights * theta[..., :1] * hits[..., responses])
         np.add.at(
@@ -229,9 +240,10 @@ def _tables(model: DepartmentsModel, summary: Summary, rates: Floats) -> dict[st
     audit = model.audit
     cells = model.by_department(model.hidden) / audit.design_effect
     alone = audit.calibrated.estimate(cells, summary.level, np.array([audit.innocent_mu]))
-    possible = [not own.obstacle for own in _own_records(model)]
+    possible = [not base_rate_text.why_unidentified(own) for own in _own_records(model)]
     unpooled = {"alone": alone.base_rate, "alone lower": alone.lower, "alone upper": alone.upper}
-    lineups, guilt = model.by_department(model.hierarchy.cases.weights), _guilt(model, summary)
+    lineups = model.by_department(model.hierarchy.cases.weights)
+    guilt = _guilt(model, summary)
     others = (rates.sum(axis=0) - rates) / (len(rates) - 1)
     columns = {"department": model.labels, "lineups": lineups}
     columns |= _columns("base rate", "", summary.summarise(rates)) | {

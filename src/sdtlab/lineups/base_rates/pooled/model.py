@@ -53,13 +53,17 @@ class DepartmentsModel:
     def __init__(
         self, data: LineupData, bins: Bins, audit: Audit, pool: str, formulas: Sequence[str]
     ) -> None:
-        self.data, self.bins, self.audit = data, bins, audit
+        self.data = data
+        self.bins = bins
+        self.audit = audit
         self.prior = audit.calibrated.prior(audit.innocent_mu)
         self.built = classic_model(audit.records.counts, free=("sigma", "innocent_mu"))
         terms = TermOptions(tuple(formulas), independent=True, no_items=True)
         self.hierarchy = Hierarchy(data, self._parameters(), terms, PriorBook({}), pool)
         member = cast(Column, self.hierarchy.cases.member)
-        self.pool, self.labels, self.department = pool, member.labels, member.codes
+        self.pool = pool
+        self.labels = member.labels
+        self.department = member.codes
         self.witnesses = Witnesses(self.built, self._affine(), typical_signal(audit.records.sizes))
 
     def _parameters(self) -> list[Parameter]:
@@ -84,7 +88,7 @@ class DepartmentsModel:
             Parameter(f"gap{k}", fixed(0), "log", half_normal(max(gaps)), family="gap", shift=True)
             for k in range(len(gaps))
         ]
-        beta = Prior("beta", *self.audit.plan.shapes, 0, 1, "logit")
+        beta = Prior("beta", *self.audit.options.shapes, 0, 1, "logit")
         base_rate = Parameter(
             "base_rate", beta, "logit", BASE_RATE_SPREAD, effect_sd=1, role="sensitivity", start=0
         )
@@ -96,7 +100,8 @@ class DepartmentsModel:
 
     def _affine(self) -> Floats:
         """A cell's misfit has the SD that its log share would have in a sample of MOST_LINEUPS."""
-        size, counts = len(self.prior.mean), self.built.counts
+        size = len(self.prior.mean)
+        counts = self.built.counts
         affine = np.zeros((row.MU + size + len(counts), 2 * size + len(counts) + 2))
         affine[row.MU :][:size, : 2 * size] = np.tile(np.eye(size), 2)
         affine[row.BASE_RATE, 2 * size] = 1
@@ -107,10 +112,11 @@ class DepartmentsModel:
     @cached_property
     def known(self) -> Floats:
         """Each unit's ``Counts.cells``, as they were read."""
-        shape, cases = self.audit.counts.cells.shape, self.hierarchy.cases
+        shape = self.audit.counts.cells.shape
+        cases = self.hierarchy.cases
         places = cases.unit_of_row * np.prod(shape) + cell_of_each_row(self.data, self.bins)
-        found = np.bincount(places, self.data.rows["count"], cases.units.stop * np.prod(shape))
-        return found.astype(float).reshape(-1, *shape)
+        tallies = np.bincount(places, self.data.rows["count"], cases.units.stop * np.prod(shape))
+        return tallies.astype(float).reshape(-1, *shape)
 
     @cached_property
     def hidden(self) -> Floats:
@@ -168,14 +174,15 @@ class DepartmentsModel:
 
     def quantities(self, eta: Floats) -> Quantities:
         """What is reported of a case. Criteria are for the commonest lineup size."""
-        rows, calibrated = self.witnesses.rows(eta), self.audit.calibrated
-        found = {
+        rows = self.witnesses.rows(eta)
+        calibrated = self.audit.calibrated
+        quantities = {
             "base_rate": undo_link("logit", rows[row.BASE_RATE]),
             "mu": rows[row.MU],
             "sigma": undo_link("log", rows[row.SIGMA]),
             "innocent_mu": rows[row.INNOCENT_MU],
         }
-        return found | {name: c + calibrated.origin for name, c in self.witnesses.criteria(rows).items()}
+        return quantities | {name: c + calibrated.origin for name, c in self.witnesses.criteria(rows).items()}
 
 
 def _worth(departments: Floats) -> Floats:

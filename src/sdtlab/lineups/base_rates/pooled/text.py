@@ -14,12 +14,14 @@ from sdtlab.lineups.base_rates.pooled.model import DepartmentsModel
 from sdtlab.results import Estimate
 from sdtlab.results.wording import interval, percent
 
-_FEW_DEPARTMENTS, _MOST_NAMED = 5, 10
+_FEW_DEPARTMENTS = 5
+_MOST_NAMED = 10
 
 
 def meanings(model: DepartmentsModel) -> dict[str, str]:
     """Each estimate's name in plain words."""
-    pool, others = model.pool, Coefficients(model.hierarchy).meanings()
+    pool = model.pool
+    others = Coefficients(model.hierarchy).meanings()
     typical = ["mu", "sigma", "innocent_mu", *model.built.scales[0].criteria]
     return (
         {name: base_rate_text.MEANINGS[name] for name in typical}
@@ -38,14 +40,16 @@ def summary(
     model: DepartmentsModel, estimates: Mapping[str, Estimate], departments: pd.DataFrame
 ) -> list[str]:
     """The typical base rate, the spread, the extremes, and what bias would do."""
-    audit, pool = model.audit, model.pool
-    shown = {name: interval(value, audit.plan.level, as_percent=True) for name, value in estimates.items()}
+    audit = model.audit
+    pool = model.pool
+    shown = {name: interval(value, audit.options.level, as_percent=True) for name, value in estimates.items()}
     where = f" where {case}" if (case := statement.reference_case(model.hierarchy)) else ""
     low, high = (
         departments.loc[end] for end in (departments["base rate"].idxmin(), departments["base rate"].idxmax())
     )
     lineups = f"all {departments['lineups'].sum():,.0f} lineups"
-    spread, new = estimates["sd_base_rate"], estimates["new_base_rate"]
+    spread = estimates["sd_base_rate"]
+    new = estimates["new_base_rate"]
     return [
         f"{base_rate_text.headline(audit, lineups)}{base_rate_text.premise(audit)}.",
         f"In the typical {pool}{where}, that share is {shown['base_rate']}, and {shown['ppg']} of identified "
@@ -55,7 +59,7 @@ def summary(
         f"{100 * spread.estimate:.0f} percentage points ({100 * spread.lower:.0f} to "
         f"{100 * spread.upper:.0f}), and another {pool} like these would lie between {percent(new.lower)} "
         f"and {percent(new.upper)}.",
-        _differences(departments["above the rest"], audit.plan.level),
+        _differences(departments["above the rest"], audit.options.level),
         *statement.added_terms(model.hierarchy),
         base_rate_text.bias_effect(audit),
         *base_rate_text.allowances(audit),
@@ -75,21 +79,21 @@ def _differences(above_the_rest: pd.Series, level: float) -> str:
     )
 
 
-def doubts(model: DepartmentsModel, misfits: list[str]) -> list[str]:
+def warnings(model: DepartmentsModel, misfits: list[str]) -> list[str]:
     """Those of the records as a whole, and those of pooling them."""
-    found = base_rate_text.doubts(model.audit)
+    said = base_rate_text.warnings(model.audit)
     if len(model.labels) < _FEW_DEPARTMENTS:
-        found.append(
+        said.append(
             f"With only {len(model.labels)} values of {model.pool}, their spread rests largely on its prior. "
             "Quote its interval, or add more."
         )
     if far_too_many(len(misfits), len(model.labels)):
         named = misfits if len(misfits) <= _MOST_NAMED else [*misfits[:_MOST_NAMED], "..."]
-        found.append(
+        said.append(
             f"The model does not describe the responses of {', '.join(named)}. Check how their lineups were "
             "run and recorded, and compare the answer without them, using --drop."
         )
-    return found
+    return said
 
 
 def assumptions(pool: str) -> list[str]:
@@ -105,12 +109,12 @@ def assumptions(pool: str) -> list[str]:
 
 def methods(model: DepartmentsModel) -> str:
     """A paragraph for a paper."""
-    plan, hierarchy = model.audit.plan, model.hierarchy
+    hierarchy = model.hierarchy
     return (
         "Base rates of guilty suspects were estimated with a hierarchical Bayesian max-rule signal detection "
         "model (Wixted et al., 2016; Cohen et al., 2020) that frees the variance of memory for the culprit "
         "and the mean of the innocent suspect. The typical witnesses had a prior learned from "
-        f"{len(plan.laboratory.conditions)} laboratory conditions in {plan.laboratory.papers} papers, and "
+        f"{base_rate_text.sources(model.audit.options.empirical_prior)}, and "
         f"the base rate was modelled in log odds. {statement.methods(hierarchy)} "
         f"{statement.priors_sentence(hierarchy, unlisted=('typical', 'misfit'))} "
         "To allow for misfit, each response's probability had an error common "

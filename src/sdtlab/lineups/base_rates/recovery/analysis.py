@@ -96,8 +96,8 @@ def recover(
 
     Examples
     --------
-    >>> found = recover(lineups=1000, sigma=1.5).estimates
-    >>> found["bias"].estimate < 0 < found["mu_bias"].estimate
+    >>> estimates = recover(lineups=1000, sigma=1.5).estimates
+    >>> estimates["bias"].estimate < 0 < estimates["mu_bias"].estimate
     True
     """
     rule, objective = check_method(method, rule, objective)

@@ -82,7 +82,8 @@ def contrast() -> pd.DataFrame:
     innocent, guilty, stronger = (
         np.hstack(response_probabilities("max", 6, (1, 1.5, 2), mu=mu)) for mu in (0.0, 2.0, 3.0)
     )
-    baseline, memory = (guilty + innocent) / 2, (stronger + innocent) / 2
+    baseline = (guilty + innocent) / 2
+    memory = (stronger + innocent) / 2
     increase = (memory - baseline)[:3].sum() / (guilty - innocent)[:3].sum()  # the cells are linear in p
     responses = [
         *((response, label) for response in ("suspect", "filler") for label in LABELS),

@@ -10,9 +10,7 @@ from sdtlab.errors import InputError, check_count, check_level, refuse_unused
 from sdtlab.files import PathLike
 from sdtlab.inference.parallel import check_run
 from sdtlab.lineups.base_rates import text as base_rate_text
-from sdtlab.lineups.base_rates.audit import Audit, Plan
-from sdtlab.lineups.base_rates.bias import Bias
-from sdtlab.lineups.base_rates.calibrated.estimator import UNIFORM
+from sdtlab.lineups.base_rates.audit import Audit, BaseRateOptions
 from sdtlab.lineups.base_rates.estimators import check_method
 from sdtlab.lineups.base_rates.prior import read_prior
 from sdtlab.lineups.base_rates.records import usable_rows
@@ -21,22 +19,16 @@ from sdtlab.lineups.base_rates.validation import text
 from sdtlab.lineups.base_rates.validation.diagnosis import (
     effective_sizes,
     response_pattern,
-    unfairness,
     with_regression,
 )
 from sdtlab.lineups.base_rates.validation.overlap import Overlap, without_own_papers
-from sdtlab.lineups.base_rates.validation.resampling import Design, Resampling
+from sdtlab.lineups.base_rates.validation.resampling import Resampling, StudyDesign
 from sdtlab.lineups.bins import Bins, choose_bins, paper_bins
-from sdtlab.lineups.counts import ABSENT, PRESENT
 from sdtlab.lineups.data import LineupData
 from sdtlab.lineups.number_lists import numbers
 from sdtlab.results import DEFAULT_SEED, Estimate, GroupResult, Result, Table
 from sdtlab.results.references import COHEN, WIXTED_2016
 from sdtlab.tables.dataset import By
-
-_ONE_SIDED = (
-    "Resampling needs both target-present and target-absent lineups. Check --present, --keep and --by."
-)
 
 
 def validate(
@@ -111,14 +103,14 @@ def validate(
     rates = np.unique(numbers("base_rates", base_rates, 0, 1)).tolist()
     amounts: dict[str, Any] = {"base_rates": rates, "sets": sets, "lineups": lineups, "bootstrap": bootstrap}
     run = {"jobs": jobs, "scheduler": scheduler}
-    design = Design(**amounts, level=level if coverage else None, seed=seed, run=run)
-    plan = Plan(
-        method=method, level=level, bias=Bias(), laboratory=read_prior(calibration), shapes=UNIFORM,
-        rule=rule or "max", objective=objective or "g2", bootstrap=None, run={},
+    design = StudyDesign(**amounts, level=level if coverage else None, seed=seed, run=run)
+    options = BaseRateOptions(
+        method=method, level=level, empirical_prior=read_prior(calibration),
+        rule=rule or "max", objective=objective or "g2",
     )  # fmt: skip
     bins = choose_bins(data, paper_bins)
     groups = [
-        replace(_group(part, data, bins, plan, design), group=labels) for labels, part in data.groups(by)
+        replace(_group(part, data, bins, options, design), group=labels) for labels, part in data.groups(by)
     ]
     groups, pattern = with_regression(groups)
     choices = {
@@ -134,8 +126,8 @@ def validate(
         settings={"method": method, **amounts, **choices, "by": by, "level": level, "seed": seed, **run},
         seed=seed,
         sources=[data.record(by, bins)],
-        assumptions=text.assumptions(plan),
-        methods=text.methods(plan, design),
+        assumptions=text.assumptions(options),
+        methods=text.methods(options, design),
         references=[COHEN, WIXTED_2016],
         meanings=text.MEANINGS,
         caution=text.CAUTION,
@@ -143,18 +135,21 @@ def validate(
     )
 
 
-def _group(read: LineupData, whole: LineupData, bins: Bins, plan: Plan, design: Design) -> GroupResult:
-    part = usable_rows(read, min(plan.least_size, 2))  # the error on small lineups is worth measuring
-    overlap = Overlap(plan.laboratory, [], [])
-    if plan.method == "calibrated":
-        overlap = without_own_papers(plan.laboratory, part, whole)
-    audit = Audit.of(part, bins, replace(plan, laboratory=overlap.laboratory))
+def _group(
+    read: LineupData, whole: LineupData, bins: Bins, options: BaseRateOptions, design: StudyDesign
+) -> GroupResult:
+    part = usable_rows(read, min(options.least_size, 2))  # the error on small lineups is worth measuring
+    overlap = Overlap(options.empirical_prior, [], [])
+    if options.method == "calibrated":
+        overlap = without_own_papers(options.empirical_prior, part, whole)
+    audit = Audit.of(part, bins, replace(options, empirical_prior=overlap.empirical_prior))
     counts = audit.counts
-    if obstacle := _obstacle(audit):
-        said = ["The estimator cannot be tested on these lineups.", obstacle]
+    if reason := text.why_untestable(audit):
+        said = ["The estimator cannot be tested on these lineups.", reason]
         tables = {"counts": counts.table()}
         return GroupResult(summary=said, totals=counts.totals(), tables=tables, warnings=[" ".join(said)])
-    study, sizes = Resampling(audit, design), effective_sizes(counts)
+    study = Resampling(audit, design)
+    sizes = effective_sizes(counts)
     tables = study.tables() | {
         "responses": audit.responses_table(),
         "profile": audit.profile_table(),
@@ -164,12 +159,12 @@ def _group(read: LineupData, whole: LineupData, bins: Bins, plan: Plan, design: 
     if len(sizes):
         tables["sizes"] = Table("Effective against nominal lineup size", sizes)
     warnings = [
-        *overlap.warnings,
-        *text.doubts(study),
-        *unfairness(sizes),
+        *text.overlap_warnings(overlap),
+        *text.warnings(study),
+        *text.unfairness(sizes),
         *base_rate_text.set_aside(read, part),
     ]
-    summary = text.summary(study, sizes) + overlap.notes
+    summary = text.summary(study, sizes) + text.overlap_notes(overlap)
     return GroupResult(
         summary=summary,
         estimates=_estimates(study),
@@ -180,14 +175,8 @@ def _group(read: LineupData, whole: LineupData, bins: Bins, plan: Plan, design: 
     )
 
 
-def _obstacle(audit: Audit) -> str | None:
-    if not audit.counts.trials.sum(axis=0)[[PRESENT, ABSENT]].all():
-        return _ONE_SIDED
-    return base_rate_text.obstacle(audit)
-
-
 def _estimates(study: Resampling) -> dict[str, Estimate]:
     means = study.scores.mean().rename(lambda name: name.lower().replace(" ", "_")).to_dict()
-    means["slope"] = study.sets.slope(study.audit.plan.method)
+    means["slope"] = study.sets.slope(study.audit.options.method)
     estimates = study.audit.estimates | {name: Estimate(value) for name, value in means.items()}
     return {name: estimates[name] for name in text.MEANINGS if name in estimates}

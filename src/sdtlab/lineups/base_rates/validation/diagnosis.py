@@ -9,12 +9,11 @@ import pandas as pd
 
 from sdtlab.inference.rates import ratio
 from sdtlab.lineups.base_rates.records import as_tables
+from sdtlab.lineups.base_rates.validation import text
 from sdtlab.lineups.counts import ABSENT, PRESENT, REJECT, Counts
-from sdtlab.lineups.measures.mock_witnesses import effective_size
+from sdtlab.lineups.mock_witnesses.analysis import effective_size
 from sdtlab.results import GroupResult, Table
-from sdtlab.results.wording import p_words, percent
 
-_CLEAR_Z = 3
 _LEAST_GROUPS = 4
 CONTRAST = "suspect IDs minus filler picks"
 
@@ -29,25 +28,14 @@ def effective_sizes(counts: Counts) -> pd.DataFrame:
     for stratum, cells in zip(counts.strata, counts.cells, strict=True):
         suspect, fillers = cells[ABSENT, :REJECT].sum(axis=1)
         if stratum.designated and stratum.size > 1 and (picks := suspect + fillers):
-            n, share = stratum.size, suspect / picks
+            n = stratum.size
+            share = suspect / picks
             shares = np.array([share, *[(1 - share) / (n - 1)] * (n - 1)])
             z = (share - 1 / n) * n * math.sqrt(picks / (n - 1))
             rows.append((n, float(effective_size(shares)), picks, share, 1 / n, z))
     return pd.DataFrame(
         rows, columns=["size", "effective size", "absent picks", "suspect's share", "fair share", "z"]
     )
-
-
-def unfairness(sizes: pd.DataFrame) -> list[str]:
-    """A warning for each size at which the innocent suspect is clearly not picked like a filler."""
-    return [
-        f"In target-absent lineups of {size} the innocent suspect drew {percent(share)} of the picks, "
-        f"against a fair {percent(fair)}, so the effective size is at most {effective:.1f}. The estimator "
-        f"assumes fair lineups, and this pushes its estimates {'up' if z > 0 else 'down'}. Leave such "
-        "conditions out with --keep or --drop to validate best practice."
-        for size, effective, _, share, fair, z in sizes.itertuples(index=False)
-        if abs(z) > _CLEAR_Z
-    ]
 
 
 def response_pattern(counts: Counts) -> pd.DataFrame:
@@ -72,7 +60,8 @@ def with_regression(groups: Sequence[GroupResult]) -> tuple[list[GroupResult], l
     y = np.array([g.estimates["ppg_bias"].estimate for g in scored])
     if len(scored) < _LEAST_GROUPS or min(np.ptp(x), np.ptp(y)) < 1e-9:
         return list(groups), []
-    (slope, intercept), r = np.polyfit(x, y, 1), float(np.corrcoef(x, y)[0, 1])
+    (slope, intercept) = np.polyfit(x, y, 1)
+    r = float(np.corrcoef(x, y)[0, 1])
     line = {"slope": slope, "intercept": intercept, "r": r, "p": _p_value(r, len(x)), "groups": len(x)}
     rows = {id(g): {CONTRAST: a, "PPG bias": b} | line for g, a, b in zip(scored, x, y, strict=True)}
     title = "PPG bias regressed on the response pattern, across groups"
@@ -82,12 +71,7 @@ def with_regression(groups: Sequence[GroupResult]) -> tuple[list[GroupResult], l
         else g
         for g in groups
     ]
-    p = p_words(line["p"])
-    return joined, [
-        f"PPG was overestimated in {(y > 0).sum()} of {len(y)} groups. In innocent-suspect lineups, the "
-        "rate of suspect IDs of middle confidence minus that of filler picks of the lowest accounts for "
-        f"{percent(r**2)} of the variance in PPG bias (r = {r:.2f}, {p}, treating groups as independent)."
-    ]
+    return joined, [text.regression(y, r, line["p"])]
 
 
 def _contrast(pattern: pd.DataFrame) -> float:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from sdtlab.lineups.base_rates.calibration.learning import fit_condition
-from sdtlab.lineups.base_rates.prior import CRITERION_COLUMNS, LEAST_PAPERS, Laboratory
+from sdtlab.lineups.base_rates.prior import CRITERION_COLUMNS, LEAST_PAPERS, EmpiricalPrior
 from sdtlab.lineups.data import LineupData
 
 _MOST_CONDITIONS = 12  # in a column that may divide an experiment
@@ -17,57 +17,49 @@ _SAME_FIT = 0.1  # the fit to a paper's pooled conditions is only near the mean 
 
 
 class Overlap(NamedTuple):
-    """The prior to validate with, and what must be said of it."""
+    """The prior to validate with, and the data's own papers that were left out of it or had to be kept."""
 
-    laboratory: Laboratory
-    notes: list[str]
-    warnings: list[str]
+    empirical_prior: EmpiricalPrior
+    left_out: list[str]
+    kept: list[str]
 
 
-def without_own_papers(laboratory: Laboratory, part: LineupData, whole: LineupData) -> Overlap:
+def without_own_papers(empirical_prior: EmpiricalPrior, part: LineupData, whole: LineupData) -> Overlap:
     """Learn the prior again without the papers in this part of the data, if most papers would remain."""
-    papers = _named(laboratory, part) | _fitted_alike(laboratory, part)
+    papers = _named(empirical_prior, part) | _fitted_alike(empirical_prior, part)
     if not _has_study_names(part):
-        papers |= _fitted_alike(laboratory, whole)
+        papers |= _fitted_alike(empirical_prior, whole)
     if not papers:
-        return Overlap(laboratory, [], [])
-    rest, listed = laboratory.without(papers), ", ".join(sorted(papers))
-    if rest.papers >= max(LEAST_PAPERS, 2 * laboratory.papers / 3):
-        note = (
-            f"These data appear to include {listed}, which the prior was learned from, so it was learned "
-            "again without them. The estimate may therefore differ from that of lineups base-rate."
-        )
-        return Overlap(rest, [note], [])
-    warning = (
-        f"The prior was learned from these very data ({listed}), and too few other papers remain to learn it "
-        "without them. The calibrated errors here are therefore optimistic. For a fair test, validate one "
-        "paper at a time with --by, or use lineups calibrate."
-    )
-    return Overlap(laboratory, [], [warning])
+        return Overlap(empirical_prior, [], [])
+    rest = empirical_prior.without(papers)
+    if rest.papers >= max(LEAST_PAPERS, 2 * empirical_prior.papers / 3):
+        return Overlap(rest, sorted(papers), [])
+    return Overlap(empirical_prior, [], sorted(papers))
 
 
 def _has_study_names(data: LineupData) -> bool:
     return any(header.casefold() in ("study", "file") for header in data.columns)
 
 
-def _named(laboratory: Laboratory, data: LineupData) -> set[str]:
+def _named(empirical_prior: EmpiricalPrior, data: LineupData) -> set[str]:
     """Papers named by a ``study`` or ``file`` column, or else by the file's name, with or without a year."""
     headers = [header for header in data.columns if header.casefold() in ("study", "file")]
     names = {name for header in headers for name in data.columns[header].dropna().unique()}
     stems = {PurePath(name).stem.casefold().split("_")[0] for name in names or [data.source.name]}
-    papers = laboratory.conditions["paper"].unique()
+    papers = empirical_prior.conditions["paper"].unique()
     return {p for p in papers if stems & {p.casefold(), re.sub(r"\d{4}$", "", p.casefold())}}
 
 
-def _fitted_alike(laboratory: Laboratory, data: LineupData) -> set[str]:
+def _fitted_alike(empirical_prior: EmpiricalPrior, data: LineupData) -> set[str]:
     """Papers with as many lineups as some of these, in one condition or in all, and with the same fit."""
-    whole = laboratory.conditions.groupby(["paper", "size"], as_index=False).agg(
+    whole = empirical_prior.conditions.groupby(["paper", "size"], as_index=False).agg(
         {"lineups": "sum"} | dict.fromkeys(_FITTED, "mean")
     )
-    learned = pd.concat([laboratory.conditions, whole], ignore_index=True)
+    learned = pd.concat([empirical_prior.conditions, whole], ignore_index=True)
     papers = set()
     columns = [header for header in data.columns if 1 < data.columns[header].nunique() <= _MOST_CONDITIONS]
-    sizes, counts = data.rows["size"].to_numpy(), data.rows["count"].to_numpy()
+    sizes = data.rows["size"].to_numpy()
+    counts = data.rows["count"].to_numpy()
     parts = [np.ones(len(sizes), dtype=bool)]
     for header in columns:
         codes, labels = data.columns[header].factorize()

@@ -19,7 +19,7 @@ PERCENTILES = {"10th percentile": 0.1, "median": 0.5, "90th percentile": 0.9}
 
 
 @dataclass(frozen=True, kw_only=True)
-class Design:
+class StudyDesign:
     """How much is drawn. Intervals are scored if there is a ``level``; ``run`` has jobs and scheduler."""
 
     base_rates: list[float]
@@ -36,7 +36,7 @@ class Resampling:
     """``audit`` is the analysis of the data as they are, which ``base_rate`` would give."""
 
     audit: Audit
-    design: Design
+    design: StudyDesign
 
     @cached_property
     def sets(self) -> Replications:
@@ -73,7 +73,7 @@ class Resampling:
         lineups = self.audit.records.lineups
         rates = np.array(classic.responses.rates(theta, np.eye(len(lineups))))[..., :-2]
         draw = partial(_simulated, rates, np.rint(lineups).astype(int))
-        method = self.audit.plan.method
+        method = self.audit.options.method
         estimator = {method: self._estimators[method]}
         run = {"label": "Bootstrap", "seed": (self.design.seed, 1), **self.design.run}
         return replicate(draw, [truth], self.design.bootstrap, estimator, None, **run).main.base_rate
@@ -98,11 +98,8 @@ class Resampling:
     @property
     def _estimators(self) -> dict[str, Estimator]:
         classic: dict[str, Estimator] = {"classic": self.audit.classic}
-        return (
-            classic
-            if self.audit.plan.method == "classic"
-            else {"calibrated": self.audit.calibrated} | classic
-        )
+        is_classic = self.audit.options.method == "classic"
+        return classic if is_classic else {"calibrated": self.audit.calibrated} | classic
 
     @property
     def _observed(self) -> Floats:

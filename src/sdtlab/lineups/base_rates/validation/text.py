@@ -5,11 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from sdtlab.lineups.base_rates.audit import Plan
-from sdtlab.lineups.base_rates.validation.resampling import Design, Resampling
+from sdtlab.lineups.base_rates.audit import Audit, BaseRateOptions
+from sdtlab.lineups.base_rates.text import why_no_estimate
+from sdtlab.lineups.base_rates.validation.overlap import Overlap
+from sdtlab.lineups.base_rates.validation.resampling import Resampling, StudyDesign
 from sdtlab.lineups.counts import ABSENT, PRESENT
+from sdtlab.numerics.compiler import Floats
 from sdtlab.results import GroupResult
-from sdtlab.results.wording import interval, percent
+from sdtlab.results.wording import interval, p_words, percent
 
 CAUTION = (
     "These errors are for laboratory witnesses. They show what can go wrong, and do not bound the error on "
@@ -31,6 +34,10 @@ MEANINGS = {
     "classic_ppg_error": "The same, by the classic method",
     "ppg_bias": "Mean of the estimated minus the actual PPG",
 }
+_ONE_SIDED = (
+    "Resampling needs both target-present and target-absent lineups. Check --present, --keep and --by."
+)
+_CLEAR_Z = 3
 _FEW_LINEUPS = 100
 _CLEAR_MISFIT = 0.001
 
@@ -58,20 +65,29 @@ def errors(means: pd.Series, level: float | None) -> list[str]:
     return said
 
 
+def why_untestable(audit: Audit) -> str | None:
+    """Why the estimator cannot be tested on these lineups, if so."""
+    if not audit.counts.trials.sum(axis=0)[[PRESENT, ABSENT]].all():
+        return _ONE_SIDED
+    return why_no_estimate(audit)
+
+
 def summary(study: Resampling, sizes: pd.DataFrame) -> list[str]:
     """The error over all sets, where it is worst, and the checks on the data as they are."""
-    audit, design, means = study.audit, study.design, study.scores.mean()
+    audit = study.audit
+    design = study.design
+    means = study.scores.mean()
     own = (
         f"In the data as they are, {percent(audit.estimates['true_base_rate'].estimate)} of suspects are "
         "guilty and the estimate is "
-        f"{interval(audit.estimates['base_rate'], audit.plan.level, as_percent=True)}."
+        f"{interval(audit.estimates['base_rate'], audit.options.level, as_percent=True)}."
     )
     if np.isnan(means["error"]):
         return ["No resampled set could identify a base rate.", own]
     table = study.by_base_rate
     worst = table.loc[(table["median"] - table["base rate"]).abs().idxmax()]
     said = [
-        f"With guilt hidden, the {audit.plan.method} estimate missed the true base rate by "
+        f"With guilt hidden, the {audit.options.method} estimate missed the true base rate by "
         f"{points(means['error'])} on average, over {len(study.scores):,} sets of {design.lineups:,} "
         "lineups.",
         f"At a true {percent(worst['base rate'])}{', where it was furthest off,' if len(table) > 1 else ''} "
@@ -103,25 +119,38 @@ def _sensitivity(study: Resampling) -> list[str]:
     return said
 
 
-def doubts(study: Resampling) -> list[str]:
+def warnings(study: Resampling) -> list[str]:
     """What makes this validation weaker than it looks."""
-    found, trials = [], study.audit.counts.trials.sum(axis=0)[[PRESENT, ABSENT]]
+    said = []
+    trials = study.audit.counts.trials.sum(axis=0)[[PRESENT, ABSENT]]
     if trials.min() < _FEW_LINEUPS:
-        found.append(
+        said.append(
             f"Every set is drawn from only {trials[0]:,.0f} target-present and {trials[1]:,.0f} "
             "target-absent lineups, so much of the bias may be the luck of that sample. Pool conditions."
         )
     if study.audit.records.sizes[0] == 1:
-        found.append(
+        said.append(
             "Showups are pooled with the lineups and are given the same memory and criteria, which seldom "
             "holds. The paper used lineups of six or more; leave showups out with --drop."
         )
     if study.audit.fit["p"] < _CLEAR_MISFIT:
-        found.append(
+        said.append(
             "The classic model clearly fails to fit these data, so its likelihood ratio and its bootstrap "
             "overstate how well they pin the base rate down. Go by the resampled sets instead."
         )
-    return found + unidentified(study.sets.unidentified)
+    return said + unidentified(study.sets.unidentified)
+
+
+def unfairness(sizes: pd.DataFrame) -> list[str]:
+    """A warning for each size at which the innocent suspect is clearly not picked like a filler."""
+    return [
+        f"In target-absent lineups of {size} the innocent suspect drew {percent(share)} of the picks, "
+        f"against a fair {percent(fair)}, so the effective size is at most {effective:.1f}. The estimator "
+        f"assumes fair lineups, and this pushes its estimates {'up' if z > 0 else 'down'}. Leave such "
+        "conditions out with --keep or --drop to validate best practice."
+        for size, effective, _, share, fair, z in sizes.itertuples(index=False)
+        if abs(z) > _CLEAR_Z
+    ]
 
 
 def unidentified(sets: int) -> list[str]:
@@ -147,7 +176,36 @@ def overview(groups: Sequence[GroupResult], method: str) -> list[str]:
     ]
 
 
-def assumptions(plan: Plan) -> list[str]:
+def regression(ppg_biases: Floats, r: float, p: float) -> str:
+    """How far the response pattern accounts for the groups' biases."""
+    return (
+        f"PPG was overestimated in {(ppg_biases > 0).sum()} of {len(ppg_biases)} groups. In innocent-suspect "
+        "lineups, the rate of suspect IDs of middle confidence minus that of filler picks of the lowest "
+        f"accounts for {percent(r**2)} of the variance in PPG bias (r = {r:.2f}, {p_words(p)}, treating "
+        "groups as independent)."
+    )
+
+
+def overlap_notes(overlap: Overlap) -> list[str]:
+    """That the prior was learned again without the data's own papers, if so."""
+    note = (
+        f"These data appear to include {', '.join(overlap.left_out)}, which the prior was learned from, so "
+        "it was learned again without them. The estimate may therefore differ from that of lineups base-rate."
+    )
+    return [note] if overlap.left_out else []
+
+
+def overlap_warnings(overlap: Overlap) -> list[str]:
+    """That the data's own papers had to stay in the prior, if so."""
+    warning = (
+        f"The prior was learned from these very data ({', '.join(overlap.kept)}), and too few other papers "
+        "remain to learn it without them. The calibrated errors here are therefore optimistic. For a fair "
+        "test, validate one paper at a time with --by, or use lineups calibrate."
+    )
+    return [warning] if overlap.kept else []
+
+
+def assumptions(options: BaseRateOptions) -> list[str]:
     """Each says which way a breach moves the answer."""
     said = [
         "The data stand for the population. Their own sampling error is in every set, so a small experiment "
@@ -156,11 +214,12 @@ def assumptions(plan: Plan) -> list[str]:
         "lineup fair, so errors are smaller than with a real suspect who stands out.",
         "Lineups are drawn independently. Real records with several lineups for each witness vary more.",
     ]
-    if plan.method == "calibrated":
+    if options.method == "calibrated":
+        papers = ", ".join(options.empirical_prior.conditions["paper"].unique())
         said.append(
-            f"The prior was learned from {', '.join(plan.laboratory.conditions['paper'].unique())}. These "
-            "are recognised by the name of a study or file, or by as many lineups with the same fit. On data "
-            "from them that go unrecognised, the errors are too small."
+            f"The prior was learned from {papers}. These are recognised by the name of a study or file, or "
+            "by as many lineups with the same fit. On data from them that go unrecognised, the errors are "
+            "too small."
         )
     return said
 
@@ -172,7 +231,7 @@ def estimator(method: str, rule: str | None, objective: str | None) -> str:
     return f"the equal-variance {rule} model with fair lineups, minimising the {objective} objective"
 
 
-def methods(plan: Plan, design: Design) -> str:
+def methods(options: BaseRateOptions, design: StudyDesign) -> str:
     """A paragraph that an author can paste."""
     bootstrap = (
         " The classic model was also fitted with its base rate held at the data's own, and "
@@ -184,5 +243,5 @@ def methods(plan: Plan, design: Design) -> str:
         f"replacement at each base rate p in {', '.join(f'{p:g}' for p in design.base_rates)}, each with "
         "round(Np) guilty suspects. Where no innocent suspect was designated, one was drawn at random on "
         "each trial. Guilt was hidden, and the base rate and PPG were estimated by "
-        f"{estimator(plan.method, plan.rule, plan.objective)}. Lineup sizes shared their parameters."
+        f"{estimator(options.method, options.rule, options.objective)}. Lineup sizes shared their parameters."
     ) + (bootstrap if design.bootstrap else "")

@@ -10,12 +10,12 @@ from sdtlab.lineups.counts import SUSPECT, summed_totals
 from sdtlab.lineups.measures import text
 from sdtlab.lineups.measures.bootstrap import Measured, Settings
 from sdtlab.lineups.measures.conditions import people_in
-from sdtlab.lineups.measures.contrasts import Contrast, against_chance, between, slack_between
 from sdtlab.lineups.measures.curves import bin_labels, curve_tables
-from sdtlab.lineups.measures.meta_analysis import Pooled, random_effects
+from sdtlab.lineups.measures.differences.contrasts import Contrast, against_chance, between, slack_between
+from sdtlab.lineups.measures.differences.meta_analysis import Pooled, random_effects
+from sdtlab.lineups.measures.differences.text import CHANCE, HEADLINES, basis, sentences
 from sdtlab.lineups.measures.p_values import holm
 from sdtlab.lineups.measures.values import roc_points
-from sdtlab.lineups.measures.verdicts import CHANCE, HEADLINES, basis, sentences
 from sdtlab.results import Estimate, GroupResult, Table
 
 NAMED = HEADLINES | {
@@ -23,19 +23,6 @@ NAMED = HEADLINES | {
     "criterion": "c of suspect IDs",
 }
 COMPARED = [name for name in HEADLINES | text.MEANINGS if name not in ("pauc_limit", "pauc_own")]
-NOT_POOLED = "No two studies have the same pair of conditions, so nothing is pooled. Label them alike."
-METHODS = (
-    "A two-sided p is twice the share of resampled differences at or beyond zero, with the false-ID limit "
-    "found afresh in each resample, and is given as a bound when none is; with more than two conditions, "
-    "Holm's adjustment over pairs is also given. Where straight lines between an ROC's points would bias a "
-    "difference in partial AUC by over a quarter of its standard error, its interval and test also allow for "
-    "equal-variance curves between them.",
-    "Differences were pooled over studies with DerSimonian-Laird random effects and Knapp-Hartung intervals.",
-)
-POOLING_ASSUMES = (
-    "The studies are independent. If they share participants, the pooled interval is too narrow. Each has "
-    "its own false-ID limit unless --limit is given, and a longer ROC makes a partial-AUC difference larger.",
-)
 
 
 def one_study(
@@ -112,7 +99,8 @@ def _pooled(studies: pd.DataFrame, level: float) -> Pooled:
 
 
 def _slack(differences: pd.DataFrame, measured: Sequence[Measured]) -> pd.DataFrame:
-    by_name, rows = {m.condition.name: m for m in measured}, []
+    by_name = {m.condition.name: m for m in measured}
+    rows = []
     for first, second, name in differences[["first", "second", "measure"]].to_numpy():
         own = by_name[first]
         slack = slack_between(own, by_name[second], name) if len(measured) > 1 else own.slack[name]
@@ -122,11 +110,11 @@ def _slack(differences: pd.DataFrame, measured: Sequence[Measured]) -> pd.DataFr
 
 def meanings(results: Sequence[GroupResult]) -> dict[str, str]:
     """Each estimate in plain words."""
-    found = {"pauc_limit": text.MEANINGS["pauc_limit"]}
+    by_name = {"pauc_limit": text.MEANINGS["pauc_limit"]}
     for group in results:
         for name, row in _named_rows(group.tables["differences"].frame):
-            found[name] = f"{NAMED[row.measure]}: {row.first} minus {row.second}"
-    return found
+            by_name[name] = f"{NAMED[row.measure]}: {row.first} minus {row.second}"
+    return by_name
 
 
 def _row(first: str, second: str, name: str, values: Sequence[Any], contrast: Contrast) -> dict[str, Any]:

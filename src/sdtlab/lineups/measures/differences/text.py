@@ -18,6 +18,19 @@ HEADLINES = {
 }
 CHANCE = "chance"
 MOST_SENTENCES = 6
+NOT_POOLED = "No two studies have the same pair of conditions, so nothing is pooled. Label them alike."
+METHODS = (
+    "A two-sided p is twice the share of resampled differences at or beyond zero, with the false-ID limit "
+    "found afresh in each resample, and is given as a bound when none is; with more than two conditions, "
+    "Holm's adjustment over pairs is also given. Where straight lines between an ROC's points would bias a "
+    "difference in partial AUC by over a quarter of its standard error, its interval and test also allow for "
+    "equal-variance curves between them.",
+    "Differences were pooled over studies with DerSimonian-Laird random effects and Knapp-Hartung intervals.",
+)
+POOLING_ASSUMES = (
+    "The studies are independent. If they share participants, the pooled interval is too narrow. Each has "
+    "its own false-ID limit unless --limit is given, and a longer ROC makes a partial-AUC difference larger.",
+)
 
 
 def sentences(differences: pd.DataFrame, level: float) -> Iterator[str]:
@@ -37,7 +50,8 @@ def _p(row: Any) -> float:
 
 def _sentence(row: Any, level: float) -> str:
     measure = HEADLINES[row.measure] if row.measure == "dprime" else f"The {HEADLINES[row.measure]}"
-    is_adjusted, is_bound = hasattr(row, "p_holm"), getattr(row, "p_is_bound", False)
+    is_adjusted = hasattr(row, "p_holm")
+    is_bound = getattr(row, "p_is_bound", False)
     size = interval(Estimate(row.difference, row.lower, row.upper), level)
     evidence = f"{size}, {'adjusted ' if is_adjusted else ''}{p_or_bound(_p(row), is_bound)}"
     direction = "higher" if row.difference > 0 else "lower"

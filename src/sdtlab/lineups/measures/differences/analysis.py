@@ -9,9 +9,10 @@ from sdtlab.errors import InputError, refuse_unused, suggest
 from sdtlab.lineups.bins import choose_bins
 from sdtlab.lineups.counts import is_repeated
 from sdtlab.lineups.data import LineupData
-from sdtlab.lineups.measures import comparison_tables, text
+from sdtlab.lineups.measures import text as shared_text
 from sdtlab.lineups.measures.bootstrap import Settings, bootstrap_measures
 from sdtlab.lineups.measures.conditions import Condition, prepare, rated_alike
+from sdtlab.lineups.measures.differences import tables, text
 from sdtlab.lineups.measures.values import has_both_targets
 from sdtlab.results import DEFAULT_SEED, Result
 from sdtlab.tables.dataset import By
@@ -68,7 +69,8 @@ def compare(
         raise InputError(
             "A comparison needs resamples. Leave --bootstrap out, or give 2000 or more.", "bootstrap"
         )
-    results, everything = [], []
+    results = []
+    everything = []
     for stream, (label, rows) in enumerate(data.groups(study or ())):
         groups = rows.groups(data.by if by is None else by)
         conditions = rated_alike(prepare(groups, choose_bins(rows), None, resample))
@@ -76,9 +78,9 @@ def compare(
         pairs = _pairs(conditions, reference, label)
         measured = bootstrap_measures(conditions, settings, stream)
         repeated = [is_repeated(part) for _, part in groups]
-        results.append(comparison_tables.one_study(label, measured, pairs, settings, repeated))
+        results.append(tables.one_study(label, measured, pairs, settings, repeated))
         everything += conditions
-    pooled = comparison_tables.all_studies(results, level) if len(results) > 1 else []
+    pooled = tables.all_studies(results, level) if len(results) > 1 else []
     options = {"by": list(everything[0].group) or None, "reference": reference, "study": study}
     return Result(
         "lineups compare",
@@ -88,13 +90,13 @@ def compare(
         seed=seed,
         sources=[data.source],
         assumptions=[
-            *text.assumptions(everything, settings, data),
-            *comparison_tables.POOLING_ASSUMES[: len(pooled)],
+            *shared_text.assumptions(everything, settings, data),
+            *text.POOLING_ASSUMES[: len(pooled)],
         ],
-        methods=" ".join([text.methods(conditions, settings), *comparison_tables.METHODS[: 1 + len(pooled)]]),
-        references=text.references(everything),
-        overview=[comparison_tables.NOT_POOLED] if len(results) > 1 and not pooled else [],
-        meanings=comparison_tables.meanings([*pooled, *results]),
+        methods=" ".join([shared_text.methods(conditions, settings), *text.METHODS[: 1 + len(pooled)]]),
+        references=shared_text.references(everything),
+        overview=[text.NOT_POOLED] if len(results) > 1 and not pooled else [],
+        meanings=tables.meanings([*pooled, *results]),
     )
 
 

@@ -26,7 +26,8 @@ def random_effects(differences: Floats, errors: Floats, level: float, slack: Arr
     ``slack`` is how much lower and higher each study's difference may be, for reasons other than sampling.
     The same reason may hold in every study, so its mean is added to the interval in full.
     """
-    df, weights = len(differences) - 1, 1 / errors**2
+    df = len(differences) - 1
+    weights = 1 / errors**2
     q = (weights * (differences - np.average(differences, weights=weights)) ** 2).sum()
     tau_squared = max(0, (q - df) / (weights.sum() - (weights**2).sum() / weights.sum()))
     weights = 1 / (errors**2 + tau_squared)

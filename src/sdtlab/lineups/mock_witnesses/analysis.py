@@ -1,6 +1,6 @@
 """``lineups fairness``: whether the suspect stands out to people who have only a description."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -10,21 +10,15 @@ from scipy.special import chdtrc
 
 from sdtlab.errors import InputError, check_level, refuse_unused
 from sdtlab.inference.rates import ratio, wilson
-from sdtlab.lineups.measures.mock_picks import Picks, read_picks, typed_picks
 from sdtlab.lineups.measures.sparse import FEW
+from sdtlab.lineups.mock_witnesses import text
+from sdtlab.lineups.mock_witnesses.picks import Picks, read_picks, typed_picks
 from sdtlab.numerics.compiler import Floats
 from sdtlab.numerics.normal import critical_z
 from sdtlab.results import Estimate, GroupResult, Result, Table
 from sdtlab.results.references import TREDOUX
-from sdtlab.results.wording import interval, percent
 from sdtlab.tables.dataset import By
 from sdtlab.tables.sources import TableSource
-
-MEANINGS = {
-    "suspect_share": "the suspect's share of picks; 1/size is fair",
-    "functional_size": "its inverse",
-    "effective_size": "Tredoux's E′: how many members are plausible",
-}
 
 
 def fairness(
@@ -86,7 +80,8 @@ def fairness(
         lineups, *sources = read_picks(file, pick, suspect, size, reading)
     elif counts is not None:
         refuse_unused("with --counts", pick=pick, size=size, **reading)
-        lineups, sources = [typed_picks(counts, suspect)], []
+        lineups = [typed_picks(counts, suspect)]
+        sources = []
         counts = [int(picks) for picks in lineups[0].counts]
     else:
         raise InputError("Name a file of mock witnesses' picks, or give them as in --counts 31,14,9,22,0,24.")
@@ -96,20 +91,10 @@ def fairness(
         [_assess(picks, level) for picks in lineups],
         settings={"suspect": str(suspect), "counts": counts, "pick": pick, "size": size, "level": level},
         sources=sources,
-        assumptions=[
-            "Each mock witness made one forced pick. If people judged several lineups that are pooled here, "
-            "the intervals are too narrow.",
-            "Mock witnesses have a description and no memory. Using their picks to correct a base rate "
-            "assumes that an innocent suspect stands out as much to real witnesses; if more, the base rate "
-            "is too high.",
-        ],
-        methods=(
-            f"The suspect's share of picks has a {100 * level:g}% Wilson interval, and functional size is "
-            "its inverse. Effective size is E′ = 1/Σp² (Tredoux, 1998), with an interval from the normal "
-            "approximation to 1 - Σp², extended to the full size where a χ² test allows equal shares."
-        ),
+        assumptions=text.ASSUMPTIONS,
+        methods=text.methods(level),
         references=[TREDOUX],
-        meanings=MEANINGS,
+        meanings=text.MEANINGS,
     )
 
 
@@ -125,8 +110,11 @@ def effective_size_interval(counts: Floats, level: float) -> Estimate:
     That is zero for equal picks and for unanimous ones, and too small near them. So the variance is at least
     its next term in 1/N, and the interval reaches the E′ of any even spread that the picks allow.
     """
-    n, size, z = counts.sum(), len(counts), critical_z(level)
-    squares, cubes = ((counts / n) ** 2).sum(), ((counts / n) ** 3).sum()
+    n = counts.sum()
+    size = len(counts)
+    z = critical_z(level)
+    squares = ((counts / n) ** 2).sum()
+    cubes = ((counts / n) ** 3).sum()
     half = z * np.sqrt(max(4 * (cubes - squares**2) / n, 2 * (squares - 2 * cubes + squares**2) / n**2, 0))
     lower, upper = 1 / np.clip([squares + half, squares - half], 1 / size, 1)
     if n - counts.max() < FEW:
@@ -138,7 +126,8 @@ def effective_size_interval(counts: Floats, level: float) -> Estimate:
 
 
 def _assess(picks: Picks, level: float) -> GroupResult:
-    n, z = picks.counts.sum(), critical_z(level)
+    n = picks.counts.sum()
+    z = critical_z(level)
     shares = np.array([picks.counts / n, *wilson(picks.counts, n, z)])
     share = Estimate(*shares[:, picks.suspect].tolist())
     estimates = {
@@ -149,28 +138,10 @@ def _assess(picks: Picks, level: float) -> GroupResult:
     roles = ["suspect" if place == picks.suspect else "filler" for place in range(len(picks.members))]
     members = {"member": picks.members, "role": roles, "picks": picks.counts.astype(int)}
     frame = pd.DataFrame(members | dict(zip(["share", "lower", "upper"], shares, strict=True)))
-    few = f"With {n:.0f} mock witnesses even a strong bias can be missed. Ask 30 or more."
     return GroupResult(
         group=picks.group,
-        summary=list(_summary(estimates, len(roles), int(n), level)),
+        summary=list(text.summary(estimates, len(roles), int(n), level)),
         estimates=estimates,
         tables={"members": Table("Picks of each member", frame)},
-        warnings=[few] if n < 30 else [],
+        warnings=text.warnings(int(n)),
     )
-
-
-def _summary(estimates: dict[str, Estimate], size: int, witnesses: int, level: float) -> Iterator[str]:
-    share, fair = estimates["suspect_share"], 1 / size
-    verdict = "The picks show no clear bias, though they allow any within that interval."
-    if not share.lower <= fair <= share.upper:
-        verdict = f"The lineup is biased {'against' if share.lower > fair else 'in favour of'} the suspect."
-    yield (
-        f"Of {witnesses:,} mock witnesses, {interval(share, level, as_percent=True)} picked the suspect; in "
-        f"a fair lineup of {size} it would be {percent(fair)}. {verdict}"
-    )
-    yield f"The effective size is {interval(estimates['effective_size'], level)} of {size} members."
-    if 0 < share.estimate < 1:
-        yield (
-            "To allow for this in a base rate: sdtlab lineups base-rate FILE --mock-share "
-            f"{share.estimate:.3g}"
-        )

@@ -50,7 +50,8 @@ class Contrast(NamedTuple):
 
     def widened(self, wanted: np.ndarray, below: Floats, above: Floats, level: float) -> "Contrast":
         """Where wanted, the interval reaches at least this far below and above, and se and p match it."""
-        z, value = critical_z(level), self.difference
+        z = critical_z(level)
+        value = self.difference
         p = 2 * ndtr(-z * ratio(np.abs(value), np.where(value > 0, below, above)))
         lower, upper, se, p = np.where(
             wanted, [value - below, value + above, (below + above) / (2 * z), p], np.nan
@@ -71,7 +72,8 @@ def between(first: Measured, second: Measured, name: str) -> Contrast:
     Where either rests on few responses, their own intervals are also combined as Newcombe (1998) does.
     """
     people = min((m.people for m in (first, second) if m.people), default=None)
-    value, draws = first.values[name] - second.values[name], first.draws[name] - second.draws[name]
+    value = first.values[name] - second.values[name]
+    draws = first.draws[name] - second.draws[name]
     slack = _unrated_slack(first, second, name)[..., None]
     if name == "pauc" and matters(_bowing(first.values, second.values), draws):
         slack = slack + _bowing(first.draws, second.draws)
@@ -101,13 +103,14 @@ def _bowing(first: Values, second: Values) -> Floats:
 
 def against_chance(measured: Measured) -> dict[str, tuple[float, Contrast]]:
     """What each measure would be if guilt made no difference, and how far above that it is."""
-    values, draws = measured.values, measured.draws
+    values = measured.values
+    draws = measured.draws
     chance = {
         "pauc": (values["pauc_limit"] ** 2 / 2, draws["pauc_limit"] ** 2 / 2),
         "full_auc": (np.array(0.5), np.array(0.5)),
         "dprime": (np.array(0.0), np.array(0.0)),
     }
-    found = {}
+    contrasts = {}
     for name, (expected, resampled) in chance.items():
         if np.isnan(values[name]):
             continue
@@ -120,8 +123,8 @@ def against_chance(measured: Measured) -> dict[str, tuple[float, Contrast]]:
         )
         value, lower, upper = measured.interval(name)
         wide = contrast.widened(_is_sparse(measured, name), value - lower, upper - value, measured.level)
-        found[name] = float(expected), wide
-    return found
+        contrasts[name] = float(expected), wide
+    return contrasts
 
 
 def _is_sparse(measured: Measured, name: str) -> np.ndarray:

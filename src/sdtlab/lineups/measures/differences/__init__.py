@@ -1,0 +1,1 @@
+"""Conditions compared with each other or with chance."""

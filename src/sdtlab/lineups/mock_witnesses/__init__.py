@@ -1,0 +1,1 @@
+"""How fair a lineup is to people who have only a description."""
