@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 import pandas as pd
+import pytest
 from lineups.measures.tallies import ABSENT, frame, people, read
 
 import sdtlab
@@ -69,3 +70,16 @@ def test_a_sparse_table_gets_no_test_of_fit_until_its_levels_are_merged():
     assert sparse.table("rules")["p"].isna().all()
     assert "no p-value" in " ".join(sparse.only.summary)
     assert lineups.fit(lineups.read(trials, bins=[15, 30])).only.fit["p"] > 0.01
+
+
+def test_a_small_groups_interval_borrows_no_degrees_of_freedom_from_other_groups():
+    rows = pd.concat(
+        lineups.simulate(lineups=100, mu=1.2 + 0.3 * (k % 6), seed=k).assign(
+            participant=k, group="abc"[k // 6]
+        )
+        for k in range(18)
+    )
+    options = {"by": "group", "variance": "equal", "bootstrap": 8000}
+    joint = lineups.fit(lineups.read(rows), joint=True, **options).estimates["mu[a]"]
+    alone = lineups.fit(lineups.read(rows), **options).results[0].estimates["mu"]
+    assert joint.upper - joint.lower == pytest.approx(alone.upper - alone.lower, rel=0.07)
