@@ -59,7 +59,7 @@ def test_a_users_own_prior_is_used(simulated, tmp_path):
     own = lineups.base_rate(data, calibration=tmp_path / "own.json")
     assert own.estimates["base_rate"].estimate == approx(0.7, abs=0.02)
     assert lineups.base_rate(data).estimates["base_rate"].estimate < 0.64
-    assert any(sentence.startswith("On 5 laboratory conditions") for sentence in own.only.summary)
+    assert any(sentence.startswith("In 5 laboratory conditions") for sentence in own.only.summary)
 
 
 def test_files_that_are_not_priors_are_refused(simulated, tmp_path):
