@@ -45,9 +45,9 @@ class Parameter:
     prior: Prior
     link: str = "identity"
     spread: Prior | None = field(default_factory=lambda: half_normal(0.5))
-    item_spread: Prior | None = None  # for any other grouping, if not as for members
     effect_sd: float = 0.5
     slope_sd: float = 0.5
+    item_spread: Prior | None = None  # for any other grouping, if not as for members
     slope_lkj: float | None = None  # the shape of the prior on the correlations of its intercept and slopes
     family: str = ""
     role: Role = "none"
