@@ -1,7 +1,4 @@
-"""Simulation studies: replications are drawn and analysed in tasks, and then scored against the truth.
-
-The terms are those of Morris, White and Crowther (2019, Statistics in Medicine 38, 2074-2102).
-"""
+"""Simulation studies: replications are drawn and analysed in tasks, and then scored against the truth."""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial

@@ -9,6 +9,7 @@ from scipy import sparse
 from sdtlab.inference.bayes.replicates import deviance
 from sdtlab.inference.bayes.summaries import Summary, condition_words
 from sdtlab.inference.design.predictors import number_rows
+from sdtlab.inference.resampling import draw_counts
 from sdtlab.numerics.compiler import Floats, Integers
 from sdtlab.ratings.model import RatingModel
 from sdtlab.ratings.roc import rating_probabilities
@@ -72,7 +73,7 @@ def check(model: RatingModel, summary: Summary, seed: list[int]) -> Check:
         eta = model.hierarchy.eta(summary.values[some], np.arange(cases.units.stop))
         p = np.maximum(rating_probabilities(model.parameters(eta))[signal, :, unit].transpose(2, 0, 1), 0)
         p /= p.sum(axis=-1, keepdims=True)
-        pair = p * trials[:, None], rng.multinomial(trials, p)
+        pair = p * trials[:, None], draw_counts(trials, p, 1, rng)[0]
         by_person.append([_summed(people, own) for own in pair])
         by_pattern.append([_summed(pooled, own) for own in pair])
         expected, replicated = (_summed(groups, own) for own in pair)
