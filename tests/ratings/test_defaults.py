@@ -161,6 +161,8 @@ def test_items_get_effects_when_a_formula_tests_their_property():
         "a": "1 + kind + (1 + kind | participant, independent slopes)",
         "b": "1 + kind + (1 + kind | participant, independent slopes) + (1 | item)",
     }
+    frame["list"] = np.where(frame["item"] // 2 % 2, "A", "B")  # all old for one person, and new for the next
+    assert whole_model(frame, "mu ~ list")["mu"] == "1 + list + (1 | participant) + (1 | item)"
     own_words = frame.assign(item=np.arange(len(frame)))
     for model in (whole_model(frame, "mu ~ kind", no_items=True), whole_model(own_words, "mu ~ kind")):
         assert model["mu"] == "1 + kind + (1 + kind | participant)"

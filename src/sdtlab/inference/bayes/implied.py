@@ -85,6 +85,7 @@ class ImpliedTerms:
     ) -> None:
         self._options = options
         self._member = member
+        self._stimuli = stimuli
         self._members = read_grouping(data, [member]) if member else None
         self._free = {parameter.name: parameter for parameter in free}
         self._written = parse_formulas(options.formulas, [p.name for p in free if not p.family])
@@ -199,8 +200,11 @@ class ImpliedTerms:
         return [tuple(filter(self._changes_within_members, term)) for term in formula.fixed.terms]
 
     def _changes_within_members(self, variable: Variable) -> bool:
-        values = values_by_level(self._columns[variable].codes, cast(Column, self._members).codes)
-        return bool((values > 1).sum() > 1)
+        """Within their signal or their noise trials. A list that is all old for one person tells no slope."""
+        member = cast(Column, self._members).codes
+        kind = self._stimuli.signal if self._stimuli else 0
+        changes = values_by_level(self._columns[variable].codes, 2 * member + kind) > 1
+        return len(np.unique(np.flatnonzero(changes) // 2)) > 1
 
     def _takes_items(self, parameter: Parameter) -> bool:
         if parameter.name not in self._free:
