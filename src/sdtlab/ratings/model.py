@@ -82,19 +82,19 @@ class RatingModel:
             if prior.bounded and on_own_scale and not self.specification.has_terms(name):
                 bounded[row] = prior
                 del priors.stated[name]
-                spread = priors.choose(f"sd_{name}", half_normal(0.5), 0)
+                sd_prior = priors.choose(f"sd_{name}", half_normal(0.5), 0)
                 priors.stated.pop(f"sd_{name}", None)
                 parameters[row] = replace(parameter, prior=fixed(0))
                 parameters += [
                     Parameter(
                         f"location_{name}",
                         replace(prior, link="identity"),
-                        spread=None,
+                        member_sd=None,
                         family=f"location_{name}",
                         start=float(undo_link(parameter.link, np.asarray(parameter.prior.first))),
                     ),
-                    Parameter(f"sd_{name}", spread, spread=None, family=f"sd_{name}", start=0.5),
-                    Parameter(f"z_{name}", fixed(0), spread=fixed(1), family=f"z_{name}"),
+                    Parameter(f"sd_{name}", sd_prior, member_sd=None, family=f"sd_{name}", start=0.5),
+                    Parameter(f"z_{name}", fixed(0), member_sd=fixed(1), family=f"z_{name}"),
                 ]
         return bounded
 

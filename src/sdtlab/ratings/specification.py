@@ -18,12 +18,12 @@ class _Widths(NamedTuple):
 
     typical: float
     effect: float
-    spread: Prior
-    item_spread: float
+    member_sd: Prior
+    item_sd: float
     slope: float
     slope_lkj: float | None
     sigma_effect: float
-    sigma_spread: float
+    sigma_member_sd: float
     a_effect: float
     a_slope: float
     weight_effect: float
@@ -34,12 +34,12 @@ class _Widths(NamedTuple):
 _WIDE = _Widths(
     typical=3,
     effect=3,
-    spread=exponential(0.5),
-    item_spread=3,
+    member_sd=exponential(0.5),
+    item_sd=3,
     slope=1,
     slope_lkj=1,
     sigma_effect=0.5,
-    sigma_spread=0.25,
+    sigma_member_sd=0.25,
     a_effect=1,
     a_slope=0.25,
     weight_effect=2,
@@ -47,12 +47,12 @@ _WIDE = _Widths(
 _NARROW = _Widths(
     typical=1,
     effect=0.5,
-    spread=half_normal(0.5),
-    item_spread=0.5,
+    member_sd=half_normal(0.5),
+    item_sd=0.5,
     slope=0.5,
     slope_lkj=None,
     sigma_effect=0.25,
-    sigma_spread=0.5,
+    sigma_member_sd=0.5,
     a_effect=0.5,
     a_slope=0.5,
     weight_effect=1,
@@ -129,8 +129,8 @@ class Specification:
         location = Parameter(
             "",
             fixed(0),
-            spread=widths.spread,
-            item_spread=half_normal(widths.item_spread),
+            member_sd=widths.member_sd,
+            item_sd=half_normal(widths.item_sd),
             effect_sd=widths.effect,
             slope_sd=widths.slope,
             slope_lkj=widths.slope_lkj,
@@ -145,7 +145,7 @@ class Specification:
                 "sigma",
                 sigma_prior,
                 "log",
-                spread=half_normal(widths.sigma_spread),
+                member_sd=half_normal(widths.sigma_member_sd),
                 effect_sd=widths.sigma_effect,
                 slope_sd=0.25,
                 role="nuisance",
@@ -184,7 +184,7 @@ class Specification:
         shape = Parameter(f"delta{number + 1}", normal(0, 0.5), family="delta", role=role, correlated=False)  # type: ignore[arg-type]
         if self.thresholds == "flexible":
             return shape
-        return replace(shape, prior=normal(0, 2), spread=fixed(1), effect_sd=2)
+        return replace(shape, prior=normal(0, 2), member_sd=fixed(1), effect_sd=2)
 
     def _refuse_unsuited(self, ratings: int) -> None:
         if ratings == 2 and self.model in WEIGHTS:

@@ -7,7 +7,7 @@ import numpy as np
 from sdtlab import progress
 from sdtlab.inference.bayes import nuts
 from sdtlab.inference.bayes.density import log_density
-from sdtlab.inference.bayes.precondition import whiten_by_draws
+from sdtlab.inference.bayes.precondition import expand_at_mean, whiten_by_draws
 from sdtlab.inference.bayes.target import Target
 from sdtlab.inference.parallel import share_out
 from sdtlab.numerics.compiler import Floats
@@ -68,7 +68,10 @@ class Chains:
         self.step = 0.7
         self.depth = nuts.MAX_DEPTH  # how often a trajectory may double
         self.streams = np.random.default_rng(seed).spawn(count)
-        self.positions = np.array([rng.standard_normal(target.size) for rng in self.streams])
+        self._start(np.array([rng.standard_normal(target.size) for rng in self.streams]))
+
+    def _start(self, positions: Floats) -> None:
+        target, self.positions = self.target, positions
         # A start far out in the tails would cost the warm-up dearly.
         at_mode = target.evaluate(np.zeros((1, target.size))).log_density
         for _ in range(10):
@@ -113,9 +116,18 @@ class Chains:
 
     def precondition(self, draws: Floats) -> None:
         """Fit the preconditioner to these draws."""
+        self.target, self.positions = whiten_by_draws(self.target, self._some(draws), self.positions)
+
+    def start_again_at_mean(self, draws: Floats) -> None:
+        """Fit the whole preconditioner to these draws, and start the chains afresh under it."""
+        rows = self._some(draws)
+        whitened, rows = whiten_by_draws(self.target, rows, rows)
+        self.target = expand_at_mean(whitened, rows) if whitened.size > whitened.groups else whitened
+        self._start(np.array([rng.standard_normal(whitened.size) for rng in self.streams]))
+
+    def _some(self, draws: Floats) -> Floats:
         rows = draws.reshape(-1, self.target.size)
-        stride = min(rows.size // _MOST_NUMBERS_TO_LEARN_FROM + 1, len(rows) // 500 + 1)
-        self.target, self.positions = whiten_by_draws(self.target, rows[::stride], self.positions)
+        return rows[:: min(rows.size // _MOST_NUMBERS_TO_LEARN_FROM + 1, len(rows) // 500 + 1)]
 
 
 def thinned(positions: Floats, records: Floats, thinning: int) -> tuple[Floats, Floats]:

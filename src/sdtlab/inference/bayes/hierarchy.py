@@ -59,7 +59,7 @@ class Block:
 
     grouping: Column
     effects: list[Effect] = field(default_factory=list)
-    spread: dict[tuple[int, int], str] = field(default_factory=dict)
+    covariance_names: dict[tuple[int, int], str] = field(default_factory=dict)
     start: int = 0  # where its effects begin among the values
 
     def first_level(self, place: int) -> int:
@@ -134,8 +134,8 @@ class Hierarchy:
         parameter, scale = part.parameter, 1 / column.step
         is_intercept = not column.effect
         if part.grouping:
-            spread = (parameter.item_spread if part.by else None) or parameter.spread
-            usual = spread if is_intercept and spread else half_normal(parameter.slope_sd * scale)
+            sd_prior = (parameter.item_sd if part.by else None) or parameter.member_sd
+            usual = sd_prior if is_intercept and sd_prior else half_normal(parameter.slope_sd * scale)
             self._add(name, self._priors.choose(prior_name, usual, 0), prior_name, scale, 0.4 * scale)
         elif is_intercept:
             typical = self._priors.typical(parameter)
@@ -198,7 +198,7 @@ class Hierarchy:
         first = len(block.effects)
         block.effects += effects
         for place, effect in enumerate(effects):
-            block.spread[first + place, first + place] = effect.name
+            block.covariance_names[first + place, first + place] = effect.name
             for earlier, other in enumerate(effects[:place]):
                 name = f"cor({other.name.removeprefix('sd_')}, {effect.name.removeprefix('sd_')})"
                 prior_name, shape, size = "correlations", _LKJ_SHAPE, len(effects)
@@ -207,7 +207,7 @@ class Hierarchy:
                 self.lkj_shapes[prior_name] = shape
                 shape += (size - 2 - earlier) / 2
                 self._add(name, Prior("beta", shape, shape, -1, 1), prior_name, 1.0, 0.0)
-                block.spread[first + place, first + earlier] = name
+                block.covariance_names[first + place, first + earlier] = name
 
     def _block_for(self, grouping: Column, width: int) -> Block:
         for block in reversed(self.blocks):
@@ -251,9 +251,9 @@ class Hierarchy:
             for term in effect.terms
         ]
 
-    def _spread_index(self, block: Block) -> Integers:
+    def _covariance_index(self, block: Block) -> Integers:
         index = np.full((len(block.effects),) * 2, -1, dtype=np.int64)
-        for place, name in block.spread.items():
+        for place, name in block.covariance_names.items():
             index[place] = self.index[name]
         return index
 
@@ -274,7 +274,7 @@ class Hierarchy:
         blocks = make_blocks(
             [block.start for block in self.blocks],
             [len(block.grouping.labels) for block in self.blocks],
-            [self._spread_index(block) for block in self.blocks],
+            [self._covariance_index(block) for block in self.blocks],
         )
         centre, scale, linear = np.zeros((3, self.size))
         centre[: len(self.free)] = [value.start for value in self.free]
@@ -310,7 +310,7 @@ class Hierarchy:
         """The Cholesky factor of the covariance of a block's effects, by draw along the last axis."""
         width = len(block.effects)
         factor = np.zeros((width, width, len(values)))
-        covariance_factor(values.T, self._spread_index(block), width, factor)
+        covariance_factor(values.T, self._covariance_index(block), width, factor)
         return factor
 
     def loadings(self, block: Block, values: Floats, cases: Integers | int) -> Floats:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -35,8 +35,8 @@ class Origin(NamedTuple):
 class Parameter:
     """One row of eta.
 
-    ``prior`` is for the typical value on the linear scale, and ``spread`` for the SD of members about it;
-    with no spread they are all alike. ``effect_sd`` is the prior SD of a formula's coefficients, and
+    ``prior`` is for the typical value on the linear scale, and ``member_sd`` for the SD of members about it;
+    without one they are all alike. ``effect_sd`` is the prior SD of a formula's coefficients, and
     ``slope_sd`` the scale of its random slopes. Parameters of one ``family`` take no formula, go by the
     family's name in stated priors, and share one SD. ``role`` decides which terms it gains (``implied``).
     """
@@ -44,10 +44,11 @@ class Parameter:
     name: str
     prior: Prior
     link: str = "identity"
-    spread: Prior | None = field(default_factory=lambda: half_normal(0.5))
+    _: KW_ONLY
+    member_sd: Prior | None = field(default_factory=lambda: half_normal(0.5))
     effect_sd: float = 0.5
     slope_sd: float = 0.5
-    item_spread: Prior | None = None  # for any other grouping, if not as for members
+    item_sd: Prior | None = None  # for any other grouping, if not as for members
     slope_lkj: float | None = None  # the shape of the prior on the correlations of its intercept and slopes
     family: str = ""
     role: Role = "none"
@@ -123,9 +124,9 @@ class PriorBook:
         if name in self.stated:
             self.known[name] = None
             return self.stated[name] != fixed(0)
-        if parameter.spread is None:
+        if parameter.member_sd is None:
             return False
-        return parameter.spread.family == "fixed" or self.is_free(parameter)
+        return parameter.member_sd.family == "fixed" or self.is_free(parameter)
 
     def is_free(self, parameter: Parameter) -> bool:
         """Whether anything may move the parameter."""

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from sdtlab.errors import FitError
-from sdtlab.inference.bayes.curvature import NO_PROBABILITY, STEP_SHARES, Curvature
+from sdtlab.inference.bayes.curvature import NO_PROBABILITY, STEP_SHARES, Curvature, Expansion
 from sdtlab.inference.bayes.target import Target
 from sdtlab.numerics.compiler import Floats
 
@@ -48,19 +48,38 @@ def whiten_at_mode(target: Target, tolerance: float = 0.3) -> Target:
 
 def step_effects(target: Target, curvature: Curvature, values: Floats) -> tuple[Target, float]:
     """One Newton step in the effects, written into the preconditioner so that z = 0 lands on it."""
-    expansion, effects = curvature.expand(values, convex=True), curvature.effects
+    expansion = curvature.expand(values, convex=True)
     moved, gain = curvature.climb(values, expansion)
+    return _expanded(target, curvature, expansion, moved), gain
+
+
+def expand_at_mean(target: Target, draws: Floats) -> Target:
+    """Approximate the effects' likelihood afresh, at the mean of some draws.
+
+    With few trials the mode fits each person too well, and the curvature there is not the posterior's.
+    """
+    values, curvature = target.values(draws).mean(axis=0), Curvature(target)
+    centre, scale = target.preconditioner.centre.copy(), target.preconditioner.scale.copy()
+    centre[target.groups :] = 0
+    scale[target.groups :] = 1
+    target = target.preconditioned(centre=centre, scale=scale)
+    return _expanded(target, curvature, curvature.expand(values, convex=True), values)
+
+
+def _expanded(target: Target, curvature: Curvature, expansion: Expansion, values: Floats) -> Target:
+    """The target with this expansion's information, in which z = 0 lands on the effects of ``values``."""
+    effects = curvature.effects
     precision = curvature.block_diagonal(expansion.own) + expansion.prior
     coupling, linear = np.zeros((expansion.cross.shape[1], target.size)), np.zeros(target.size)
     coupling[:, effects] = (precision @ expansion.solver.solve(-expansion.cross)).T
-    linear[effects] = precision @ moved[effects]
+    linear[effects] = precision @ values[effects]
     linear -= values[target.coefficients] @ coupling
     information = np.zeros_like(target.blocks.information)
     for block, own in enumerate(curvature.by_block(expansion.own)):
         levels, q, _ = own.shape
         information[block, :q, :q, :levels] = own.transpose(1, 2, 0)
     target = replace(target, blocks=target.blocks._replace(information=information))
-    return target.preconditioned(linear=linear, coupling=coupling), gain
+    return target.preconditioned(linear=linear, coupling=coupling)
 
 
 def group_information(target: Target) -> tuple[Floats, Floats]:

@@ -96,7 +96,7 @@ def run_chains(
         posterior = _draw_enough(runner, draws, thinning, started, last_try=False)
         if not posterior.diagnostics["divergences"]:
             return posterior
-        runner.precondition(posterior.positions)
+        runner.start_again_at_mean(posterior.positions)
         del posterior  # or two sets of draws would be held at once
         runner.step *= 0.6
         runner.depth = nuts.MAX_DEPTH
@@ -118,7 +118,7 @@ def _warm_up(runner: Chains) -> int:
             # Stop just short of the half circle, as passing it would take twice the steps for little gain.
             runner.depth = math.ceil(math.log2(_LONG_ENOUGH / runner.step + 1))
         return 0
-    runner.precondition(draws)
+    runner.start_again_at_mean(draws)
     draws, records = runner.run(150, _ACCEPTANCES[0])
     runner.precondition(draws)
     careful = int(records[:, 20:, nuts.DIVERGED].any())

@@ -118,38 +118,46 @@ def _parameters(built: LineupModel) -> list[Parameter]:
     """The rows of eta with their default priors, for whatever the model has a use for."""
     (counts,), (reported,) = built.conditions.values(), built.reported
     own = "own_" if "shared_sd" in reported else ""
-    log_sd = Parameter("", normal(0, 0.5), "log", half_normal(0.25), effect_sd=0.5, slope_sd=0.25)
+    log_sd = Parameter("", normal(0, 0.5), "log", member_sd=half_normal(0.25), effect_sd=0.5, slope_sd=0.25)
     optional = {
         "mu": Parameter(
             "mu",
             normal(1.5, 3),
-            "identity",
-            exponential(0.5),
-            3,
-            1,
+            member_sd=exponential(0.5),
+            effect_sd=3,
+            slope_sd=1,
             slope_lkj=1,
             role="sensitivity",
             informed_by="signal",
         ),
         "sigma": replace(log_sd, name=f"{own}sigma", role="nuisance", informed_by="signal"),
-        "innocent_mu": Parameter("innocent_mu", normal(0, 2), spread=None, effect_sd=2, role="nuisance"),
-        "innocent_sigma": replace(log_sd, name=f"{own}innocent_sigma", spread=None),
-        "shared_sd": Parameter("shared_sd", normal(0, 1), "logit", spread=None, effect_sd=1),
+        "innocent_mu": Parameter("innocent_mu", normal(0, 2), member_sd=None, effect_sd=2, role="nuisance"),
+        "innocent_sigma": replace(log_sd, name=f"{own}innocent_sigma", member_sd=None),
+        "shared_sd": Parameter("shared_sd", normal(0, 1), "logit", member_sd=None, effect_sd=1),
     }
     found = [parameter for name, parameter in optional.items() if name in reported]
     # A sum of n signals has √n times their SD, and its criteria lie that much further apart.
     unit = round(math.sqrt(max(s.size for s in counts.strata)), 1) if built.rule.name == "integration" else 1
     if built.rule.criterion_range[0] == 0 and any(s.size > 1 for s in counts.strata):
-        found.append(Parameter("c1", normal(0.2, 0.7), "log", half_normal(0.35), 1, 0.35, role="criterion"))
+        found.append(
+            Parameter(
+                "c1",
+                normal(0.2, 0.7),
+                "log",
+                member_sd=half_normal(0.35),
+                effect_sd=1,
+                slope_sd=0.35,
+                role="criterion",
+            )
+        )
     else:
         found.append(
             Parameter(
                 "c1",
                 normal(1, 3 * unit),
-                "identity",
-                exponential(unit / 2),
-                3 * unit,
-                unit / 2,
+                member_sd=exponential(unit / 2),
+                effect_sd=3 * unit,
+                slope_sd=unit / 2,
                 role="criterion",
             )
         )
@@ -163,7 +171,7 @@ def _parameters(built: LineupModel) -> list[Parameter]:
         Parameter(
             f"delta{s + 1}",
             normal(0, 1),
-            spread=None,
+            member_sd=None,
             effect_sd=1,
             family="delta",
             role="spacing",

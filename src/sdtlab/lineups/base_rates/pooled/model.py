@@ -35,7 +35,7 @@ from sdtlab.lineups.hierarchical.likelihood import Witnesses
 from sdtlab.lineups.unrated import completed, is_partly_rated, rated_share, reweighted
 from sdtlab.numerics.compiler import Floats
 
-BASE_RATE_SPREAD = half_normal(1)  # in log odds: an SD of 1 puts 95% of departments from 12% to 88%
+BASE_RATE_SD = half_normal(1)  # in log odds: an SD of 1 puts 95% of departments from 12% to 88%
 _MOST_MISFIT = 0.5  # SD of a rare cell's log probability
 _UNRATED_SHARE_SD = 0.2  # of the share of the unrated picks that belongs in one bin
 _ROLES: dict[str, Role] = {"mu": "nuisance", "c1": "nuisance"}
@@ -73,27 +73,34 @@ class DepartmentsModel:
         criterion follow the base rate's formula, or a weapon that only weakens memory would seem to lower it.
         """
         typical = [
-            Parameter(f"typical{k}", Prior("flat"), spread=None, family="typical", start=mean)
+            Parameter(f"typical{k}", Prior("flat"), member_sd=None, family="typical", start=mean)
             for k, mean in enumerate(self.prior.mean.tolist())
         ]
         sds = [float(f"{sd:.2g}") for sd in np.sqrt(np.diag(np.linalg.inv(self.prior.precisions[LEARNED])))]
         departures = [
             Parameter(
-                name, fixed(0), link, half_normal(sd), sd, sd, role=_ROLES.get(name, "none"), shift=True
+                name,
+                fixed(0),
+                link,
+                member_sd=half_normal(sd),
+                effect_sd=sd,
+                slope_sd=sd,
+                role=_ROLES.get(name, "none"),
+                shift=True,
             )
             for (name, link), sd in zip(_NAMED.items(), sds, strict=False)
         ]
         gaps = sds[len(_NAMED) :]
         departures += [
-            Parameter(f"gap{k}", fixed(0), "log", half_normal(max(gaps)), family="gap", shift=True)
+            Parameter(f"gap{k}", fixed(0), "log", member_sd=half_normal(max(gaps)), family="gap", shift=True)
             for k in range(len(gaps))
         ]
         beta = Prior("beta", *self.audit.options.shapes, 0, 1, "logit")
         base_rate = Parameter(
-            "base_rate", beta, "logit", BASE_RATE_SPREAD, effect_sd=1, role="sensitivity", start=0
+            "base_rate", beta, "logit", member_sd=BASE_RATE_SD, effect_sd=1, role="sensitivity", start=0
         )
         misfit = [
-            Parameter(f"misfit{k}", normal(0, 1), spread=None, family="misfit")
+            Parameter(f"misfit{k}", normal(0, 1), member_sd=None, family="misfit")
             for k in range(len(self.built.cells))
         ]
         return [*typical, *departures, base_rate, *misfit]
