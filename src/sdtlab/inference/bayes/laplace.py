@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from sdtlab import progress
 from sdtlab.inference.bayes.curvature import Curvature
 from sdtlab.inference.bayes.precondition import group_information, step_effects, whiten_at_mode
 from sdtlab.inference.bayes.target import Target
@@ -35,6 +36,7 @@ class _Marginal:
     def __init__(self, target: Target) -> None:
         self.target, self.curvature = target, Curvature(target)
         self.solver = self.curvature.expand(target.values(np.zeros(target.size)), convex=True).solver
+        self.steps = 0
 
     def at(self, position: Floats) -> tuple[float, Floats]:
         """The log marginal likelihood, and the values with the effects at their mode."""
@@ -62,7 +64,11 @@ class _Marginal:
 
     def loss_and_gradient(self, position: Floats) -> tuple[float, Floats]:
         log_density = self.at(position)[0]
-        nudged = np.array([self.at(position + step)[0] for step in np.eye(len(position)) * _DIFFERENCE_STEP])
+        self.steps += 1
+        nudged = np.empty(len(position))
+        for k, step in enumerate(np.eye(len(position)) * _DIFFERENCE_STEP):
+            progress.advance(f"Maximising the likelihood, step {self.steps}", k, len(position))
+            nudged[k] = self.at(position + step)[0]
         return -log_density, (log_density - nudged) / _DIFFERENCE_STEP
 
 
