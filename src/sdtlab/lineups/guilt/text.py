@@ -48,8 +48,8 @@ def summary(
         return ["No suspect was identified, so these data say nothing about what an identification means."]
     shown = {name: interval(value, level, as_percent=True) for name, value in estimates.items()}
     said = [
-        f"Witnesses identify {percent(estimates['hit_rate'].estimate)} of guilty suspects and "
-        f"{percent(estimates['false_id_rate'].estimate)} of innocent ones, so an identification multiplies "
+        f"Witnesses identify {_rate(estimates['hit_rate'])} of guilty suspects and "
+        f"{_rate(estimates['false_id_rate'])} of innocent ones, so an identification multiplies "
         f"the odds of guilt by {interval(estimates['diagnosticity'], level)}.",
         f"For {100 * threshold:g}% of identified suspects to be guilty, {shown['base_rate_needed']} "
         "of suspects must be guilty before the lineup is shown.",
@@ -58,6 +58,11 @@ def summary(
         lead = f"If {100 * base_rate:g}% of lineups hold the culprit"
         said.insert(0, f"{lead}, then {shown['ppg']} of identified suspects are guilty.")
     return said
+
+
+def _rate(rate: Estimate) -> str:
+    """A stated rate, which has no interval, is repeated as it was given."""
+    return f"{100 * rate.estimate:g}%" if np.isnan(rate.lower) else percent(rate.estimate)
 
 
 def warnings(rates: Rates) -> list[str]:
