@@ -106,10 +106,13 @@ def _people(group: GroupResult) -> Grid:
         {"participant": person} | {name: e.estimate for name, e in own.items() if not name[-1:].isdigit()}
         for person, own in group.participants.items()
     ]
-    made = grid("Each participant's estimates", pd.DataFrame(rows), "participants")
-    return made._replace(
-        note=made.note or "For all estimates and intervals, add: --table participants --export FILE.csv"
-    )
+    frame = pd.DataFrame(rows)
+    made = grid("Each participant's estimates, above their intervals", frame, "participants")
+    for row, own in zip(made.rows, group.participants.values(), strict=False):
+        for place, name in enumerate(frame.columns[1:], 1):
+            if name in own and not pd.isna(own[name].lower):
+                row[place] += f"\n{cell(own[name].lower)} to {cell(own[name].upper)}"
+    return made._replace(note=made.note or "For every estimate, add: --table participants --export FILE.csv")
 
 
 def checks(group: GroupResult) -> list[tuple[str, str]]:
