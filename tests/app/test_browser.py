@@ -15,17 +15,15 @@ from sdtlab.tables.examples import example_path
 expect = pytest.importorskip("playwright.sync_api").expect
 pytestmark = pytest.mark.xdist_group("browser")
 
-SEVEN = {"suspect_low": 6, "suspect_medium": 13, "suspect_high": 49, "rejections": 71, "typed_size": 6}
+SEVEN = {"suspect_low": 6, "suspect_medium": 13, "suspect_high": 49, "rejections": 71, "size": 6}
 SEVEN |= {"filler_low": 24, "filler_medium": 15, "filler_high": 9}
 
 
-class Job:
-    """One tab of the app, worked as a user would."""
+class Fields:
+    """The fields of a page, or of one uploaded file, worked as a user would."""
 
-    def __init__(self, page, name, title):
+    def __init__(self, page, name):
         self.page, self.name = page, name
-        page.get_by_role("tab", name=title).click()
-        expect(self["answer"]).to_contain_text("The answer appears here")
 
     def __getitem__(self, field):
         return self.page.locator(f"#{self.name}-{field}")
@@ -40,6 +38,29 @@ class Job:
     def match(self, field, column, value):
         self[field].select_option(column)
         self.tick(f"{field}_values", value)
+
+    def assign(self, field, meanings):
+        for value, meaning in meanings.items():
+            self[f"{field}_menus"].get_by_label(f"{value} (").select_option(meaning)
+
+
+class Job(Fields):
+    """One tab of the app."""
+
+    def __init__(self, page, name, title):
+        super().__init__(page, name)
+        self.uploads = []
+        page.get_by_role("tab", name=title).click()
+        expect(self["answer"]).to_contain_text("The answer appears here")
+
+    def upload(self, path):
+        self["file"].set_input_files(path)
+        self.uploads += [] if path in self.uploads else [path]
+        return Fields(self.page, f"{self.name}-file{self.uploads.index(path) + 1}")
+
+    def expect_counts(self, *rows):
+        shown = self["classes"].locator("table").first.locator("tr")
+        expect(shown).to_have_text(list(rows), use_inner_text=True)
 
     def run(self):
         self["run"].click()
@@ -74,33 +95,95 @@ def same_as_command(run, tmp_path, monkeypatch):
 def test_audit_from_typed_counts(new_tab, same_as_command, tmp_path):
     job = Job(new_tab(), "audit", "Audit")
     job.tick("source", "counts")
-    job.fill(**SEVEN | {"filler_low": -1})
+    job.fill(**dict.fromkeys(SEVEN, 0) | {"size": 6})
+    expect(job["counts_error"]).to_contain_text("All seven counts are 0")
+    job.fill(**SEVEN | {"filler_low": -1, "rejections": "", "level": 0.95})
     job["run"].click()
+    expect(job["run_error"]).to_contain_text("3 fields are marked")
     expect(job["filler_low_error"]).to_contain_text("whole number")
-    job.fill(filler_low=24, level=95)
-    job["run"].click()
-    expect(job["level_error"]).to_contain_text("between 0 and 1")
-    expect(job["filler_low_error"]).to_be_empty()
-    expect(job["suspect_high"]).to_have_value("49")
-    job.fill(level=0.95)
+    expect(job["filler_low_error"]).to_be_in_viewport()
+    expect(job["rejections_error"]).to_contain_text("Type a number")
+    expect(job["level_error"]).to_contain_text("percentage from 50")
+    job.fill(filler_low=24, rejections=71, level=95)
+    expect(job["run_error"]).to_be_empty()
     job.run()
     job.download("typed", tmp_path)
     same_as_command(job, "lineups", "base-rate", "--example", "police")
     job.fill(rejections=72)
     expect(job["stale"]).to_contain_text("has changed")
+    job.page.evaluate("Shiny.shinyapp.$socket.close()")
+    expect(job.page.get_by_text("This page has lost sdtlab")).to_be_in_viewport()
+    expect(job["answer"].locator(".lead")).to_be_visible()
 
 
 def test_weigh_follows_its_slider(new_tab, same_as_command):
     job = Job(new_tab(), "weigh", "Weigh")
-    job.fill(hit_rate=46, false_id_rate=0.03)
-    expect(job["hit_rate_error"]).to_contain_text("between 0 and 1")
-    job.fill(hit_rate=0.46)
-    expect(job["answer"]).to_contain_text("94%")
+    expect(job["example"].locator("option")).to_have_text(["lab", "repeated"])
+    job.fill(hit_rate=146, false_id_rate=2.5)
+    expect(job["hit_rate_error"]).to_contain_text("from 0 to 100")
+    job.fill(hit_rate=46)
+    expect(job["answer"].locator(".lead")).to_contain_text("95%")  # 46 / 48.5
+    expect(job["answer"]).to_contain_text("46% of guilty suspects and 2.5% of innocent ones")
     job.page.locator(".irs-line").focus()
     for _ in range(15):
         job.page.keyboard.press("ArrowLeft")
     expect(job["answer"].locator(".lead")).to_contain_text("35%")
-    same_as_command(job, "lineups", "ppg", "--hit-rate", 0.46, "--false-id-rate", 0.03, "--base-rate", 0.35)
+    same_as_command(job, "lineups", "ppg", "--hit-rate", 0.46, "--false-id-rate", 0.025, "--base-rate", 0.35)
+
+
+def test_weigh_an_experiment_with_an_innocent_suspect_and_its_own_words(new_tab, tmp_path):
+    picks = {"y": {"him": 50, "other": 20, "nobody": 30}, "n": {"him": 40, "other": 20, "nobody": 40}}
+    rows = [
+        (there, pick, said, n * tenths // 10)
+        for there, own in picks.items()
+        for pick, n in own.items()
+        for said, tenths in {"a guess": 1, "fairly": 3, "certain": 6}.items()
+    ]
+    rows.append(("y", "left early", "fairly", 7))
+    pd.DataFrame(rows, columns=["there", "pick", "said", "count"]).to_csv(tmp_path / "study.csv", index=False)
+    job = Job(new_tab(), "weigh", "Weigh")
+    job.tick("source", "file")
+    file = job.upload(tmp_path / "study.csv")
+    file["response"].select_option("pick")
+    file.assign("response", {"him": "suspect", "other": "filler", "nobody": "reject"})
+    expect(file["response_error"]).to_contain_text("Still open: 'left early'.")
+    file.assign("response", {"left early": "drop"})
+    file.match("present", "there", "y")
+    file.fill(size_number=6)
+    expect(file["designated_error"]).to_contain_text("designated innocent suspect?")
+    expect(job["answer"].locator("article")).to_have_count(0)
+    file["confidence"].select_option("said")
+    file.assign("levels", {"certain": "2", "a guess": "1", "fairly": "1"})
+    file["designated_answer"].select_option("yes")
+    expect(job["answer"].locator(".lead")).to_contain_text("then 56%")  # 50 / (50 + 40)
+    job.expect_counts(
+        "culprit response in all a guess, fairly certain",
+        "present Suspect 50 20 30",
+        "present Filler 20 8 12",
+        "present Rejection 30 12 18",
+        "absent Suspect 40 16 24",
+        "absent Filler 20 8 12",
+        "absent Rejection 40 16 24",
+    )
+    file["designated_answer"].select_option("no")
+    expect(job["answer"].locator(".lead")).to_contain_text("then 83%")  # 50 / (50 + 60 / 6)
+
+
+def test_each_participant_of_an_spss_file(new_tab, tmp_path):
+    rows = pd.read_csv(example_path("ratings", "memory"))[["participant", "stimulus", "rating"]]
+    rows = rows[rows["participant"].isin(rows["participant"].unique()[:3])]
+    pytest.importorskip("pyreadstat").write_sav(rows, tmp_path / "people.sav")
+    job = Job(new_tab(), "ratings", "Fit ratings")
+    job.upload(tmp_path / "people.sav")
+    expect(job["classes"]).to_contain_text("Old, or signal")
+    job["thresholds"].select_option("linear")
+    job["method"].select_option("ml")
+    job.run()
+    people = pd.read_csv(job.download("people", tmp_path)).query("name == 'mu'")
+    assert len(people) == 3
+    for own in people.itertuples():
+        assert own.lower < own.estimate < own.upper
+        expect(job["answer"]).to_contain_text(f"{own.estimate:.3f} {own.lower:.3f} to {own.upper:.3f}")
 
 
 def test_compare_a_file_mapped_from_menus(new_tab, same_as_command, tmp_path):
@@ -114,14 +197,18 @@ def test_compare_a_file_mapped_from_menus(new_tab, same_as_command, tmp_path):
     pd.DataFrame(odd).to_csv(tmp_path / "my study.csv", index=False)
     pick = list(odd)[2]
     job = Job(new_tab(), "lineups", "Compare")
-    job["file"].set_input_files(tmp_path / "my study.csv")
-    expect(job["classes"]).to_contain_text("cannot be read yet")
-    job.match("present", "TP?", "y")
-    job.match("reject", pick, SCRIPT)
-    job.match("suspect", pick, "him")
-    job["confidence"].select_option("Sure")
-    expect(job["size_error"]).to_contain_text("size")
-    job.fill(size_number=6)
+    file = job.upload(tmp_path / "my study.csv")
+    expect(file["response_error"]).to_contain_text("First choose the column")
+    expect(job["classes"]).to_contain_text("Next step")
+    expect(job.page.locator("body")).not_to_contain_text("sdtlab lineups")
+    job.page.locator("summary:visible", has_text="Responses by tests").click()
+    file.match("reject", pick, SCRIPT)
+    file.match("suspect", pick, "him")
+    expect(file["size_error"]).to_contain_text("Give the lineup size")
+    file.fill(size_number=6)
+    expect(file["present_error"]).to_contain_text("which lineups held the culprit")
+    file.match("present", "TP?", "y")
+    file["confidence"].select_option("Sure")
     rejections = (rows["response"] == "reject").sum()
     expect(job["classes"].get_by_role("row", name=SCRIPT)).to_contain_text(f"{rejections:,}")
     job["by"].select_option("Arm")
@@ -136,18 +223,23 @@ def test_fit_lineups_and_stop_long_work(new_tab, same_as_command):
     job = Job(new_tab(), "lineups", "Compare")
     job.tick("source", "example")
     job.tick("call", "fit")
-    job["rule"].select_option("ensemble")
     job.fill(bootstrap=1_000_000)
     job["run"].click()
-    expect(job["step"].locator("progress[value]")).to_be_visible()
+    expect(job["progress"].locator("progress[value]")).to_be_visible()
+    job.page.mouse.down()  # the second half of a slow double-click
+    job.page.mouse.up()
     job["example"].select_option("repeated")  # the page still answers
     expect(job["classes"]).to_contain_text("2,400 of 2,400 rows")
+    expect(job["progress"].locator("progress")).to_be_visible()
     job["stop"].click()
-    expect(job["progress"]).to_be_empty()
+    expect(job["progress"]).to_have_text("Stopped.")
     job["example"].select_option("lab")
     job.fill(bootstrap="")
+    job.tick("rule", "ensemble")
     job.run()
-    same_as_command(job, "lineups", "fit", "--example", "lab", "--rule", "ensemble")
+    ranking = job["answer"].locator("table", has=job.page.locator("th:text-is('rule')"))
+    expect(ranking.first.locator("tbody tr")).to_have_count(2)
+    same_as_command(job, "lineups", "fit", "--example", "lab", "--rule", "max,ensemble")
 
 
 def test_fit_ratings(new_tab, same_as_command):
@@ -156,30 +248,44 @@ def test_fit_ratings(new_tab, same_as_command):
     job.fill(formula="mu ~ __import__('os').getcwd()")
     job["run"].click()
     expect(job["formula_error"]).not_to_be_empty()
+    job.fill(formula="mu ~ condition + (1 | item)")
+    job["method"].select_option("ml")
+    job["run"].click()
+    expect(job["progress"]).to_contain_text("Maximising the likelihood")
+    job["stop"].click()
+    expect(job["progress"]).to_have_text("Stopped.", timeout=10_000)  # said once the computing has ended
     job.fill(formula="")
+    job["method"].select_option("bayes")
     job["example"].select_option("observer")
     job.run()
     same_as_command(job, "ratings", "fit", "--example", "observer")
 
 
-def test_a_bad_file_loses_nothing_and_tabs_share_nothing(new_tab, tmp_path):
-    (tmp_path / "secret.csv").write_text(example_path("lineups", "police").read_text())
-    (tmp_path / "bad.xlsx").write_bytes(b"PK\x03\x04 not a workbook")
+def test_each_file_has_its_own_reading_and_tabs_share_nothing(new_tab, tmp_path):
+    picks = "response,confidence,count\nsuspect,1,{}\nsuspect,5,{}\nfiller,3,9\nreject,3,20\n"
+    (tmp_path / "secret.csv").write_text(picks.format(30, 4))
+    (tmp_path / "other.csv").write_text(picks.format(5, 40))
+    (tmp_path / "bad.pdf").write_bytes(b"%PDF-1.4")
     one, other = (Job(new_tab(), "audit", "Audit") for _ in range(2))
-    one["file"].set_input_files(tmp_path / "secret.csv")
-    one["confidence"].select_option("confidence")
-    one.fill(size_number=6)
-    one["file"].set_input_files(tmp_path / "bad.xlsx")
-    expect(one["file_error"]).to_contain_text("bad.xlsx")
-    expect(one["confidence"]).to_have_value("confidence")
-    one["file"].set_input_files(tmp_path / "secret.csv")
-    expect(one["classes"]).to_contain_text("secret.csv: 7 of 7 rows")
-    one.run()
+    first = one.upload(tmp_path / "secret.csv")
+    first["confidence"].select_option("confidence")
+    first.fill(size_number=6, scale_least=5, scale_most=1)
+    expect(one["classes"]).to_contain_text("5 (least sure) to 1 (surest)")
+    one.upload(tmp_path / "other.csv").fill(size_number=6)
+    expect(one["classes"]).to_contain_text("1 (least sure) to 5 (surest)")
+    expect(first["confidence"]).to_be_hidden()
+    one.upload(tmp_path / "bad.pdf")
+    expect(one["file_error"]).to_contain_text("bad.pdf is a PDF file")
+    one["run"].click()
+    expect(one["run_error"]).to_contain_text("One field is marked")
+    expect(one["file_error"]).to_be_in_viewport()
+    one.upload(tmp_path / "secret.csv")
+    one.expect_counts("response in all 5 3 1", "Suspect 34 4 0 30", "Filler 9 0 9 0", "Rejection 20 0 20 0")
+    expect(first["confidence"]).to_have_value("confidence")
 
     other["run"].click()
     expect(other["file_error"]).to_contain_text("Choose a file")
     assert "secret" not in other.page.content()
-    expect(other["confidence"].locator("option")).to_have_count(1)
 
 
 def test_a_report_runs_no_label_and_fits_a_phone(new_tab, tmp_path):
@@ -196,9 +302,16 @@ def test_a_workbook_with_a_codebook_and_a_compound_code(new_tab, same_as_command
     data = [["Q1", "Q2"], *zip(rows["condition"] + "_" + rows["target"], rows["response"], strict=True)]
     key = [["Variable", "Meaning"], ["Q1", "the cell"], ["Q2", "the pick"]]
     job = Job(new_tab(), "lineups", "Compare")
-    job["file"].set_input_files(write_workbook(tmp_path / "study.xlsx", Key=key, Data=data))
-    job.page.locator("summary:visible", has_text="More ways").click()
-    job.fill(split="Q1={procedure}_{target}", define="response={Q2}", size_number=6)
+    file = job.upload(write_workbook(tmp_path / "study.xlsx", Key=key, Data=data))
+    expect(file["response"].locator("option")).to_have_text(["(not chosen)", "Q1", "Q2"])
+    section = job.page.locator("summary:visible", has_text="More ways")
+    section.click()
+    file.fill(split="Q1={procedure}_{target}", size_number=6, define="nonsense")
+    expect(file["define_error"]).to_contain_text("is not a rule")
+    section.click()
+    job["run"].click()
+    expect(file["define_error"]).to_be_in_viewport()
+    file.fill(define="response={Q2}")
     expect(job.page.locator("body")).to_contain_text("No innocent suspect was designated")
     job["by"].select_option("procedure")
     job.fill(bootstrap=100)

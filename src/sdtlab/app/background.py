@@ -26,13 +26,19 @@ class Background(Generic[T]):
         self.value = reactive.value[T | None](None)
         self.error = reactive.value[SdtlabError | None](None)
         self.step: tuple[str, int, int] | None = None
+        self.was_stopped = reactive.value(False)
         self._stopped = threading.Event()
+        self._thread = threading.Thread()
         self._task = reactive.extended_task(self._run)
         reactive.effect(self._collect)
-        session.on_ended(self.stop)
+        session.on_ended(self._cancel)
 
     def running(self) -> bool:
         return self._task.status() == "running"
+
+    def stopping(self) -> bool:
+        """Whether work that was stopped is still computing, as it does until it next reports progress."""
+        return self.was_stopped() and self._thread.is_alive()
 
     def required(self) -> T:
         """The value. While there is none, whatever asked for it stays as it was."""
@@ -41,19 +47,25 @@ class Background(Generic[T]):
         return value
 
     def start(self, work: Callable[[], T]) -> None:
-        self.stop()
+        self._cancel()
+        self.was_stopped.set(False)
         self._stopped, self.step = threading.Event(), None
         self._task.invoke(work, self._stopped)
 
     def stop(self) -> None:
-        self._stopped.set()
-        self._task.cancel()
+        self.was_stopped.set(self.running())
+        self._cancel()
 
     def fail(self, error: SdtlabError | None) -> None:
         """Drop the work and its outcome, because the form is at fault or is not yet filled in."""
-        self.stop()
+        self._cancel()
+        self.was_stopped.set(False)
         self.value.set(None)
         self.error.set(error)
+
+    def _cancel(self) -> None:
+        self._stopped.set()
+        self._task.cancel()
 
     def _collect(self) -> None:
         if self._task.status() == "success" and not self._stopped.is_set():
@@ -65,7 +77,10 @@ class Background(Generic[T]):
         outcome: Future[Any] = Future()
         outcome.set_running_or_notify_cancel()
         # A daemon, so that Ctrl-C need not wait for it.
-        threading.Thread(target=lambda: outcome.set_result(self._attempt(work, stopped)), daemon=True).start()
+        self._thread = threading.Thread(
+            target=lambda: outcome.set_result(self._attempt(work, stopped)), daemon=True
+        )
+        self._thread.start()
         return await asyncio.wrap_future(outcome)
 
     def _attempt(self, work: Callable[[], T], stopped: threading.Event) -> tuple[Any, SdtlabError | None]:

@@ -5,30 +5,28 @@ from typing import Any
 
 from shiny import Inputs, Outputs, Session, module, reactive, render, ui
 
-from sdtlab.app import data_form
+from sdtlab.app import data_form, reading_view
 from sdtlab.app.background import Background
 from sdtlab.app.data_form import DataForm
-from sdtlab.app.fields import error_place, given, named
+from sdtlab.app.downloads import DOWNLOADS, Download
+from sdtlab.app.fields import Blank, NextStep, error_place, named
+from sdtlab.app.form import Faults, Form, worded
 from sdtlab.app.jobs import Job
-from sdtlab.app.requests import COUNTS_FILE, Answer, Request
+from sdtlab.app.requests import Answer, Request
 from sdtlab.errors import InputError, SdtlabError
-from sdtlab.reports.page import page
-from sdtlab.reports.reproduction import command
-from sdtlab.results.saving import to_json
-
-_DOWNLOADS: dict[str, tuple[str, str, Callable[[Answer], str]]] = {
-    "report": ("Report", "report.html", lambda answer: page(answer.result, answer.article)),
-    "saved": ("Saved result", "result.json", lambda answer: to_json(answer.result, draws=True)),
-    "command": ("Command", "command.txt", lambda answer: command(answer.result) + "\n"),
-    "typed": ("The counts", COUNTS_FILE, lambda answer: getattr(answer.request.reading, "typed", "")),
-}
 
 
 @module.ui
 def layout(job: Job) -> ui.Tag:
     """The form on the left, and what comes of it on the right."""
     typed_data = [field for field in job.options if field.when[:1] == ("source",)]
-    run = ui.input_action_button("run", "Run", class_="btn-primary"), ui.output_ui("progress", role="status")
+    # Stop is beside Run, where nothing that appears above them can move it under a second click.
+    buttons = ui.div(
+        ui.input_action_button("run", "Run", class_="btn-primary"),
+        ui.input_action_button("stop", "Stop", disabled=True),
+        class_="buttons",
+    )
+    running = None if job.live else (ui.output_ui("progress", role="status"), buttons)
     form = ui.div(
         ui.h2("1. Data"),
         data_form.layout(job),
@@ -36,98 +34,106 @@ def layout(job: Job) -> ui.Tag:
         ui.h2("2. Analysis"),
         ui.div(ui.input_radio_buttons("call", None, dict(job.calls)), hidden=len(job.calls) == 1 or None),
         [field.layout() for field in job.options if field not in typed_data],
-        ui.div(error_place("run"), None if job.live else run, class_="run"),
+        ui.div(error_place("run"), running, class_="run"),
+        id=module.resolve_id("form"),
         class_="form",
     )
-    shown = ui.div(ui.output_ui("stale"), ui.output_ui("classes"), ui.output_ui("answer"), class_="shown")
+    shown = ui.div(ui.output_ui("classes"), ui.output_ui("stale"), ui.output_ui("answer"), class_="shown")
     return ui.div(ui.p(job.purpose, class_="purpose"), ui.div(form, shown, class_="job"))
 
 
 @module.server
 def serve(input: Inputs, output: Outputs, session: Session, job: Job) -> None:
     """Each browser tab gets its own page, and nothing is shared between them."""
-    JobPage(job, input, session)
+    JobPage(job, session)
 
 
 class JobPage:
-    def __init__(self, job: Job, inputs: Inputs, session: Session) -> None:
-        self._job, self._inputs = job, inputs
-        self._data = DataForm(job, inputs, session)
+    def __init__(self, job: Job, session: Session) -> None:
+        self._job, self._session, self._inputs = job, session, session.input
+        self._data = DataForm(job, session)
+        self._options = Form(job.options, session, self._data.columns)
         self._work: Background[Answer] = Background(session)
-        self._asked: Request | SdtlabError | None = None
+        self._asked = reactive.value[Request | None](None)
+        self._refused = reactive.value("")  # the source whose form was at fault when Run was last pressed
         self._request = reactive.calc(self._read_form)
-        self._fault = reactive.calc(self._place_fault)
-        self._is_running = reactive.calc(self._work.running)
-        for field in job.options:
-            field.connect(inputs, self._data.columns)
-        reactive.effect(self._follow if job.live else reactive.event(inputs.run)(self._run))
-        reactive.effect(reactive.event(inputs.stop)(self._work.stop))
-        views = {"answer": self._answer, "progress": self._progress, "step": self._step, "stale": self._stale}
-        views["classes"] = self._classes
-        for place in ("run", *self._data.places, *(field.name for field in job.options)):
-            views[f"{place}_error"] = self._message_at(place)
-        for name, view in views.items():
-            render.ui(named(name, view))
-        for name, (_, filename, text) in _DOWNLOADS.items():
-            render.download_button(filename=filename)(named(name, self._download(text)))
+        if job.live:
+            reactive.effect(self._start)
+        else:
+            reactive.effect(reactive.event(self._inputs.run)(self._run))
+            reactive.effect(reactive.event(self._inputs.stop)(self._work.stop))
+            reactive.effect(lambda: ui.update_action_button("stop", disabled=not self._work.running()))
+        reactive.effect(self._mark_faults)
+        for view in self._answer, self._progress, self._stale, self._classes:
+            render.ui(named(view.__name__.lstrip("_"), view))
+        for name, download in DOWNLOADS.items():
+            render.download_button(filename=download.filename)(named(name, self._content(download)))
 
-    def _read_form(self) -> Request | SdtlabError:
-        try:
-            reading, options = self._data.reading(), given(self._job.options, self._inputs)
-        except InputError as error:
-            return error
-        return Request(self._job.family, self._inputs.call(), reading, options)
+    def _read_form(self) -> Request | None:
+        """What the form asks for, or None while a field is at fault."""
+        options, faults, _ = self._options.filled()
+        if faults or self._data.faults():
+            return None
+        return Request(self._job.family, self._inputs.call(), self._data.reading(), options)
 
     def _run(self) -> None:
-        self._asked = request = self._request()
-        if isinstance(request, Request):
+        self._refused.set("" if self._request() else self._inputs.source())
+        if not (self._work.running() and self._request() == self._asked()):
+            self._start()
+
+    def _start(self) -> None:
+        self._asked.set(request := self._request())
+        if request:
             self._work.start(request.answer)
         else:
-            self._work.fail(request)
-
-    def _follow(self) -> None:
-        typing = self._inputs.source() == "rates" and None in (
-            self._inputs.hit_rate(),
-            self._inputs.false_id_rate(),
-        )
-        if typing or self._data.is_blank():
             self._work.fail(None)
-        else:
-            self._run()
 
-    def _place_fault(self) -> dict[str, str]:
-        """Each message, by the field beside which it belongs."""
-        faults = {}
-        if unread := self._data.classed.error():
-            faults[self._data.place_for(unread.option)] = str(unread)
-        if (error := self._work.error()) and self._request() == self._asked:
-            place = self._place_for(error.option)
-            # The field may be scrolled out of sight, so the Run button says that something is wrong.
-            faults["run"] = "Not run. See the message in the form."
-            faults |= {} if unread else {place: str(error)}
+    def _reading_faults(self) -> Faults:
+        unread = self._data.read.error()
+        return self._data.faults() or (self._data.placed(unread) if unread else {})
+
+    def _faults(self) -> Faults:
+        """Every message that the form shows, by its place."""
+        faults = self._reading_faults() | self._options.filled().faults
+        is_refused = self._refused() == self._inputs.source()
+        failure = self._work.error() if self._request() == self._asked() else None
+        if not is_refused:
+            faults = {place: error for place, error in faults.items() if not isinstance(error, Blank)}
+        run = self._options.place("run")
+        if failure and not faults:
+            places = self._data.form().filled().places | self._options.filled().places
+            faults = {places.get(str(failure.option), run): failure}
+        if faults and (is_refused or failure) and not self._job.live:
+            marked = "One field is" if len(faults) == 1 else f"{len(faults)} fields are"
+            faults.setdefault(run, InputError(f"Not run. {marked} marked in the form."))
         return faults
 
-    def _place_for(self, option: str | None) -> str:
-        if option in [field.name for field in self._job.options if field.applies(self._inputs)]:
-            return str(option)
-        return self._data.place_for(option) if option in self._data.places else "run"
+    def _message(self, error: SdtlabError) -> dict[str, str]:
+        text = worded(str(error), self._data.form().labels() | self._options.labels())
+        return {"text": text, "kind": "step" if isinstance(error, NextStep) else "wrong"}
 
-    def _message_at(self, place: str) -> Callable[[], Any]:
-        return lambda: ui.p(message) if (message := self._fault().get(place)) else None
+    async def _mark_faults(self) -> None:
+        """The page's script writes the messages, opens their sections and, after Run, goes to the first."""
+        faults = self._faults()
+        is_refused = not self._job.live and self._options.place("run") in faults
+        marks = {
+            "form": str(self._session.ns("form")),
+            "messages": {place: self._message(error) for place, error in faults.items()},
+            "refusedRun": self._inputs.run() if is_refused else 0,
+        }
+        await self._session.send_custom_message("faults", marks)
 
     def _progress(self) -> Any:
-        if self._is_running():
-            return ui.div(ui.output_ui("step"), ui.input_action_button("stop", "Stop"), class_="working")
-        return None
-
-    def _step(self) -> Any:
-        if not self._is_running():
-            return None
-        reactive.invalidate_later(0.3)
-        if not self._work.step:
-            return ui.tags.progress(), ui.p("Working. The first run of an analysis takes longer.")
-        label, done, total = self._work.step
-        return ui.tags.progress(value=done, max=total), ui.p(f"{label}: {done:,} of {total:,}")
+        if self._work.running():
+            reactive.invalidate_later(0.3)
+            if not self._work.step:
+                return ui.tags.progress(), ui.p("Working. The first run of an analysis takes longer.")
+            label, done, total = self._work.step
+            return ui.tags.progress(value=done, max=total), ui.p(f"{label}: {done:,} of {total:,}")
+        if self._work.stopping():
+            reactive.invalidate_later(0.1)
+            return ui.p("Stopping.")
+        return ui.p("Stopped.") if self._work.was_stopped() else None
 
     def _stale(self) -> Any:
         answer = self._work.value()
@@ -137,26 +143,36 @@ class JobPage:
         return None
 
     def _classes(self) -> Any:
-        """The live view of the rows, unless the report below it already shows the same."""
-        answer, request = self._work.value(), self._request()
-        reported = answer and isinstance(request, Request) and answer.request.reading == request.reading
-        return None if reported else self._data.classes()
+        """How the rows are read, or why they cannot be yet. Only a file's stays in view above its answer."""
+        upload, answer = self._data.upload(), self._work.value()
+        if not (faults := self._reading_faults()):
+            is_reported = bool(answer and answer.request.reading == self._data.reading())
+            data = self._data.read.value()
+            if data is None or (is_reported and not upload):
+                return None
+            return reading_view.read(data, self._job.family, brief=is_reported)
+        if not upload:
+            return None
+        messages = [self._message(error) for error in faults.values()]
+        is_asking = all(message["kind"] == "step" for message in messages)
+        shown = [ui.div(message["text"], class_=f"fault {message['kind']}") for message in messages]
+        heading = "Next step" if is_asking else "The rows cannot be read yet"
+        return reading_view.unread(heading, shown, upload.columns())
 
     def _answer(self) -> Any:
         if not (answer := self._work.value()):
             when = "as soon as the form is filled in" if self._job.live else "when you press Run"
             return ui.p(f"The answer appears here {when}.", class_="waiting")
-        typed = getattr(answer.request.reading, "typed", "")
         buttons = [
-            ui.download_button(name, label, class_="btn-sm")
-            for name, (label, _, _) in _DOWNLOADS.items()
-            if name != "typed" or typed
+            ui.download_button(name, download.label, class_="btn-sm")
+            for name, download in DOWNLOADS.items()
+            if download.applies(answer)
         ]
         return ui.div(ui.span("Download"), buttons, class_="downloads"), ui.HTML(answer.article)
 
-    def _download(self, text: Callable[[Answer], str]) -> Callable[[], Iterator[str]]:
+    def _content(self, download: Download) -> Callable[[], Iterator[str]]:
         def content() -> Iterator[str]:
             if answer := self._work.value():
-                yield text(answer)
+                yield download.text(answer)
 
         return content

@@ -2,12 +2,16 @@
 
 from dataclasses import dataclass
 
-from sdtlab.app.fields import Choice, Column, Lines, Number, NumberOrColumn, RowTest, Scale, Share, Text
+from sdtlab.app.fields import Choice, Choices, Count, Lines, Number, Percent, Scale, Slider, Text
+from sdtlab.app.menus import Column, Designation, Filter, Levels, NumberOrColumn, Responses, RowTest
 
 
 @dataclass(frozen=True)
 class Job:
-    """One page. ``calls`` names library calls of the family, and ``sources`` the ways to give data."""
+    """One page. ``calls`` names library calls of the family, and ``sources`` the ways to give data.
+
+    ``mapping`` holds the usual fields for reading a file, and ``sections`` the rest under their titles.
+    """
 
     name: str
     title: str
@@ -15,9 +19,11 @@ class Job:
     family: str
     calls: dict[str, str]
     sources: dict[str, str]
-    example: str
+    examples: tuple[str, ...]
     mapping: tuple[Text, ...]
+    sections: dict[str, tuple[Text, ...]]
     options: tuple[Text, ...]
+    needs_guilt: bool = False
     live: bool = False  # quick enough to follow the form, with no Run button
 
 
@@ -26,21 +32,27 @@ _COUNT = Column("count", "Count", hint="If a row stands for several responses.")
 _PARTICIPANT = Column("participant", "Participant")
 _CONFIDENCE = Column("confidence", "Confidence")
 _SCALE = Scale("scale", "Ends of the confidence scale")
-_LEVEL = Number("level", "Coverage of the intervals", 0.95, 0.01, required=True)
+_BINS = Text("bins", "Bins of a numbered scale", hint="Their upper edges, such as 60,80.")
+_LEVEL = Percent("level", "Coverage of the intervals", 95, required=True, limits=(50, 99.99))
+_ORDER = "Number the words in order. Those with the same number are grouped."
 
-_FIELD_RECORDS = (
-    RowTest("reject", "Nobody was picked when"),
-    RowTest("suspect", "The suspect was picked when", hint="Any other pick is a filler."),
+_CLASSES = {"suspect": "Suspect", "filler": "Filler", "reject": "Rejection"}
+_LINEUP = (
     NumberOrColumn("size", "Lineup size"),
     _CONFIDENCE,
+    Levels("levels", "Order of the words", ("confidence",), hint=_ORDER),
     _SCALE,
+    _BINS,
     _COUNT,
 )
+_PRESENT = RowTest("present", "The culprit was present when")
+_DESIGNATED = Designation("designated", "Was an innocent suspect designated?")
+_FIELD_RECORDS = (Responses("response", "Response", _CLASSES), *_LINEUP)
 _EXPERIMENT = (
-    RowTest("present", "The culprit was present when"),
-    *_FIELD_RECORDS,
-    RowTest("innocent", "A designated innocent suspect was picked when"),
-    Column("position", "The suspect's position"),
+    Responses("response", "Response", _CLASSES | {"innocent": "Innocent suspect"}),
+    _PRESENT,
+    _DESIGNATED,
+    *_LINEUP,
     _PARTICIPANT,
 )
 _RATINGS = (
@@ -49,30 +61,49 @@ _RATINGS = (
     RowTest("yes", "The answer was “old” when"),
     RowTest("correct", "The answer was correct when"),
     _CONFIDENCE,
+    Levels(
+        "levels",
+        "Order of the words",
+        ("rating", "confidence"),
+        hint=f"{_ORDER} In a rating, 1 is surely new.",
+    ),
     _SCALE,
+    _BINS,
     _PARTICIPANT,
+    Column("item", "Item"),
     _COUNT,
-)
-SELECTION = (
-    RowTest("keep", "Keep only rows in which"),
-    RowTest("drop", "Leave out rows in which"),
-    Lines("missing", "Codes that mean missing", hint="One to a line."),
-    Text("words", "Words of the confidence scale", hint="From least to most sure: guess|maybe|sure"),
 )
 NEW_COLUMNS = (
     Lines("stack", "Columns that each hold one item", hint="Such as rating=FIRST..LAST."),
     Lines("split", "Split a compound code", hint="Such as cell={delay}_{target}."),
     Lines("define", "Rules for new columns", hint="One to a line: size=6 if arm=large"),
 )
-MORE_FOR_LINEUPS = (
-    Text("bins", "Confidence bins", hint="Their upper edges, such as 60,80."),
-    RowTest("filler", "A filler was picked when"),
-    Text("designated", "An innocent suspect was designated", hint="yes, no, or a test such as arm=biased."),
+_COUNT_COLUMNS = (
     Text("count_columns", "Columns of counts", hint="Such as FIRST..LAST."),
+    Text("words", "Words that head those columns", hint="From least to most sure: guess|maybe|sure"),
 )
-MORE_FOR_RATINGS = (
+_ROWS = (
+    Filter("keep", "Keep only rows in which"),
+    Filter("drop", "Leave out rows in which"),
+    Lines("missing", "Codes that mean missing", hint="One to a line."),
+)
+_TESTS = (
+    RowTest("reject", "Nobody was picked when", hint="For a response that takes several columns."),
+    RowTest("suspect", "The suspect was picked when"),
+    RowTest("filler", "A filler was picked when", hint="If not chosen, any other pick is a filler."),
+    RowTest("innocent", "A designated innocent suspect was picked when"),
+)
+_RARER = (Column("position", "The suspect's position"), Column("response_time", "Response time"))
+
+
+def _sections(*rarer: Text) -> dict[str, tuple[Text, ...]]:
+    return {"Rows to leave out": _ROWS, "More ways to read the file": (*rarer, *_COUNT_COLUMNS, *NEW_COLUMNS)}
+
+
+_FOR_FIELD_RECORDS = {"Responses by tests": _TESTS, **_sections(_PRESENT, _DESIGNATED, _PARTICIPANT, *_RARER)}
+_FOR_EXPERIMENTS = {"Responses by tests": _TESTS, **_sections(*_RARER)}
+_FOR_RATINGS = _sections(
     RowTest("no", "The answer was “new” when", hint="Tick (blank) for a go/no-go task."),
-    Column("item", "Item"),
     Text("signal_counts", "Columns of counts for old items", hint="Such as FIRST..LAST."),
     Text("noise_counts", "Columns of counts for new items"),
 )
@@ -85,11 +116,11 @@ FILE_FORMAT = (
 )
 
 SEVEN_COUNTS = {
-    (response, confidence): Number(f"{response}_{confidence}", confidence.capitalize(), required=True)
+    (response, confidence): Count(f"{response}_{confidence}", confidence.capitalize())
     for response in ("suspect", "filler")
     for confidence in ("low", "medium", "high")
-} | {("reject", ""): Number("rejections", "At any confidence", required=True)}
-TYPED_SIZE = Number("typed_size", "People in each lineup", required=True)
+} | {("reject", ""): Count("rejections", "At any confidence")}
+TYPED_SIZE = Number("size", "People in each lineup", required=True)
 
 _RULES = ("max", "correlated", "ensemble", "best-rest", "integration", "sequential", "2ht")
 _VARIANCE = {"": "The rule's default", "equal": "Equal", "unequal": "Unequal"}
@@ -104,15 +135,16 @@ JOBS = (
         "lineups",
         {"base_rate": ""},
         {**_FILE_OR_EXAMPLE, "counts": "Type the seven counts"},
-        "police",
-        (*_FIELD_RECORDS, RowTest("present", "The culprit was present when", hint="Experiments only.")),
+        ("police", "departments"),
+        _FIELD_RECORDS,
+        _FOR_FIELD_RECORDS,
         (
             Choice("method", "Estimator", {"calibrated": "Calibrated", "classic": "Classic (Cohen et al.)"}),
-            Number(
+            Percent(
                 "mock_share",
-                "Share of mock witnesses who pick the suspect",
-                step=0.01,
-                hint="From 0 to 1. Leave it empty to assume fair lineups.",
+                "Mock witnesses who pick the suspect",
+                limits=(1, 99),
+                hint="Leave it empty to assume fair lineups.",
             ),
             Column("by", "One result for each"),
             _LEVEL,
@@ -126,16 +158,16 @@ JOBS = (
         "lineups",
         {"ppg": ""},
         {"rates": "Type two rates", **_FILE_OR_EXAMPLE},
-        "lab",
+        ("lab", "repeated"),
         _EXPERIMENT,
+        _FOR_EXPERIMENTS,
         (
-            Number(
-                "hit_rate", "Share of guilty suspects identified", None, 0.01, when=_TYPED, hint="0 to 1."
-            ),
-            Number("false_id_rate", "Share of innocent suspects identified", None, 0.01, when=_TYPED),
-            Share("base_rate", "Base rate", hint="The share of lineups whose suspect is guilty."),
-            Number("threshold", "Probability of guilt wanted", 0.95, 0.01, required=True),
+            Percent("hit_rate", "Guilty suspects who are identified", required=True, when=_TYPED),
+            Percent("false_id_rate", "Innocent suspects who are identified", required=True, when=_TYPED),
+            Slider("base_rate", "Base rate", 50, limits=(1, 99), hint="Lineups whose suspect is guilty."),
+            Percent("threshold", "Probability of guilt wanted", 95, required=True, limits=(1, 99.9999)),
         ),
+        needs_guilt=True,
         live=True,
     ),
     Job(
@@ -145,15 +177,23 @@ JOBS = (
         "lineups",
         {"compare": "Compare conditions", "fit": "Fit a model", "describe": "Describe each condition"},
         _FILE_OR_EXAMPLE,
-        "lab",
+        ("lab", "repeated"),
         _EXPERIMENT,
+        _FOR_EXPERIMENTS,
         (
             Column("by", "Conditions"),
-            Choice("rule", "Decision rule", dict(zip(_RULES, _RULES, strict=True)), when=_FIT),
+            Choices(
+                "rule",
+                "Decision rules",
+                {rule: rule for rule in _RULES},
+                when=_FIT,
+                hint="Tick several to rank them.",
+            ),
             Choice("variance", "Variance of memory for the culprit", _VARIANCE, when=_FIT),
             Number("bootstrap", "Bootstrap resamples", step=1000, hint="Leave it empty for the default."),
             _LEVEL,
         ),
+        needs_guilt=True,
     ),
     Job(
         "ratings",
@@ -163,8 +203,9 @@ JOBS = (
         "ratings",
         {"fit": ""},
         _FILE_OR_EXAMPLE,
-        "memory",
+        ("memory", "observer"),
         _RATINGS,
+        _FOR_RATINGS,
         (
             Choice(
                 "thresholds",
@@ -172,7 +213,11 @@ JOBS = (
                 {"flexible": "Flexible", "linear": "Linear (Selker et al.)", "free": "Free"},
             ),
             Choice("method", "Method", {"bayes": "Bayesian", "ml": "Maximum likelihood"}),
-            Lines("formula", "Formulas", hint="Optional, one to a line: mu ~ condition + (1 | participant)"),
+            Lines(
+                "formula",
+                "Formulas",
+                hint="Optional, one to a line, such as mu ~ condition. People get their own slopes.",
+            ),
             Column("by", "One result for each"),
             _LEVEL,
         ),

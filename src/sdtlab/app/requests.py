@@ -6,10 +6,34 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from sdtlab.app.fields import NextStep
+from sdtlab.errors import InputError
 from sdtlab.reports.page import article
 from sdtlab.results import Result
 
 COUNTS_FILE = "counts.csv"
+# Where the reader asks in flags what a file holds, the app asks in terms of its menus.
+_QUESTIONS = {
+    "reject": "sdtlab does not know this layout, so it will ask what the columns hold. First choose the "
+    "column of the witnesses' responses.",
+    "signal": "sdtlab does not know this layout, so it will ask what the columns hold. First choose the "
+    "column that says which items were old, and tick their value.",
+    "rating": "Choose the column of ratings. If the file has answers of old or new instead, say which are "
+    "“old” or which are correct, and choose the column of confidence.",
+    "size": "Give the lineup size, counting the suspect and the fillers, or choose its column.",
+    "designated": "Some witnesses picked “the suspect” from lineups without the culprit. Was that a "
+    "designated innocent suspect? If not, those picks count as fillers.",
+    "present": "Choose the column that says which lineups held the culprit, and tick their value. Police "
+    "records, in which that is unknown, belong on “Audit a base rate”.",
+}
+_SIGNS = {
+    "has no column 'response' that holds": "reject",
+    "has no column 'stimulus'": "signal",
+    "Say which is which": "rating",
+    "there is no --present": "present",
+    "does not give the lineup size": "size",
+    "target-absent picks passed --suspect": "designated",
+}
 
 
 def usual_columns(family: str) -> tuple[str, ...]:
@@ -26,16 +50,32 @@ class Reading:
     example: str = ""
     typed: str = ""
     options: dict[str, Any] = field(default_factory=dict)
+    needs_guilt: bool = False
 
     def read(self, **more: Any) -> Any:
+        if "suspect" in self.options and self.options.get("designated", "no") != "no":
+            # The suspect's picks are then an innocent suspect's too, unless those have values of their own.
+            more = {"innocent": self.options["suspect"]} | more
+        try:
+            data = self._read(more | self.options)
+        except InputError as error:
+            for sign, option in _SIGNS.items():
+                if sign in str(error):
+                    raise NextStep(_QUESTIONS[option], option) from error
+            raise
+        if self.needs_guilt and not data.guilt_known:
+            raise NextStep(_QUESTIONS["present"], "present")
+        return data
+
+    def _read(self, options: dict[str, Any]) -> Any:
         library = importlib.import_module(f"sdtlab.{self.family}")
         if self.example:
-            return library.example(self.example, **self.options, **more)
+            return library.example(self.example, **options)
         if not self.typed:
-            return library.read(self.path, **self.options, **more)
+            return library.read(self.path, **options)
         with tempfile.TemporaryDirectory() as folder:
             (Path(folder) / COUNTS_FILE).write_bytes(self.typed.encode())
-            return library.read(Path(folder) / COUNTS_FILE, **self.options, **more)
+            return library.read(Path(folder) / COUNTS_FILE, **options)
 
 
 @dataclass(frozen=True)

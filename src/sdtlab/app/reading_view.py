@@ -1,0 +1,67 @@
+"""What the page shows of the data before any analysis: the counts, and how each value was read."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from shiny import ui
+
+from sdtlab.app.fields import Columns
+from sdtlab.reports import content, page
+from sdtlab.tables.labels import listing
+from sdtlab.tables.numerals import written
+
+_MOST_LEVELS = 12  # with more, only the totals fit
+_TITLES = {"lineups": "Lineups, in all and by confidence", "ratings": "Trials, in all and by rating"}
+_RESPONSES = {"suspect": "Suspect", "filler": "Filler", "reject": "Rejection"}
+
+
+def read(data: Any, family: str, *, brief: bool) -> Any:
+    """The table of counts, and the record of the reading, which is folded away if ``brief``."""
+    frame = _lineup_counts(data) if family == "lineups" else _rating_counts(data)
+    counts = content.grid(_TITLES[family], frame)
+    html = page.render("reading.html", source=data.preview(), counts=counts, brief=brief)
+    return ui.h2("How the rows are read"), ui.HTML(html)
+
+
+def unread(heading: str, messages: Any, columns: Columns) -> Any:
+    """What has to happen before the rows can be read, and what the file holds."""
+    listed = [ui.tags.li(ui.tags.b(name), f": {listing(list(held), 8)}") for name, held in columns.items()]
+    return ui.h2(heading), messages, (ui.h2("What the file holds"), ui.tags.ul(listed)) if listed else None
+
+
+def _lineup_counts(data: Any) -> pd.DataFrame:
+    rows = data.rows
+    kinds = [rows["response"].cat.rename_categories(_RESPONSES)]
+    if data.guilt_known:
+        kinds.insert(0, rows["target"].cat.remove_unused_categories().rename("culprit"))
+    rated = rows["confidence"].dropna()
+    levels = rated.groupby(rated if data.bins is None else np.searchsorted(data.bins, rated))
+    if levels.ngroups > _MOST_LEVELS:
+        return _counts(rows, kinds, {})
+    columns = {_level_name(data, np.unique(own)): own.index for _, own in levels}
+    if (rows["scale_least"] > rows["scale_most"]).any():
+        columns = dict(reversed(columns.items()))
+    if 0 < len(rated) < len(rows):
+        columns["not given"] = rows.index.difference(rated.index)
+    return _counts(rows, kinds, columns)
+
+
+def _level_name(data: Any, values: np.ndarray) -> str:
+    if data.labels:
+        return ", ".join(data.labels[int(value) - 1] for value in values)
+    return " to ".join(dict.fromkeys(map(written, values[[0, -1]])))
+
+
+def _rating_counts(data: Any) -> pd.DataFrame:
+    rows = data.rows
+    kinds = [rows["signal"].map({True: "Old, or signal", False: "New, or noise"}).rename("stimulus")]
+    labels = data.labels if len(data.labels) <= _MOST_LEVELS else ()
+    return _counts(rows, kinds, {label: rows.index[rows["rating"] == k] for k, label in enumerate(labels)})
+
+
+def _counts(rows: pd.DataFrame, kinds: list[pd.Series], columns: dict[str, pd.Index]) -> pd.DataFrame:
+    """A row for each kind of response, with its total and its count among each column's rows."""
+    counts = {name: rows["count"].where(rows.index.isin(own), 0) for name, own in columns.items()}
+    frame = pd.DataFrame({"in all": rows["count"], **counts})
+    return frame.groupby(kinds, observed=False).sum().reset_index(allow_duplicates=True)
