@@ -153,8 +153,9 @@ def test_weigh_an_experiment_with_an_innocent_suspect_and_its_own_words(new_tab,
     expect(file["designated_error"]).to_contain_text("designated innocent suspect?")
     expect(job["answer"].locator("article")).to_have_count(0)
     file["confidence"].select_option("said")
-    file.assign("levels", {"certain": "2", "a guess": "1", "fairly": "1"})
     file["designated_answer"].select_option("yes")
+    expect(file["levels_error"]).to_contain_text("Give each word of the scale a number")
+    file.assign("levels", {"certain": "2", "a guess": "1", "fairly": "1"})
     expect(job["answer"].locator(".lead")).to_contain_text("then 56%")  # 50 / (50 + 40)
     job.expect_counts(
         "culprit response in all a guess, fairly certain",
@@ -230,6 +231,7 @@ def test_fit_lineups_and_stop_long_work(new_tab, same_as_command):
     job.page.mouse.up()
     job["example"].select_option("repeated")  # the page still answers
     expect(job["classes"]).to_contain_text("2,400 of 2,400 rows")
+    expect(job["classes"]).not_to_contain_text("--")  # an example has no fields for reading
     expect(job["progress"].locator("progress")).to_be_visible()
     job["stop"].click()
     expect(job["progress"]).to_have_text("Stopped.")

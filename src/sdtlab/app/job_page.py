@@ -108,9 +108,11 @@ class JobPage:
             faults.setdefault(run, InputError(f"Not run. {marked} marked in the form."))
         return faults
 
+    def _worded(self, text: str) -> str:
+        return worded(text, self._data.form().labels() | self._options.labels())
+
     def _message(self, error: SdtlabError) -> dict[str, str]:
-        text = worded(str(error), self._data.form().labels() | self._options.labels())
-        return {"text": text, "kind": "step" if isinstance(error, NextStep) else "wrong"}
+        return {"text": self._worded(str(error)), "kind": "step" if isinstance(error, NextStep) else "wrong"}
 
     async def _mark_faults(self) -> None:
         """The page's script writes the messages, opens their sections and, after Run, goes to the first."""
@@ -150,7 +152,7 @@ class JobPage:
             data = self._data.read.value()
             if data is None or (is_reported and not upload):
                 return None
-            return reading_view.read(data, self._job.family, brief=is_reported)
+            return reading_view.read(data, self._job.family, self._worded, brief=is_reported)
         if not upload:
             return None
         messages = [self._message(error) for error in faults.values()]

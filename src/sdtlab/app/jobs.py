@@ -34,7 +34,7 @@ _CONFIDENCE = Column("confidence", "Confidence")
 _SCALE = Scale("scale", "Ends of the confidence scale")
 _BINS = Text("bins", "Bins of a numbered scale", hint="Their upper edges, such as 60,80.")
 _LEVEL = Percent("level", "Coverage of the intervals", 95, required=True, limits=(50, 99.99))
-_ORDER = "Number the words in order. Those with the same number are grouped."
+_ORDER = "Number them from 1, the least sure. Words with the same number are grouped."
 
 _CLASSES = {"suspect": "Suspect", "filler": "Filler", "reject": "Rejection"}
 _LINEUP = (
@@ -80,7 +80,7 @@ NEW_COLUMNS = (
 )
 _COUNT_COLUMNS = (
     Text("count_columns", "Columns of counts", hint="Such as FIRST..LAST."),
-    Text("words", "Words that head those columns", hint="From least to most sure: guess|maybe|sure"),
+    Text("words", "Words of the scale, typed", hint="From least to most sure: guess|maybe|sure"),
 )
 _ROWS = (
     Filter("keep", "Keep only rows in which"),

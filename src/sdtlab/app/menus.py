@@ -216,8 +216,7 @@ class Levels(_Assignment):
         return column if all(scale_number(value) is None for value in columns.get(column, {})) else ""
 
     def meanings(self, n_values: int) -> Mapping[str, str]:
-        ranks = {str(rank): str(rank) for rank in range(1, n_values + 1)}
-        return ranks | {"1": "1 (least sure)", "missing": "No answer"}
+        return {str(rank): str(rank) for rank in range(1, n_values + 1)} | {"missing": "No answer"}
 
     def options(self, inputs: Inputs, columns: Callable[[], Columns]) -> dict[str, Any]:
         column = self.column(inputs, columns())

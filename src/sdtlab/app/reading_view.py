@@ -1,5 +1,7 @@
 """What the page shows of the data before any analysis: the counts, and how each value was read."""
 
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -16,11 +18,13 @@ _TITLES = {"lineups": "Lineups, in all and by confidence", "ratings": "Trials, i
 _RESPONSES = {"suspect": "Suspect", "filler": "Filler", "reject": "Rejection"}
 
 
-def read(data: Any, family: str, *, brief: bool) -> Any:
+def read(data: Any, family: str, reword: Callable[[str], str], *, brief: bool) -> Any:
     """The table of counts, and the record of the reading, which is folded away if ``brief``."""
     frame = _lineup_counts(data) if family == "lineups" else _rating_counts(data)
     counts = content.grid(_TITLES[family], frame)
-    html = page.render("reading.html", source=data.preview(), counts=counts, brief=brief)
+    source = data.preview()
+    said = {part: tuple(map(reword, getattr(source, part))) for part in ("warnings", "assumed", "notes")}
+    html = page.render("reading.html", source=replace(source, **said), counts=counts, brief=brief)
     return ui.h2("How the rows are read"), ui.HTML(html)
 
 

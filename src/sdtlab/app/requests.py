@@ -20,6 +20,8 @@ _QUESTIONS = {
     "column that says which items were old, and tick their value.",
     "rating": "Choose the column of ratings. If the file has answers of old or new instead, say which are "
     "“old” or which are correct, and choose the column of confidence.",
+    "words": "Give each word of the scale a number. If the words have no menus here, type them in order "
+    "under “More ways to read the file”.",
     "size": "Give the lineup size, counting the suspect and the fillers, or choose its column.",
     "designated": "Some witnesses picked “the suspect” from lineups without the culprit. Was that a "
     "designated innocent suspect? If not, those picks count as fillers.",
@@ -31,6 +33,7 @@ _SIGNS = {
     "has no column 'stimulus'": "signal",
     "Say which is which": "rating",
     "there is no --present": "present",
+    "words whose order is not known": "words",
     "does not give the lineup size": "size",
     "target-absent picks passed --suspect": "designated",
 }
