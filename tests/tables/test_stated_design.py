@@ -291,3 +291,22 @@ def test_groups_are_checked_alike_by_every_route(run, tmp_path, library, call, t
     assert outcome.code == 2
     assert re.search(message, outcome.err)
     assert re.search(message, analyse(library.read(path, scale=scale), by="site").warnings[0])
+
+
+@pytest.mark.parametrize(
+    ("designated", "false_ids"), [("yes", [12, 9]), ("site=A", [12, 0]), ("no", [0, 0]), (None, [12, 9])]
+)
+def test_picks_that_pass_the_suspects_test_are_the_designated_innocents(designated, false_ids):
+    rows = [
+        (site, target, pick, count)
+        for site, innocent in (("A", 12), ("B", 9))
+        for target, counts in (("in", (30, 10, 20)), ("out", (innocent, 15, 33)))
+        for pick, count in zip(("him", "other", "nobody"), counts, strict=True)
+    ]
+    options = {"present": "culprit=in", "suspect": "pick=him", "reject": "pick=nobody", "size": 6}
+    table = pd.DataFrame(rows, columns=["site", "culprit", "pick", "count"])
+    if designated is None:
+        table["designated_innocent"] = "yes"
+    data = lineups.read(table, designated=designated, **options)
+    is_false_id = (data.rows["target"] == "absent") & (data.rows["response"] == "suspect")
+    assert (data.rows["count"] * is_false_id).groupby(data.column("site")).sum().tolist() == false_ids

@@ -56,9 +56,6 @@ class Reading:
     needs_guilt: bool = False
 
     def read(self, **more: Any) -> Any:
-        if "suspect" in self.options and self.options.get("designated", "no") != "no":
-            # The suspect's picks are then an innocent suspect's too, unless those have values of their own.
-            more = {"innocent": self.options["suspect"]} | more
         try:
             data = self._read(more | self.options)
         except InputError as error:

@@ -5,13 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from sdtlab.errors import InputError
-from sdtlab.lineups.reading.responses import ABSENT, FILLER, INNOCENT, RESPONSE, SUSPECT
+from sdtlab.lineups.reading.responses import ABSENT, DESIGNATED, FILLER, INNOCENT, RESPONSE, SUSPECT
 from sdtlab.tables.labels import NO, YES, key
 from sdtlab.tables.options import Options
 from sdtlab.tables.row_tests import match
 from sdtlab.tables.table import Table
 
-DESIGNATED = "designated_innocent"
 _UNSAID = -1
 _LEAST_SHARE = 1 / 3  # of the picks that one member of a fair lineup draws
 

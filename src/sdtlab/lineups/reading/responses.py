@@ -6,7 +6,7 @@ import numpy as np
 
 from sdtlab.errors import InputError, refuse_unused, suggest
 from sdtlab.lineups.data import RESPONSES
-from sdtlab.tables.labels import NO, NO_ANSWER_WORDS, YES, word
+from sdtlab.tables.labels import NO, NO_ANSWER_WORDS, YES, key, word
 from sdtlab.tables.margins import refuse_grand_total
 from sdtlab.tables.options import Options, named_columns
 from sdtlab.tables.preparation import leave_out_blank
@@ -34,6 +34,7 @@ RESPONSE_WORDS = {
     ),
     "designateid": INNOCENT,
 }
+DESIGNATED = "designated_innocent"
 _GUILT = re.compile("target|culprit|perp|guilt|lineup|^presence|^condition")
 _FILLER = re.compile("filler|foil")
 _NOT_A_PICK = {*NO_ANSWER_WORDS, "notsure", "unsure"}
@@ -164,9 +165,14 @@ def _by_tests(
     response = np.where(rejected.rows, REJECT, np.where(rejected.blank, NO_RESPONSE, FILLER))
     if suspect is not None:
         _class_picks(table, response, rejected, suspect, target != ABSENT, size)
-        if "innocent" not in options and "designated" not in options:
-            picks = (target == ABSENT) & (response == FILLER) & (size > 1) & table.used
-            _check_absent_suspects(table, options, suspect, picks, size)
+        picks = (target == ABSENT) & (response == FILLER) & (size > 1) & table.used
+        if "innocent" not in options and "designated" in options:
+            response[picks & suspect.rows] = SUSPECT  # and again fillers wherever nobody was designated
+        elif "innocent" not in options:
+            header = table.find(DESIGNATED)
+            marked = table.spread(header, lambda label: key(label) in YES, False) if header else False
+            response[picks & suspect.rows & marked] = SUSPECT
+            _check_absent_suspects(table, options, suspect, picks & ~np.asarray(marked), size)
     elif (size[table.used] > 1).any():
         raise InputError('--reject needs --suspect as well, as in --suspect "COL=suspect".', "suspect")
     passes_a_test = np.logical_or.reduce([test.rows for test in tests.values()])
