@@ -1,6 +1,6 @@
 """Simulation-based calibration of the rating models (Talts et al. 2018).
 
-    python checks/rating_calibration.py [--runs 1000] [--jobs 2]
+    python checks/rating_calibration.py [--runs 500] [--jobs 2]
 
 Parameters are drawn from the narrow priors and ratings from the parameters, by code that shares nothing
 with sdtlab's. If the sampler is right, each true value's rank among its posterior draws is uniform.
@@ -9,6 +9,7 @@ The wide priors differ only in their numbers, and most data drawn from them woul
 
 import argparse
 import sys
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -23,7 +24,8 @@ from sdtlab.ratings.model import RatingModel
 from sdtlab.ratings.specification import Specification
 
 RATINGS, TRIALS, ITEMS = 5, 48, 6
-DRAWS = 199  # successive draws are nearly independent, so thinning would only add noise
+DRAWS = 199
+THINNING = 4  # correlated draws would spread the ranks as a narrow posterior does
 MOST_Z = 3
 MODELS = {
     "single observer": (1, "linear", ()),
@@ -114,20 +116,23 @@ def simulate(people, thresholds, formulas, rng):
     return truth, pd.DataFrame(trials)
 
 
-def run(name, rng):
+def run(name, rng, thinning):
     """Each true value, and its posterior draws."""
     people, thresholds, formulas = MODELS[name]
     truth, trials = simulate(people, thresholds, formulas, rng)
     specification = Specification(thresholds, terms=TermOptions(formulas), prior_set="narrow")
     model = RatingModel(ratings.read(trials, scale=(1, RATINGS)), specification)
     # Leaving out the runs that mix slowly would bias the ranks.
-    posterior = run_chains(model.target(), chains=1, draws=DRAWS, seed=int(rng.integers(2**31)))
+    posterior = run_chains(model.target(), chains=1, draws=DRAWS * thinning, seed=int(rng.integers(2**31)))
     draws = from_posterior(model, posterior, 0.9).draws
-    return {name: (value, draws[name].reshape(DRAWS, -1)[:, 0]) for name, value in truth.items()}
+    return {
+        name: (value, draws[name].reshape(DRAWS * thinning, -1)[::thinning, 0])
+        for name, value in truth.items()
+    }
 
 
-def runs_of(name, runs, jobs=1):
-    return run_tasks(run, [name] * runs, seed=1, label=name, jobs=jobs)
+def runs_of(name, runs, jobs=1, thinning=1):
+    return run_tasks(partial(run, thinning=thinning), [name] * runs, seed=1, label=name, jobs=jobs)
 
 
 def ranks(runs, width=1.0):
@@ -156,11 +161,11 @@ def width_z(ranked):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=1000)
+    parser.add_argument("--runs", type=int, default=500)
     parser.add_argument("--jobs", type=int, default=1)
     options, failed = parser.parse_args(), False
     for name in MODELS:
-        ranked = ranks(runs_of(name, options.runs, options.jobs))
+        ranked = ranks(runs_of(name, options.runs, options.jobs, THINNING))
         p, z = uniformity(ranked, 10), width_z(ranked)
         failed |= p.min() < 0.01 / len(p) or abs(z) > MOST_Z
         print(

@@ -19,6 +19,7 @@ from sdtlab.numerics.rows import dot, set_scaled
 MAX_DEPTH = 10
 # Three steps of this length just pass the half circle at which a normal's path turns back.
 LONGEST_STEP = 1.15
+_MOST_LOG_SHRINKAGE = math.log(5)  # of the step, in one round of tuning
 _DIVERGENT_ENERGY = 1000.0
 # Columns of each draw's record.
 LOG_DENSITY, ACCEPTANCE, STEPS, DIVERGED, ENERGY, RECORD_WIDTH = range(6)
@@ -158,7 +159,9 @@ def _tune(tuning: Floats, acceptance: float) -> None:
     count = tuning[TUNED]
     tuning[SHORTFALL] += (tuning[TARGET] - acceptance - tuning[SHORTFALL]) / (count + 10)
     calm = 0.8 * math.sqrt(1 - tuning[TARGET]) * (1 - tuning[TARGET]) ** 0.25
-    log_step = min(tuning[ANCHOR] - math.sqrt(count) / calm * tuning[SHORTFALL], math.log(LONGEST_STEP))
+    # At a high target, one divergence would otherwise shrink the step until the chain stood still.
+    shrinkage = min(math.sqrt(count) / calm * tuning[SHORTFALL], _MOST_LOG_SHRINKAGE)
+    log_step = min(tuning[ANCHOR] - shrinkage, math.log(LONGEST_STEP))
     tuning[MEAN_LOG_STEP] += (log_step - tuning[MEAN_LOG_STEP]) * count**-0.75
     tuning[STEP] = math.exp(log_step if tuning[LEFT_TO_TUNE] > 0 else tuning[MEAN_LOG_STEP])
 
