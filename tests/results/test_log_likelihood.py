@@ -169,7 +169,8 @@ def test_a_saved_result_keeps_it_thinned_to_fit(people, tmp_path, monkeypatch, r
 
 def test_loo_of_the_export_is_that_of_the_comparison(people):
     trials, result = people
-    compared = ratings.compare(ratings.read(trials), "equal-variance", thresholds="linear", **QUICK)
+    same_model = {"thresholds": "linear", "prior_set": "default"}
+    compared = ratings.compare(ratings.read(trials), "equal-variance", **same_model, **QUICK)
     by_trial = result.to_arviz().log_likelihood["rating"].transpose("trial", ...).to_numpy().astype(float)
     elpd = compared.table("loo").set_index("model")["elpd"]["base"]
     assert array_stats.loo(by_trial)[0].sum() == pytest.approx(elpd, abs=0.3)
