@@ -51,7 +51,7 @@ def many_people(people, trials=100, seed=0):
 
 def cases():
     pratte = ratings.read(PRATTE, **PRATTE_OPTIONS)
-    kantner = ratings.read(DATA / "ratings" / "kantner2014.csv", signal="Stimulus=2", yes="Response=2")
+    kantner = ratings.read(DATA / "ratings" / "kantner2014.csv", signal="Stimulus=1", yes="Response=1")
     slopes = tuple(f"{name} ~ StimulusType + (1 + StimulusType | participant)" for name in ("mu", "b"))
     slopes += ("sigma ~ 1", "a ~ 1")
     return {

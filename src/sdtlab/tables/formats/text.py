@@ -84,9 +84,11 @@ def _as_utf8(data: bytes, name: str, encoding: str | None) -> tuple[bytes, str]:
 
 def _delimiter(lines: Sequence[str]) -> str:
     """A comma, semicolon, tab or bar. Spaces divide cells only in a file whose every row has some."""
-    import clevercsv
-
     sample = "".join(line[:_SAMPLE] for line in lines[: max(5, _SAMPLE // max(map(len, lines), default=1))])
+    if "," in sample and not re.search(r"[;\t|]", sample):
+        return ","
+    import clevercsv  # slow to import
+
     dialect = clevercsv.Detector().detect(sample, delimiters=list(",;\t|")) if sample.strip() else None
     if dialect is not None and dialect.delimiter:
         return str(dialect.delimiter)
