@@ -62,7 +62,8 @@ def every_level(data: "LineupData") -> Bins:
     rated = np.flatnonzero(~np.isnan(shares))
     if not len(rated):
         return one_bin(data)
-    levels, first = np.unique(shares[rated], return_index=True)
+    distinct = pd.Series(shares[rated]).drop_duplicates().sort_values()
+    levels, first = distinct.to_numpy(), distinct.index.to_numpy()
     least, span = _scale(data.rows)
     if np.ptp(least[rated]) or np.ptp(span[rated]):
         labels = [f"{100 * level:.4g}% of scale" for level in levels]

@@ -26,7 +26,7 @@ class Classing(NamedTuple):
         """An entry for each value in each class, with its numbers of rows and of responses."""
         width = len(self.column.labels) + 1
         pairs = self.classed[used].astype(np.int64) * width + self.column.codes[used] + 1
-        places, distinct = pd.factorize(pairs, sort=True)
+        places, distinct = pd.factorize(pairs, sort=True, size_hint=width)
         rows = np.bincount(places)
         responses = np.bincount(places, counts[used]).astype(np.int64)
         meaning, code = np.divmod(distinct, width)

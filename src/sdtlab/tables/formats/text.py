@@ -63,6 +63,8 @@ def read_text(data: bytes, name: str, expected: Sequence[str], options: FileOpti
 
 def _as_utf8(data: bytes, name: str, encoding: str | None) -> tuple[bytes, str]:
     """The text with one kind of line ending, and the encoding that it had."""
+    if encoding is None and data.isascii() and b"\0" not in data:
+        return _with_one_line_ending(data), "ascii"
     if encoding is None:
         import chardet
 
@@ -73,13 +75,17 @@ def _as_utf8(data: bytes, name: str, encoding: str | None) -> tuple[bytes, str]:
         data = data.decode(encoding).removeprefix("\ufeff").encode()
         if b"\0" in data:
             raise ValueError("null characters")
-        return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data, encoding
+        return _with_one_line_ending(data), encoding
     except (ValueError, LookupError) as error:
         raise InputError(
             f"{name} cannot be read as text. Save it as CSV or xlsx, or name its encoding, as in "
             "--encoding cp1250.",
             "encoding",
         ) from error
+
+
+def _with_one_line_ending(data: bytes) -> bytes:
+    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
 
 
 def _delimiter(lines: Sequence[str]) -> str:
