@@ -90,10 +90,14 @@ def test_the_samplers_statistics_are_those_of_its_draws():
     assert tree.sample_stats["diverging"].dtype == bool
 
 
-def test_groups_follow_one_another_and_are_independent():
+def test_groups_keep_the_order_of_the_rows_and_are_independent(tmp_path):
     first = ratings.simulate(trials=50, points=6)
-    trials = pd.concat([first.assign(site="x"), first[5:].assign(site="y")])
-    tree = ratings.fit(ratings.read(trials), thresholds="linear", by="site", **QUICK).to_arviz()
+    trials = pd.concat([first.assign(site="x"), first[5:].assign(site="y")]).sample(frac=1, random_state=0)
+    result = ratings.fit(ratings.read(trials), thresholds="linear", by="site", **QUICK)
+    result.save(tmp_path / "fit.json")
+    tree, loaded = result.to_arviz(), sdtlab.load(tmp_path / "fit.json").to_arviz()
+    for own in (tree, loaded):
+        assert own.observed_data["rating"].to_numpy().tolist() == trials["rating"].tolist()
     groups = ("site = " + trials["site"]).to_numpy()
     assert tree.constant_data["group"].to_numpy().tolist() == groups.tolist()
     own = tree.posterior.to_dataset().sel(group=groups)

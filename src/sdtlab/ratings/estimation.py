@@ -55,7 +55,7 @@ def from_posterior(model: RatingModel, posterior: Posterior, level: float, jobs:
         }
     rows = model.data.rows.assign(rating=model.data.rows["rating"] + 1)  # exported from 1
     observed = ["rating", "signal", "participant"] if model.people > 1 else ["rating", "signal"]
-    trace = trace_of(posterior, rows[observed], rows["count"])
+    trace = trace_of(posterior, rows[observed], model.data)
     warnings = (*posterior.warnings, *prior_conflicts(model.hierarchy, summary.values))
     return Fitted(summary, {}, participants, {}, posterior.diagnostics, draws, warnings, trace)
 

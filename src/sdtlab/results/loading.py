@@ -160,15 +160,22 @@ def _array(kind: str) -> Reader:
 
 
 def _pointwise(
-    cells: Table, cell_of_trial: np.ndarray, stride: int, mean: np.ndarray, departures: np.ndarray
+    cells: Table,
+    cell_of_trial: np.ndarray,
+    stride: int,
+    mean: np.ndarray,
+    departures: np.ndarray,
+    row_of_trial: np.ndarray | None = None,
 ) -> Pointwise:
     size = len(cells.frame)
     if (mean.shape, departures.shape[2:], cell_of_trial.ndim) != ((size,), (size,), 1):
         raise _Damaged("its log-likelihood does not match its cells")
     if not np.isin(cell_of_trial, np.arange(size)).all() or stride < 1 or stride.bit_count() != 1:
         raise _Damaged("its log-likelihood does not match its trials")
+    if row_of_trial is not None and row_of_trial.shape != cell_of_trial.shape:
+        raise _Damaged("its trials do not match their rows")
     log_likelihood = departures + mean.astype(np.float32)
-    return Pointwise(cells.frame, cell_of_trial, stride, partial(every_nth, log_likelihood))
+    return Pointwise(cells.frame, cell_of_trial, stride, partial(every_nth, log_likelihood), row_of_trial)
 
 
 def _group(saved: Any) -> GroupResult:
@@ -220,6 +227,7 @@ _trace = _record(
         _pointwise,
         cells=_saved_table,
         cell_of_trial=_array("int32"),
+        row_of_trial=_array("int32"),
         stride=_whole,
         mean=_array("float64"),
         departures=_array("float16"),

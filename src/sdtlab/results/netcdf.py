@@ -184,12 +184,17 @@ def _stride(groups: Sequence[GroupResult]) -> int | None:
 
 
 def _trials(groups: Sequence[GroupResult], orders: Sequence[np.ndarray], stride: int) -> dict[str, Any]:
-    """The nodes that run over the trials, group after group, each in the order in which it was read."""
+    """The nodes that run over the trials, in the order in which they were read."""
     parts = _pointwise(groups)
     frames = [part.cells.iloc[part.cell_of_trial] for part in parts]
     if groups[0].group:
         frames = [frame.assign(group=_name(group.label)) for frame, group in zip(frames, groups, strict=True)]
     observed = pd.concat(frames, join="inner", ignore_index=True)
+    rows = [
+        np.zeros(len(own.cell_of_trial)) if own.row_of_trial is None else own.row_of_trial for own in parts
+    ]
+    as_read = np.argsort(np.concatenate(rows), kind="stable")
+    observed = observed.iloc[as_read]
     coordinates = {
         "chain": np.arange(_shape(groups[0])[0]),
         "draw": np.arange(0, len(orders[0]), stride),
@@ -200,6 +205,8 @@ def _trials(groups: Sequence[GroupResult], orders: Sequence[np.ndarray], stride:
     for part, order, share in zip(parts, orders, shares, strict=True):
         for by_cell, out in zip(part.evaluate(stride // part.stride), share, strict=True):
             out[:] = _never_constant(by_cell[order[::stride] // stride])[:, part.cell_of_trial]
+    for chain in log_likelihood if len(parts) > 1 else ():
+        chain[:] = chain[:, as_read]
     response, *others = observed
     columns = {name: ("trial", np.asarray(values)) for name, values in observed.items()}
     by_trial = {"trial": coordinates["trial"]}

@@ -85,6 +85,11 @@ def _pointwise(pointwise: Pointwise, further: int) -> dict[str, Any]:
     return {
         "cells": _table(Table("Cells", pointwise.cells, shown=False)),
         "cell_of_trial": _array(pointwise.cell_of_trial, "int32"),
+        **(
+            {}
+            if pointwise.row_of_trial is None
+            else {"row_of_trial": _array(pointwise.row_of_trial, "int32")}
+        ),
         "stride": pointwise.stride * further,
         "mean": _array(mean),
         "departures": _array(log_likelihood - mean, "float16"),

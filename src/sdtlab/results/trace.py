@@ -26,6 +26,7 @@ class Pointwise:
     cell_of_trial: np.ndarray
     stride: int
     evaluate: Callable[[int], np.ndarray]
+    row_of_trial: np.ndarray | None = None  # of a group's trials, among the rows of all groups
 
 
 @dataclass(frozen=True, eq=False)

@@ -50,6 +50,7 @@ class Dataset:
     classes: Sequence[Mapping[str, Any]] = ()
     unstated: frozenset[str] = frozenset()
     file_column: str | None = None  # names each row's file, if several were pooled
+    places: np.ndarray | None = None  # in a part of the data, where each row stood among all that were read
     public_files: Mapping[str, str] = field(default_factory=dict)  # its labels, without their folders
 
     def __repr__(self) -> str:
@@ -144,7 +145,9 @@ class Dataset:
 
     def _at(self, places: np.ndarray) -> Self:
         rows, columns = (table.iloc[places].reset_index(drop=True) for table in (self.rows, self.columns))
-        return replace(self, rows=rows, columns=columns)
+        return replace(
+            self, rows=rows, columns=columns, places=places if self.places is None else self.places[places]
+        )
 
     def _grouped(self, names: Sequence[str]) -> list[tuple[dict[str, str], np.ndarray]]:
         keys = [self.column(name) for name in names]

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 from scipy import sparse
 
 from sdtlab.inference.bayes.sampling import Posterior
 from sdtlab.inference.bayes.target import Target
 from sdtlab.numerics.compiler import Integers
 from sdtlab.results.trace import MOST_EXPORTED, Pointwise, Trace, stride_within
+from sdtlab.tables.dataset import Dataset
 
 _NUMBERS_AT_ONCE = 2_000_000
 
@@ -43,15 +43,15 @@ def cell_log_likelihood(
 
 
 def trace_of(
-    posterior: Posterior, observed: pd.DataFrame, count: ArrayLike, shares: Shares | None = None
+    posterior: Posterior, observed: pd.DataFrame, data: Dataset, shares: Shares | None = None
 ) -> Trace:
     """What ArviZ needs beside the draws. The log-likelihood is worked out only when it is asked for.
 
-    ``observed`` has a row for each ``count`` of like trials, with the response in its first column.
+    ``observed`` has a row for each row of the ``data``, with the response in its first column.
     ``shares`` are needed where those rows are not the ones that the likelihood was tabulated from.
     """
     target, (chains, length, size) = posterior.target, posterior.positions.shape
-    trials = np.asarray(count, dtype=np.int64)
+    trials = data.rows["count"].to_numpy(np.int64)
     stride = stride_within(MOST_EXPORTED, max(int(trials.sum()), size), chains, length)
     if stride is None:
         return Trace(posterior.statistics)
@@ -70,5 +70,6 @@ def trace_of(
         np.repeat(cell, trials[trials > 0]),
         stride,
         partial(cell_log_likelihood, target, positions, shares.weights[kind[first]]),
+        None if data.places is None else np.repeat(data.places, trials),
     )
     return Trace(posterior.statistics, pointwise)

@@ -14,7 +14,7 @@ def trace_of_people(model: PeopleModel, posterior: Posterior) -> Trace:
     """Participants are named only if the fit tells them apart."""
     rows = model.data.rows
     named = ["target", "size", "participant"] if model.people > 1 else ["target", "size"]
-    return trace_of(posterior, coded_responses(rows, model.bins).join(rows[named]), rows["count"])
+    return trace_of(posterior, coded_responses(rows, model.bins).join(rows[named]), model.data)
 
 
 def coded_responses(rows: pd.DataFrame, bins: Bins) -> pd.DataFrame:

@@ -21,7 +21,7 @@ def trace_of_departments(model: DepartmentsModel, posterior: Posterior, reported
     department = pd.Categorical.from_codes(model.department[model.hierarchy.cases.unit_of_row], model.labels)
     observed = coded_responses(rows, model.bins).assign(size=rows["size"], department=department)
     positions = posterior.positions.reshape(len(reported), -1)[reported].reshape(posterior.positions.shape)
-    return trace_of(replace(posterior, positions=positions), observed, rows["count"], _shares(model))
+    return trace_of(replace(posterior, positions=positions), observed, model.data, _shares(model))
 
 
 def _shares(model: DepartmentsModel) -> Shares:
