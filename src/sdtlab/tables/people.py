@@ -40,8 +40,10 @@ def _point_out_candidates(table: Table, in_use: set[str]) -> None:
     taken = set(map(word, in_use | {classing.header for classing in table.classings}))
     in_blocks = []
     for header, column in table.contents.items():
+        if word(header) in taken:
+            continue
         values = np.count_nonzero(column.tally(table.used))
-        if word(header) in taken or not 1 < values < table.used.sum():
+        if not 1 < values < table.used.sum():
             continue
         if LIKE_PARTICIPANT.fullmatch(header):
             table.warnings.append(

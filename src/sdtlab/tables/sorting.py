@@ -15,9 +15,8 @@ _RARE = 0.05  # of the commonest value of its class
 _MOST_LABELS = 5  # a class with more is one of faces or items, any of which may be rare
 
 
-def sort_in_two(table: Table, test: str, option: str) -> Match:
-    """Apply a test that divides the rows in two, such as present and absent."""
-    sorting = match(table, test, option)
+def sort_in_two(table: Table, sorting: Match, option: str) -> Match:
+    """Check a test that divides the rows in two, such as present and absent."""
     header, column = sorting.header, table[sorting.header]
     failed = ~sorting.rows & ~sorting.blank
     if not (failed & table.used).any():

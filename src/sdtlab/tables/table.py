@@ -128,9 +128,9 @@ class Table:
         """The column that an option names, or else the one with one of the usual names."""
         return self.find(*names) if given is None else self.header(given, option)
 
-    def labels(self, header: str) -> list[str]:
-        """The distinct labels of a column in the rows that are still in."""
-        return self[header].labels[self[header].tally(self.used) > 0].tolist()
+    def labels(self, header: str, among: np.ndarray | bool = True) -> list[str]:
+        """The distinct labels of a column in the rows that are still in, and ``among`` those of a mask."""
+        return self[header].labels[self[header].tally(self.used & among) > 0].tolist()
 
     def spread(self, header: str, meaning: Callable[[str], Any], blank: Any) -> np.ndarray:
         """``meaning`` of each row's label, worked out once for each distinct label."""

@@ -108,7 +108,7 @@ def _blank_placeholders(table: Table, header: str, options: Options, decisions: 
         if label == "none" or (many and label in ("0", "-1") and "scale" not in options):
             unasked |= column.codes == theirs[0]
     if "words" not in options and (unasked & table.used).any():
-        placeholders = listing(column.labels[column.tally(unasked & table.used) > 0])
+        placeholders = listing(table.labels(header, unasked))
         table.assumed.append(f"In {header!r}, {placeholders} means that no confidence was given.")
         table[header] = column.blanked(unasked)
 

@@ -159,7 +159,8 @@ def _classed(table: Table, options: Options) -> LineupData:
     guilt_known = (target != responses.UNKNOWN).any()
     designation = read_designation(table, options, target, response, size)
     confidence = read_confidence(table, options, Decisions(response, size))
-    answers = [header for header in cell_columns if header != _target_header(table, options)]
+    target_header = _target_header(table, options)
+    answers = [header for header in cell_columns if header != target_header]
     refuse_unstated_counts(table, options, answers, USUAL_COLUMNS)
     rows = {
         "target": pd.Categorical.from_codes(target, TARGETS),

@@ -45,7 +45,7 @@ def read_targets(table: Table, options: Options) -> np.ndarray:
     """PRESENT or ABSENT for each row, or UNKNOWN for all of them."""
     named = None
     if "present" in options:
-        present = sort_in_two(table, options["present"], "present")
+        present = sort_in_two(table, match(table, options["present"], "present"), "present")
         header, blank, named = present.header, present.blank, present.named
         target = np.where(present.rows, PRESENT, ABSENT)
         not_absent = table.spread(
@@ -93,7 +93,8 @@ def _target_words(table: Table, header: str) -> np.ndarray:
 
 def _check_unnamed_target(table: Table, options: Options) -> None:
     """Laboratory data read as field data would mix guilty and innocent suspects without a word."""
-    unused = [header for header in table.contents if header not in named_columns(options)]
+    in_use = named_columns(options)
+    unused = [header for header in table.contents if header not in in_use]
     for header in (header for header in unused if 2 <= len(table[header].labels) <= 3):
         meanings = {TARGET_WORDS.get(word(label)): label for label in table.labels(header)}
         says_so = {PRESENT, ABSENT} <= set(meanings)
@@ -128,12 +129,17 @@ def read_responses(table: Table, options: Options, target: np.ndarray, size: np.
         is_pick = (response == FILLER) | (response == SUSPECT)
         response[tests["innocent"].rows & (target == ABSENT) & is_pick] = INNOCENT
     for tested in {test.header for test in tests.values()} - set(named):
-        named[tested] = np.logical_or.reduce([test.named for test in tests.values() if test.header == tested])
+        named[tested] = _named_labels(tests, tested)
     leave_out_blank(table, response == NO_RESPONSE, header, "response")
     for tested in sorted(named, key=table.headers.index):
         # The record holds this array, so it shows the classes as the design finally settles them.
         table.record(tested, response, RESPONSES, named[tested])
     return response
+
+
+def _named_labels(tests: dict[str, Match], header: str) -> np.ndarray:
+    """Which of a column's labels any of the tests names."""
+    return np.logical_or.reduce([test.named for test in tests.values() if test.header == header])
 
 
 def _by_labels(table: Table, header: str, target: np.ndarray, size: np.ndarray) -> np.ndarray:
@@ -265,7 +271,7 @@ def _check_leftovers(table: Table, tests: dict[str, Match], leftover: np.ndarray
     )
     headers = list(dict.fromkeys(test.header for test in tests.values()))
     for header in headers:
-        named = np.logical_or.reduce([test.named for test in tests.values() if test.header == header])
+        named = _named_labels(tests, header)
         slips = likely_slips(table, header, leftover, named, _NOT_A_PICK)
         problem = f"which would count as a pick, but looks like a slip or a code for no answer. {remedy}"
         table.refuse(slips, header, problem, "filler")

@@ -56,7 +56,7 @@ def read_signal(table: Table, options: Options) -> tuple[np.ndarray, bool]:
     named = None
     codes: list[str] = []
     if "signal" in options:
-        sorting = sort_in_two(table, options["signal"], "signal")
+        sorting = sort_in_two(table, match(table, options["signal"], "signal"), "signal")
         header, named = sorting.header, sorting.named
         signal = np.where(sorting.blank, -1, sorting.rows)
     else:
@@ -159,15 +159,14 @@ def _one_answer_of_two(table: Table, test: str, option: str) -> Match:
             "Name it with --missing, or correct it."
         )
         table.refuse(column.where(is_third) & ~answer.rows, header, problem, option)
-    return sort_in_two(table, test, option)
+    return sort_in_two(table, answer, option)
 
 
 def _answer_meanings(table: Table, signal: np.ndarray) -> dict[str, int]:
     """In the Confidence Database a response has the code of the stimulus that it names."""
     if not is_confidence_database(table):
         return _ANSWER_WORDS
-    stimulus = table[table.header(STIMULUS)]
-    sides = (stimulus.labels[stimulus.tally(table.used & (signal == side)) > 0] for side in (False, True))
+    sides = (table.labels(table.header(STIMULUS), signal == side) for side in (False, True))
     return _ANSWER_WORDS | {word(label): side for side, labels in enumerate(sides) for label in labels}
 
 
