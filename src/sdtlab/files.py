@@ -73,7 +73,8 @@ def same_file(one: PathLike, other: PathLike) -> bool:
 def check_target(path: PathLike, protect: Iterable[str] = ()) -> None:
     """Refuse a place that cannot be written, or that holds an input."""
     folder = os.path.dirname(os.path.realpath(path))
-    if os.path.isfile(path) and not set(fingerprints(path)).isdisjoint(protect):
+    inputs = set(protect)
+    if inputs and not inputs.isdisjoint(fingerprints(path)):
         raise InputError(
             f"{path} is an input, or a copy of one, and sdtlab never writes over one. Choose another name."
         )

@@ -78,7 +78,7 @@ def compare(
     ]
     for _, own in built if bayes else ():
         for each in own.values():
-            check_sizes([each.target()], chains, draws)
+            check_sizes(map(RatingModel.target, [each]), chains, draws)  # built only if a size was stated
     sampler = {"chains": chains, "draws": draws, "seed": seed, "jobs": jobs}
     results = [
         replace(by_evidence(own, level, sampler) if bayes else by_criteria(own, seed), group=group)

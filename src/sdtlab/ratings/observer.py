@@ -8,6 +8,7 @@ import numpy as np
 from sdtlab.inference import bootstrap, likelihood
 from sdtlab.inference.bayes.hierarchy import Term
 from sdtlab.inference.bayes.likelihood import Cells
+from sdtlab.inference.bayes.parameters import RANGES
 from sdtlab.inference.bayes.priors import undo_link
 from sdtlab.inference.bayes.summaries import Quantities, Summary
 from sdtlab.inference.model import CELLS, Model
@@ -22,7 +23,6 @@ from sdtlab.results import Estimate
 
 # How far each row of eta may go, beyond which the likelihood is flat. The last serves every shape.
 _LIMITS = (10.0, 3.0, 8.0, 10.0, 8.0, 12.0)
-_RANGES = {"identity": (-np.inf, np.inf), "log": (0, np.inf), "logit": (0, 1)}
 _WITHHELD = (
     "These counts leave some quantities without a finite estimate, as happens when a rating goes unused or "
     "there are no errors. Those estimates are withheld. Use --method bayes to estimate them."
@@ -191,7 +191,7 @@ class ObserverFit:
             if name == parameter.on_linear_scale(parameter.name):
                 name, link = parameter.name, parameter.link
             numbers = undo_link(link, numbers)
-            numbers[1:] = np.where(open_sides, _RANGES[link], numbers[1:])
+            numbers[1:] = np.where(open_sides, RANGES[link], numbers[1:])
             estimates[name] = _with_sound_interval(Estimate(*numbers.tolist()))
         return estimates
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from sdtlab.errors import flag
 from sdtlab.tables.labels import NO_ANSWER_WORDS, word
-from sdtlab.tables.row_tests import Match, match
+from sdtlab.tables.row_tests import Match
 from sdtlab.tables.table import Table
 
 _NO_ANSWER_CODES = (-9, -10, -77, -88, -99, -999, -9999, 99, 999, 9999)

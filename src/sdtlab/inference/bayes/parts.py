@@ -117,7 +117,7 @@ class PartMaker:
                 "independent in lme4. Write | instead.",
             )
         coding = self._estimable(parameter, formula, term.terms, term.implied, MOST_SLOPES)
-        wide = term.implied and len(coding.balanced()) > _MOST_IMPLIED_CORRELATED
+        wide = term.implied and coding.width > _MOST_IMPLIED_CORRELATED
         grouping = cases.member if cases.member and cases.is_member(grouping) else grouping
         return Part(parameter, row, coding, term.implied, grouping, term.correlated and not wide)
 

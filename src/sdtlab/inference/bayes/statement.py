@@ -52,6 +52,8 @@ def whole_formulas(hierarchy: Hierarchy) -> dict[str, list[Part]]:
 
 def model_table(hierarchy: Hierarchy) -> dict[str, Table]:
     """Each parameter's whole formula and what sdtlab added to it, if the user wrote any."""
+    if not (hierarchy.options.formulas or hierarchy.options.rivals):
+        return {}
     rows = [
         {
             "parameter": name,
@@ -60,8 +62,6 @@ def model_table(hierarchy: Hierarchy) -> dict[str, Table]:
         }
         for name, parts in whole_formulas(hierarchy).items()
     ]
-    if not (hierarchy.options.formulas or hierarchy.options.rivals):
-        return {}
     return {"model": Table("The whole model, with the terms that were added", pd.DataFrame(rows))}
 
 

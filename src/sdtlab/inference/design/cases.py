@@ -74,15 +74,6 @@ class Cases:
         return [{variable: int(codes[unit]) for variable, codes in factors.items()} for unit in whole]
 
     @cached_property
-    def membership(self) -> np.ndarray:
-        """By condition and unit, whether the unit belongs. Shared lures belong to several conditions."""
-        belongs = np.ones((max(len(self.conditions), 1), self.units.stop), dtype=bool)
-        for row, condition in zip(belongs, self.conditions, strict=False):
-            for variable, code in condition.items():
-                row &= np.isin(self.predictors[variable].codes, (code, OPEN))
-        return belongs
-
-    @cached_property
     def patterns(self) -> tuple[list[dict[Variable, int]], Integers]:
         """The conditions and then the patterns of shared lures, with each unit's place among them."""
         factors = self.factors if self.conditions else {}

@@ -60,7 +60,8 @@ class Coding:
         self._refuse_too_many(max(map(self._width, terms.terms), default=1), most_columns)
         self.dummy_coded = self._dummy_coded()
         self.effects = self._effects()
-        self._refuse_too_many(sum(map(self._width, self.effects)), most_columns)
+        self.width = sum(map(self._width, self.effects))
+        self._refuse_too_many(self.width, most_columns)
 
     def _factors(self, variables: Iterable[Variable]) -> list[Variable]:
         return [variable for variable in variables if self.cases.predictors[variable].numbers is None]

@@ -14,7 +14,7 @@ from sdtlab.lineups.base_rates.calibrated.estimator import UNIFORM
 from sdtlab.lineups.base_rates.estimators import check_method
 from sdtlab.lineups.base_rates.prior import read_prior
 from sdtlab.lineups.base_rates.records import usable_rows
-from sdtlab.lineups.bins import choose_bins, paper_bins
+from sdtlab.lineups.bins import Bins, choose_bins, paper_bins
 from sdtlab.lineups.data import LineupData
 from sdtlab.results import DEFAULT_SEED, GroupResult, Result, Table
 from sdtlab.results.references import COHEN, WIXTED_2016
@@ -120,7 +120,8 @@ def base_rate(
 
         result = pool_base_rates(data, options, by, pool, formulas, Sampler(chains, draws, seed, jobs))
         return replace(result, settings=settings)
-    groups = _groups(data, by, options)
+    bins = choose_bins(data, paper_bins)
+    groups = _groups(data, by, bins, options)
     meanings = {
         name: meaning for name, meaning in text.MEANINGS.items() if any(name in g.estimates for g in groups)
     }
@@ -130,7 +131,7 @@ def base_rate(
         groups,
         settings=settings,
         seed=seed,
-        sources=[data.record(by, choose_bins(data, paper_bins))],
+        sources=[data.record(by, bins)],
         assumptions=text.assumptions(options),
         methods=text.methods(options),
         references=[COHEN, WIXTED_2016],
@@ -151,8 +152,7 @@ def _shapes(given: Sequence[float] | None) -> tuple[float, float]:
     return float(given[0]), float(given[1])
 
 
-def _groups(data: LineupData, by: By, options: BaseRateOptions) -> list[GroupResult]:
-    bins = choose_bins(data, paper_bins)
+def _groups(data: LineupData, by: By, bins: Bins, options: BaseRateOptions) -> list[GroupResult]:
     groups = []
     for group, read in data.groups(by):
         part = usable_rows(read, options.least_size)

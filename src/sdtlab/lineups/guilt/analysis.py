@@ -9,7 +9,7 @@ from sdtlab.errors import InputError, check_level, check_range, flag, refuse_unu
 from sdtlab.inference.parallel import check_run
 from sdtlab.inference.rates import ratio
 from sdtlab.lineups.bayes_rule import base_rate_needed, probability_of_guilt
-from sdtlab.lineups.bins import choose_bins, paper_bins
+from sdtlab.lineups.bins import Bins, choose_bins, paper_bins
 from sdtlab.lineups.counts import ABSENT, PRESENT, SUSPECT, is_repeated
 from sdtlab.lineups.data import LineupData
 from sdtlab.lineups.guilt import text
@@ -70,7 +70,8 @@ def ppg(
         seed = DEFAULT_SEED if seed is None else seed
         check_level(level)
         check_run(seed, 1, None)
-        groups = _from_data(data, by, _Question(base_rate, threshold, level), seed)
+        bins = choose_bins(data, paper_bins)
+        groups = _from_data(data, by, bins, _Question(base_rate, threshold, level), seed)
     settings = {"hit_rate": hit_rate, "false_id_rate": false_id_rate, "base_rate": base_rate}
     return Result(
         "lineups ppg",
@@ -78,7 +79,7 @@ def ppg(
         groups,
         settings=settings | {"threshold": threshold, "by": by, "level": level, "seed": seed},
         seed=seed,
-        sources=[data.record(by, choose_bins(data, paper_bins))] if data else [],
+        sources=[data.record(by, bins)] if data else [],
         assumptions=[*text.ASSUMPTIONS, *([text.UNDESIGNATED] if data else [])],
         methods=text.METHODS + (text.METHODS_WITH_DATA if data else ""),
         references=[COHEN],
@@ -98,8 +99,7 @@ def _stated(hit_rate: float | None, false_id_rate: float | None) -> Rates:
     return Rates(np.array([hit_rate], dtype=float), np.array([false_id_rate], dtype=float))
 
 
-def _from_data(data: LineupData, by: By, question: "_Question", seed: int) -> list[GroupResult]:
-    bins = choose_bins(data, paper_bins)
+def _from_data(data: LineupData, by: By, bins: Bins, question: "_Question", seed: int) -> list[GroupResult]:
     groups = []
     for group, part in data.groups(by):
         counted = CountedRates.of(part, bins, question.level, seed)

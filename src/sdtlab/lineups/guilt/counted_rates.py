@@ -20,7 +20,7 @@ from sdtlab.lineups.counts import (
 )
 from sdtlab.lineups.data import LineupData
 from sdtlab.lineups.measures.conditions import resampled_people
-from sdtlab.lineups.unrated import completed
+from sdtlab.lineups.unrated import completed, rated_share
 from sdtlab.numerics.compiler import Floats
 from sdtlab.numerics.normal import critical_z
 
@@ -98,10 +98,9 @@ class CountedRates:
     def _informative_share(self, target: int, counted: np.ndarray, bins: slice) -> float:
         """What a lineup is worth against an independent one whose confidence is sure to be recorded."""
         by_bin = self.counts.cells[:, target][counted].sum(axis=0)
-        is_one_bin = bins != slice(None)
-        share = by_bin[:-1].sum() / by_bin.sum() if is_one_bin and by_bin.any() else 1.0
+        share = 1.0 if bins == slice(None) else float(rated_share(by_bin))
         if self.by_person is None:
-            return float(share)
+            return share
         own = self.by_person[:, :, target]
         picks = own[:, counted, bins].sum(axis=(1, 2))
         trials = own.sum(axis=(1, 2, 3))
