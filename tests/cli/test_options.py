@@ -1,11 +1,14 @@
+import html
 import importlib
 import inspect
 import sys
 
 import pytest
 
+import sdtlab
 from sdtlab.cli.analysis import Analysis
 from sdtlab.cli.summaries import COMMANDS
+from sdtlab.errors import flag
 
 EVERY = [(family, name) for family in COMMANDS for name in COMMANDS[family]]
 PPG = ("lineups", "ppg", "--hit-rate", 0.46, "--false-id-rate", 0.03)
@@ -47,6 +50,19 @@ def test_every_output_at_once(run, tmp_path):
     assert (tmp_path / "again.html").read_text() == (tmp_path / "r.html").read_text()
 
 
+def test_a_report_takes_its_title_author_date_and_case_reference(run, tmp_path):
+    cover = {"title": "State <v> Doe", "author": "A & B", "date": "4 May 2026", "case_reference": "CR-2041"}
+    typed = [word for name, text in cover.items() for word in (flag(name), text)]
+    assert run(*PPG, "--report", "r.html", "--save", "r.json", *typed).code == 0
+    page = (tmp_path / "r.html").read_text(encoding="utf-8")
+    assert "<title>State &lt;v&gt; Doe</title>" in page
+    assert all(html.escape(text) in page.partition("<h1>")[2] for text in cover.values())
+    (tmp_path / "r.html").unlink()
+    assert run("report", "r.json", *typed).code == 0
+    sdtlab.report(sdtlab.load("r.json"), "python.html", **cover)
+    assert {(tmp_path / name).read_text(encoding="utf-8") for name in ("r.html", "python.html")} == {page}
+
+
 def test_every_repeated_output_is_written(run, tmp_path):
     tables = ["--export", "a.csv", "--table", "estimates", "--export", "b.csv", "--table", "ppg"]
     others = ["--plot", "a.svg", "--plot", "b.png", "--save", "a.json", "--save", "b.json"]
@@ -83,6 +99,7 @@ AUDIT = ("lineups", "base-rate", "records.csv", "--size", 6)
         ((*AUDIT, "--report", "nowhere/r.html"), "no folder"),
         ((*AUDIT, "--plot", "."), "is a folder"),
         ((*AUDIT, "--plot", "r.gif"), ".png or .svg or .pdf"),
+        ((*AUDIT, "--author", "A"), "without a report"),
         ((*AUDIT, "--table", "counts"), "without --export"),
         ((*AUDIT, "--export", "a.csv", "--export", "./a.csv"), "both name"),
         ((*AUDIT, "--export", "a.csv", "--export", "b.csv", "--table", "ppg"), "one --table for each"),

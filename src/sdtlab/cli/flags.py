@@ -7,8 +7,9 @@ from typing import Annotated, Any
 import typer
 
 from sdtlab.errors import InputError, flag
-from sdtlab.options.declaration import Option
+from sdtlab.options.declaration import Option, declared
 from sdtlab.options.kinds import FILE, SWITCH, Kind
+from sdtlab.reports.cover import Cover
 
 FILES = Kind(list[str], "FILE")
 _NAMES = Kind(list[str], "NAME")
@@ -27,11 +28,13 @@ FIGURES_AND_TABLES = (
     extra("export", FILES, "Write a table as .csv, .md or .tex, or the draws as .nc for ArviZ."),
     extra("table", _NAMES, "Which table each --export writes; by default the estimates."),
 )
+COVER = tuple(declared(Cover).values())
 OUTPUTS = (
     extra("json", SWITCH, "Print the result as JSON."),
     extra("report", FILES, "Write a self-contained HTML report."),
     extra("save", FILES, "Save the result as JSON, for sdtlab report and sdtlab.load."),
     *FIGURES_AND_TABLES,
+    *COVER,
 )
 
 

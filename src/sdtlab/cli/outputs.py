@@ -11,6 +11,7 @@ import pandas as pd
 
 import sdtlab
 from sdtlab.cli.console import show, tell
+from sdtlab.cli.flags import COVER
 from sdtlab.errors import InputError, SdtlabError, flag, refuse_unused
 from sdtlab.files import check_suffix, check_target, fingerprints, same_file, write_text
 from sdtlab.results import Result
@@ -39,7 +40,7 @@ class Output(NamedTuple):
         elif self.option == "save":
             check_suffix(self.path, (".json",), "save")
 
-    def write(self, result: Result) -> None:
+    def write(self, result: Result, cover: Mapping[str, str | None]) -> None:
         if self.option == "plot":
             sdtlab.plot(result, self.name, path=self.path)
         elif self.option == "export":
@@ -47,7 +48,7 @@ class Output(NamedTuple):
             for omission in omissions(result) if is_netcdf(self.path) else ():
                 tell(f"Warning: {omission}")
         elif self.option == "report":
-            sdtlab.report(result, self.path)
+            sdtlab.report(result, self.path, **cover)
         else:
             result.save(self.path)
 
@@ -60,6 +61,10 @@ def _outputs(wanted: Mapping[str, Any]) -> list[Output]:
         *_paired("plot", wanted.get("plot") or [], "figure", wanted.get("figure") or []),
         *([Output("output", wanted["output"])] if wanted.get("output") is not None else []),
     ]
+
+
+def _cover(wanted: Mapping[str, Any]) -> dict[str, str | None]:
+    return {option.name: wanted.get(option.name) for option in COVER}
 
 
 def _paired(option: str, paths: Sequence[str], naming: str, names: Sequence[str]) -> list[Output]:
@@ -85,6 +90,8 @@ def check(wanted: Mapping[str, Any], inputs: Sequence[str], protect: Iterable[st
     ``inputs`` are paths, and ``protect`` the fingerprints of further inputs.
     """
     outputs = _outputs(wanted)
+    if not wanted.get("report"):
+        refuse_unused("without a report", **_cover(wanted))
     would_replace = any(os.path.isfile(output.path) for output in outputs)
     protected = {*protect, *_fingerprints(inputs)} if would_replace else set()
     for output in outputs:
@@ -125,7 +132,7 @@ def write(result: Result, wanted: Mapping[str, Any]) -> None:
 
 
 def _steps(result: Result, wanted: Mapping[str, Any]) -> list[tuple[str, Callable[[], None]]]:
-    return [(output.path, partial(output.write, result)) for output in _outputs(wanted)]
+    return [(output.path, partial(output.write, result, _cover(wanted))) for output in _outputs(wanted)]
 
 
 def _attempt_all(steps: Sequence[tuple[str, Callable[[], None]]]) -> None:

@@ -7,13 +7,24 @@ import jinja2
 from sdtlab.files import PathLike, write_text
 from sdtlab.plots.drawing import explained
 from sdtlab.reports import content
+from sdtlab.reports.cover import Cover
 from sdtlab.reports.reproduction import command
 from sdtlab.results import Result
 from sdtlab.results.display import rows_used
 from sdtlab.results.inputs import protected
 
+NO_COVER = Cover()
 
-def report(result: Result, path: PathLike) -> None:
+
+def report(
+    result: Result,
+    path: PathLike,
+    *,
+    title: str | None = None,
+    author: str | None = None,
+    date: str | None = None,
+    case_reference: str | None = None,
+) -> None:
     """Write a result as one HTML page that needs no network and prints cleanly.
 
     Parameters
@@ -22,25 +33,35 @@ def report(result: Result, path: PathLike) -> None:
         Any result, fresh or loaded.
     path
         The file to write.
+    title, author, date, case_reference
+        The words at the head of the report, shown as typed.
 
     Examples
     --------
     >>> from sdtlab import lineups
-    >>> report(lineups.base_rate(lineups.example("police")), "audit.html")
+    >>> report(lineups.base_rate(lineups.example("police")), "audit.html", case_reference="CR-2041")
     """
-    write_text(path, page(result, article(result)), protect=protected(result))
+    cover = Cover(title, author, date, case_reference)
+    write_text(path, page(result, article(result, cover), cover), protect=protected(result))
 
 
-def article(result: Result) -> str:
+def article(result: Result, cover: Cover = NO_COVER) -> str:
     """The report without the page around it, which the app shows as it is."""
     with explained(result):
         figures, left_out = content.pictures(result)
-    return render("article.html", result=result, figures=figures, left_out=left_out, command=command(result))
+    return render(
+        "article.html",
+        result=result,
+        cover=cover,
+        figures=figures,
+        left_out=left_out,
+        command=command(result),
+    )
 
 
-def page(result: Result, body: str) -> str:
+def page(result: Result, body: str, cover: Cover = NO_COVER) -> str:
     """A whole page around a result's article."""
-    return render("page.html", title=result.title, article=body)
+    return render("page.html", title=cover.title_or(result.title), article=body)
 
 
 def render(template: str, **values: object) -> str:
