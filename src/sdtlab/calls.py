@@ -137,6 +137,7 @@ def _with_read_data(package: str, signature: inspect.Signature, keywords: dict[s
 def _with_record(outcome: Any, data: Any, settings: Mapping[str, Any]) -> Any:
     """A result with its settings and seed, and a record of the reading that holds its groups' warnings."""
     from sdtlab.results import Result
+    from sdtlab.results.conditions import factors
 
     if not isinstance(outcome, Result):
         return outcome
@@ -144,7 +145,8 @@ def _with_record(outcome: Any, data: Any, settings: Mapping[str, Any]) -> Any:
     if data is not None:
         sources = [data.record(settings.get("by")) if own is data.source else own for own in sources]
     settings = {**settings, **outcome.settings}
-    return replace(outcome, settings=settings, seed=settings.get("seed"), sources=sources)
+    order = {} if data is None else data.file_order(factors(outcome))
+    return replace(outcome, settings=settings, seed=settings.get("seed"), sources=sources, order=order)
 
 
 def _finished(outcome: Any, given: Mapping[str, Any]) -> Any:

@@ -31,6 +31,7 @@ class Chart:
     panels: int | Callable[[Result], int] | None = None
     columns: int = 2  # of panels
     size: Size | Callable[[Result], Size] = (3.5, 2.8)  # of one panel: a journal's column
+    shares_axes: bool = False  # between panels of different titles; those of one title always do
 
     def parts(self, result: Result) -> list[Result]:
         """The results to draw, one after another."""

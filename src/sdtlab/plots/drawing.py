@@ -1,36 +1,29 @@
 """Laying out, drawing and saving a result's figures."""
 
 import io
-import math
-import textwrap
-import threading
-from collections.abc import Iterator, Sequence
+import re
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import matplotlib
 import numpy as np
-from matplotlib import ticker
-from matplotlib.axes import Axes
+from matplotlib.colors import is_color_like
 from matplotlib.figure import Figure
-from matplotlib.text import Text
 
-from sdtlab.errors import InputError, SdtlabError, suggest
+from sdtlab.errors import InputError, SdtlabError, SdtlabWarning, suggest
 from sdtlab.files import PathLike, check_suffix, write_bytes
-from sdtlab.plots.catalogue import Chart, charts, settled
-from sdtlab.plots.style import SETTINGS
+from sdtlab.plots import layout, lettering
+from sdtlab.plots.catalogue import Chart, Size, charts, settled
+from sdtlab.plots.interaction import INTERACTION, interaction
+from sdtlab.plots.style import styled
 from sdtlab.results import Result
+from sdtlab.results.conditions import Renaming, in_order
 from sdtlab.results.inputs import protected
 
 SUFFIXES = (".png", ".svg", ".pdf")
-_lock = threading.RLock()  # matplotlib's settings are global, and the app draws in threads
-
-
-@contextmanager
-def _styled() -> Iterator[None]:
-    with _lock, matplotlib.rc_context(SETTINGS):
-        yield
 
 
 @contextmanager
@@ -53,8 +46,14 @@ def explained(result: Result) -> Iterator[None]:
 class StyledFigure(Figure):
     """A figure that keeps its style when saved, and shows itself in a notebook without pyplot."""
 
+    lacking = ""  # characters that no installed font has, which an SVG leaves to its viewer
+
     def savefig(self, *arguments: Any, **options: Any) -> None:
-        with _styled():
+        with (
+            styled(),
+            _quiet_fonts(),
+            matplotlib.rc_context({"svg.fonttype": "none"} if self.lacking else {}),
+        ):
             super().savefig(*arguments, **options)
 
     def _repr_png_(self) -> bytes:
@@ -63,8 +62,28 @@ class StyledFigure(Figure):
         return image.getvalue()
 
 
-def plot(result: Result, name: str | None = None, ax: Any = None, *, path: PathLike | None = None) -> Figure:
-    """Draw one of a result's figures.
+@contextmanager
+def _quiet_fonts() -> Iterator[None]:
+    """One warning of our own takes the place of matplotlib's for every character."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")
+        yield
+
+
+def plot(
+    result: Result,
+    name: str | None = None,
+    ax: Any = None,
+    *,
+    path: PathLike | None = None,
+    labels: Mapping[str, str] | None = None,
+    colors: str | Sequence[Any] | None = None,
+    size: Sequence[float] | None = None,
+    order: str | Sequence[str] | None = None,
+    factors: str | Sequence[str] | None = None,
+    parameter: str | None = None,
+) -> Figure:
+    """Draw one of a result's figures. It follows any of matplotlib's rcParams that you have set.
 
     Parameters
     ----------
@@ -76,22 +95,82 @@ def plot(result: Result, name: str | None = None, ax: Any = None, *, path: PathL
         The Axes to draw on, or one for each panel. By default a new figure is made.
     path
         A .png, .svg or .pdf file to write.
+    labels
+        New text for old: for a condition, a factor or any other words in the figure. The keys
+        ``"xlabel"``, ``"ylabel"`` and ``"title"`` set those.
+    colors
+        A colour for each series in turn, in any of matplotlib's notations.
+    size
+        The whole figure's width and height, in inches.
+    order
+        Conditions in the order in which to draw them. By default it is the data's own.
+    factors
+        For the interaction plot, the factor along the axis, then that of the lines, then those of the panels.
+    parameter
+        For the interaction plot, the quantity to draw.
 
     Examples
     --------
     >>> from sdtlab import lineups
-    >>> figure = plot(lineups.base_rate(lineups.example("police")), path="police.pdf")
+    >>> result = lineups.describe(lineups.example("lab"), by="condition", bootstrap=200)
+    >>> figure = plot(result, "roc", labels={"condition": "Lineup"}, colors=["black", "grey"], size=(3.3, 3))
+    >>> figure.axes[0].get_legend().get_title().get_text()
+    'Lineup'
     """
     if path is not None:
         check_suffix(path, SUFFIXES, "plot")
+    if size is not None and ax is not None:
+        raise InputError("size= does not apply to your own Axes. Set the size of their figure.")
     with explained(result):
-        chart = choose(result, name)
-        figure = draw(chart, chart.parts(result), ax)
+        chart = choose(result, name or (INTERACTION.name if factors or parameter else None))
+        if factors or parameter:
+            if chart is not INTERACTION:
+                raise InputError(
+                    "Factors and a parameter are chosen only for the interaction plot. Leave them out of "
+                    f"{chart.name!r}."
+                )
+            chart = interaction(_texts(factors), parameter)
+        parts = chart.parts(in_order(result, _texts(order)))
+        renamed = Renaming(labels)
+        figure = draw(chart, parts, ax, renamed, checked_colours(colors), checked_size(size))
+        renamed.check_used(result, lettering.PLACES)
         if path is not None:
             image = io.BytesIO()
             figure.savefig(image, format=Path(path).suffix[1:].lower())
             write_bytes(path, image.getvalue(), protected(result))
+    if (lacking := getattr(figure, "lacking", "")) and Path(path or "").suffix.lower() != ".svg":
+        warnings.warn(
+            f"No font on this computer has {lacking[:10]}, so the figure shows boxes. Install one that "
+            "has, such as Noto Sans for that script, or write the figure as .svg.",
+            SdtlabWarning,
+            stacklevel=2,
+        )
     return figure
+
+
+def _texts(given: Any) -> list[str]:
+    return [] if given is None else [str(own) for own in np.ravel(np.array(given, dtype=object))]
+
+
+def checked_colours(colours: str | Sequence[Any] | None) -> list[Any]:
+    """The colours as a list, if matplotlib knows them all."""
+    listed = [colours] if isinstance(colours, str) else [] if colours is None else list(colours)
+    for colour in listed:
+        if not is_color_like(colour) or (isinstance(colour, str) and re.fullmatch(r"C\d+", colour)):
+            raise InputError(
+                f"{colour!r} is not a colour. List names such as navy, or codes such as #0072B2."
+            )
+    return listed
+
+
+def checked_size(size: Sequence[float] | None) -> Size | None:
+    """A width and a height that are plausible in inches."""
+    if size is None:
+        return None
+    sides = np.ravel(size)
+    if len(sides) != 2 or sides.dtype.kind not in "fiu" or not ((sides >= 1) & (sides <= 50)).all():
+        raise InputError("A figure's size is its width and its height in inches, each from 1 to 50.")
+    return float(sides[0]), float(sides[1])
 
 
 def choose(result: Result, name: str | None) -> Chart:
@@ -107,55 +186,35 @@ def choose(result: Result, name: str | None) -> Chart:
     return known[name or next(iter(known))]
 
 
-def draw(chart: Chart, parts: Sequence[Result], ax: Any = None) -> Figure:
+def draw(
+    chart: Chart,
+    parts: Sequence[Result],
+    ax: Any = None,
+    renamed: Renaming | None = None,
+    colours: Sequence[Any] = (),
+    size: Size | None = None,
+) -> Figure:
     """Draw each part on its own panels, of a new figure or of the Axes given."""
-    with _styled():
+    with styled(colours), _quiet_fonts():
         counts = [max(settled(chart.panels, part) or 1, 1) for part in parts]
-        areas = _new_axes(chart, parts, counts) if ax is None else _given_axes(chart, counts, ax)
+        if ax is None:
+            areas = layout.new_axes(StyledFigure(layout="constrained"), chart, parts, counts)
+        else:
+            areas = layout.given_axes(chart, counts, ax)
+        panels = [panel for axes in areas for panel in axes]
         for part, axes in zip(parts, areas, strict=True):
             chart.draw(part, axes[0] if chart.panels is None else axes)
+        layout.share_axes(panels, chart.shares_axes)
+        for part, axes in zip(parts, areas, strict=True):
             if chart.per_group and part.only.group:
-                own = axes[0].get_title(loc="left")
-                axes[0].set_title(f"{textwrap.fill(part.only.label, 45)}\n{own}".strip(), loc="left")
+                lettering.add_heading(axes[0], part.only.label)
             for panel in axes:
-                _keep_text_plain(panel)
-                for line in panel.lines:  # an empty one that is not clipped would count as at the origin
-                    line.set_in_layout(False)
-    return areas[0][0].get_figure(root=True)  # type: ignore[return-value]
-
-
-def _new_axes(chart: Chart, parts: Sequence[Result], counts: list[int]) -> list[list[Axes]]:
-    """A grid in which single panels run on, and each set of several starts a row."""
-    single = max(counts) == 1
-    columns = min(len(counts), max(2, math.isqrt(len(counts)))) if single else min(chart.columns, max(counts))
-    spans = counts if single else [math.ceil(count / columns) * columns for count in counts]
-    rows = math.ceil(sum(spans) / columns)
-    width, height = np.max([settled(chart.size, part) for part in parts], axis=0)
-    figure = StyledFigure(figsize=(width * columns, height * rows), layout="constrained")
-    grid = figure.add_gridspec(rows, columns)
-    starts = np.cumsum([0, *spans]).tolist()
-    return [[figure.add_subplot(grid[s + i]) for i in range(n)] for s, n in zip(starts, counts, strict=False)]
-
-
-def _given_axes(chart: Chart, counts: list[int], ax: Any) -> list[list[Axes]]:
-    given = np.ravel(np.array(ax, dtype=object))
-    if len(given) != sum(counts):
-        raise InputError(
-            f"The figure {chart.name!r} has {sum(counts)} panels here, but ax holds {len(given)}. "
-            "Pass one Axes for each panel, or leave ax out.",
-            "ax",
-        )
-    return [list(axes) for axes in np.split(given, np.cumsum(counts)[:-1])]
-
-
-def _keep_text_plain(ax: Axes) -> None:
-    """Ticks are made late and from the settings then in force, so make them now, as plain text."""
-    for axis in ax.xaxis, ax.yaxis:
-        if isinstance(axis.get_major_formatter(), ticker.LogFormatter):
-            axis.set_major_formatter("{x:,g}")
-        if isinstance(axis.get_minor_formatter(), ticker.LogFormatter):
-            axis.set_minor_formatter(ticker.LogFormatter())
-        axis.get_ticklabels()
-    for text in ax.findobj(Text):
-        if text.get_text():  # on the caller's Axes, titles and labels were made under other settings
-            text.set_parse_math(False)
+                lettering.name_factors(panel, part)
+        lacking = lettering.letter(panels, renamed or Renaming({}))
+        for line in (line for panel in panels for line in panel.lines):
+            line.set_in_layout(False)  # an empty one that is not clipped would count as at the origin
+        figure: Any = panels[0].get_figure(root=True)
+        figure.lacking = "".join(sorted(lacking))
+        if ax is None:
+            layout.make_room(figure, size)
+    return figure  # type: ignore[no-any-return]

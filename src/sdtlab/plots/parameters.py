@@ -10,10 +10,12 @@ from matplotlib.axes import Axes
 
 from sdtlab.plots.catalogue import Chart
 from sdtlab.plots.parts import MOST_NAMED_ROWS, frame_of, intervals, mark_estimate, name_rows, percent_level
-from sdtlab.plots.style import BLUE, ORANGE, REFERENCE
+from sdtlab.plots.style import REFERENCE, palette
 from sdtlab.results import Result
+from sdtlab.results.headings import heading
 
 _SYMBOLS = {"mu": "μ", "sigma": "σ", "auc": "AUC", "d_a": "dₐ", "dprime": "d′"}
+_MEASURES = {"dprime": "d′", "pauc": "Partial AUC", "full_auc": "Full AUC", "criterion": "Criterion c"}
 _UPPER_CRITERION = re.compile(r"(?!c1\b)[cr]\d+\b")
 _MOST_NAMED_PEOPLE = 30
 _FOREST_COLUMNS = 4
@@ -21,6 +23,8 @@ _FOREST_COLUMNS = 4
 
 def label(result: Result, name: str) -> str:
     """A quantity's symbol and the start of its meaning, for an axis: "μ, mean of the signal"."""
+    if not result.analysis.endswith((" fit", " recover")):
+        return _MEASURES.get(name) or _SYMBOLS.get(name) or heading(name)[0].upper() + heading(name)[1:]
     clauses = re.split("[,;] ", result.meanings.get(name, ""))
     if " " in clauses[0] or len(clauses) == 1:  # the meaning does not begin with a symbol
         clauses.insert(0, _SYMBOLS.get(name, name))
@@ -52,15 +56,17 @@ def caterpillar(result: Result, ax: Axes, name: str, flagged: Sequence[str] = ()
     rank = np.arange(1, len(people) + 1)
     size = float(np.clip(25 / np.sqrt(len(people) + 1), 0.8, 3.5))
     mark_estimate(ax, result.estimates[name])
-    ax.plot(middle, rank, "o", color=BLUE, markersize=size)
+    ax.plot(middle, rank, "o", color=palette(0), markersize=size)
     is_flagged = people.index.isin(flagged)
-    ax.plot(middle[is_flagged], rank[is_flagged], "s", color=ORANGE, markersize=4)
+    ax.plot(middle[is_flagged], rank[is_flagged], "s", color=palette(1), markersize=4)
     left, right = _limits(middle, lower, upper, ax.get_xlim())
-    ax.hlines(rank, np.maximum(lower, left), np.minimum(upper, right), BLUE, linewidth=size / 4, alpha=0.6)
+    far = 100 * (right - left)  # past the edge, even if another panel widens this one
+    ends = np.clip([lower, upper], left - far, right + far)
+    ax.hlines(rank, ends[0], ends[1], palette(0), linewidth=size / 4, alpha=0.6)
     ax.set(xlim=(left, right), ylim=(0, len(people) + 1))
     ax.set(xlabel=label(result, name), ylabel="Participant, in order")
     if len(people) <= _MOST_NAMED_PEOPLE:
-        ax.set_yticks(rank, [who if len(who) < 17 else f"{who[:15]}…" for who in people.index], size=6)
+        ax.set_yticks(rank, people.index, size="x-small")
 
 
 def _limits(

@@ -1,6 +1,5 @@
 """What figures of lineups and of ratings have in common."""
 
-import textwrap
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -9,8 +8,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.transforms import ScaledTranslation
 from numpy.typing import ArrayLike
+from scipy import special
 
-from sdtlab.plots.style import BAND, BLACK, GREY, bars, legend, series
+from sdtlab.plots.lettering import width
+from sdtlab.plots.style import BAND, BLACK, GREY, REFERENCE, bars, legend, series
 from sdtlab.results import Estimate, Result
 
 MOST_NAMED_ROWS = 40
@@ -31,11 +32,6 @@ def frame_of(result: Result, table: str) -> pd.DataFrame:
 def percent_level(result: Result) -> str:
     """The coverage of the intervals, for a caption."""
     return f"{100 * result.settings['level']:g}%"
-
-
-def wrapped(label: str) -> str:
-    """A label on at most three lines."""
-    return textwrap.fill(label, 30, max_lines=3, placeholder="…")
 
 
 def intervals(
@@ -59,13 +55,15 @@ def name_rows(ax: Axes, labels: Sequence[str], title: str, *, named: bool = True
     ax.set(ylim=(len(labels) - 0.4, -0.6), yticks=[])
     ax.set_ylabel(title, visible=named)
     if len(labels) <= MOST_NAMED_ROWS:
-        ax.set_yticks(range(len(labels)), [wrapped(str(label)) for label in labels])
+        ax.set_yticks(range(len(labels)), labels)
     ax.tick_params(labelleft=named)
 
 
 def name_columns(ax: Axes, places: ArrayLike, labels: Sequence[str]) -> None:
     """Ticks along the bottom, slanted if they would not fit side by side."""
-    ax.set_xticks(places, labels, **(SLANTED if len(" ".join(labels)) > 40 else {}))
+    ax.set_xticks(
+        places, labels, **(SLANTED if len(labels) * (max(map(width, labels), default=0) + 1) > 50 else {})
+    )
 
 
 def mark_estimate(ax: Axes, estimate: Estimate, label: str = "") -> None:
@@ -86,6 +84,18 @@ def roc_intervals(ax: Axes, points: pd.DataFrame, error: str, colour: str) -> No
     up = bars(points, "hit_rate", "hit_lower", "hit_upper")
     x, y = points[f"{error}_rate"], points["hit_rate"]
     ax.errorbar(x, y, up, across, fmt="none", color=colour, elinewidth=0.6, alpha=0.6)
+
+
+def z_scores(rates: ArrayLike) -> np.ndarray:
+    """Rates as z scores. One of 0 or 1 has none, and is not drawn."""
+    values = np.asarray(rates, dtype=float)
+    return np.asarray(special.ndtri(np.where((values > 0) & (values < 1 - 1e-12), values, np.nan)))
+
+
+def z_axes(ax: Axes, error: str) -> None:
+    """The axes of a zROC, and as much of the line of chance as falls within them."""
+    ax.set(xlim=ax.get_xlim(), ylim=ax.get_ylim(), xlabel=f"z({error} rate)", ylabel="z(hit rate)")
+    ax.axline((0, 0), slope=1, **REFERENCE)
 
 
 def against_truth(ax: Axes, xlabel: str, ylabel: str, limits: tuple[float, float] = (0, 1)) -> None:

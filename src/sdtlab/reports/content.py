@@ -11,6 +11,7 @@ from sdtlab import progress
 from sdtlab.plots.catalogue import Chart, charts, settled
 from sdtlab.plots.drawing import draw
 from sdtlab.results import GroupResult, Result, Source
+from sdtlab.results.conditions import in_order
 from sdtlab.results.display import ANSWER, estimates_table
 from sdtlab.results.wording import cell, cells
 
@@ -49,6 +50,7 @@ def pictures(result: Result) -> tuple[list[Picture], list[str]]:
     """The figures that fit in a page, and the names of those left out for some or all groups."""
     chosen: list[tuple[Chart, Result]] = []
     left_out = []
+    result = in_order(result)
     for name, chart in charts(result).items():
         parts = chart.parts(result)
         if len(chosen) + len(parts) > MOST_FIGURES:

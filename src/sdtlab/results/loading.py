@@ -300,6 +300,7 @@ _result = _record(
     meanings=_named(_text),
     caution=_text,
     overview=_texts,
+    order=_named(_texts),
     version=_text,
     fingerprints=_texts,
 )

@@ -130,6 +130,7 @@ class ResultData(ComparedByValue):
     meanings: Mapping[str, str] = field(default_factory=dict)
     caution: str = ""  # how the answer must not be read; always shown beside it
     overview: Sequence[str] = ()  # findings across the groups, in plain sentences
+    order: Mapping[str, Sequence[str]] = field(default_factory=dict, compare=False)  # of levels, for figures
     version: str = __version__
     fingerprints: Sequence[str] = field(default=(), compare=False)  # of inputs other than the data
     loaded_from: str = field(default="", compare=False)  # never saved

@@ -86,6 +86,19 @@ class Dataset:
             f"The columns are: {listing(self.columns, 40)}."
         )
 
+    def file_order(self, factors: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
+        """The levels of each factor as the rows first name them, unless they have an order of their own.
+
+        Categories have one, and so do levels that are all numbered or lettered.
+        """
+        order = {}
+        for name, levels in factors.items():
+            is_numbered = all(len(level) == 1 or any(map(str.isdigit, level)) for level in levels)
+            if name in self.columns and name not in (*self.factors, self.file_column) and not is_numbered:
+                known = set(levels)
+                order[name] = [level for level in self.columns[name].unique() if level in known]
+        return order
+
     def take(self, mask: np.ndarray | pd.Series) -> Self:
         """The rows where ``mask`` is true."""
         return self._at(np.flatnonzero(mask))

@@ -22,9 +22,8 @@ from sdtlab.plots.parts import (
     name_columns,
     name_rows,
     percent_level,
-    wrapped,
 )
-from sdtlab.plots.style import BAND, BLACK, BLUE, GREY, ORANGE, REFERENCE, TRUTH, legend, series
+from sdtlab.plots.style import BAND, BLACK, GREY, REFERENCE, TRUTH, legend, palette, series
 from sdtlab.results import Estimate, Result
 from sdtlab.results.wording import interval, percent
 
@@ -41,8 +40,8 @@ def posterior(result: Result, ax: Axes) -> None:
     density = result.table("posterior")
     x, y = density["base_rate"], density["posterior"]
     rate = result.estimates["base_rate"]
-    ax.plot(x, y, color=BLUE, linestyle="-", label="Calibrated")
-    ax.fill_between(x, y, where=x.between(rate.lower, rate.upper), color=BLUE, **BAND)
+    ax.plot(x, y, color=palette(0), linestyle="-", label="Calibrated")
+    ax.fill_between(x, y, where=x.between(rate.lower, rate.upper), color=palette(0), **BAND)
     ax.plot(x, density["prior"], color=GREY, linestyle=":", label="Before the records")
     top = max(y.max(), density["prior"].max())
     for index, (name, label) in enumerate({"base_rate": "", "classic_base_rate": "Classic"}.items()):
@@ -59,9 +58,9 @@ def profile(result: Result, ax: Axes) -> None:
     curve = result.table("profile")
     objective = result.settings["objective"]
     best = curve["objective_value"].min()
-    ax.plot(curve["base_rate"], curve["objective_value"], color=BLUE, linestyle="-")
+    ax.plot(curve["base_rate"], curve["objective_value"], color=palette(0), linestyle="-")
     if classic := result.estimates.get("base_rate" if objective else "classic_base_rate"):
-        ax.axvline(classic.estimate, color=ORANGE, linestyle="--", label="Classic estimate")
+        ax.axvline(classic.estimate, color=palette(1), linestyle="--", label="Classic estimate")
     if objective != "cohen2020":
         level = result.settings["level"]
         ax.axhline(best + critical_z(level) ** 2, label=f"{percent_level(result)} limit", **REFERENCE)
@@ -80,7 +79,7 @@ def guilt(result: Result, ax: Axes) -> None:
     table = result.table("ppg")
     rows = table[(table["confidence"] != "any") | (table["response"] == "reject")]
     y = np.arange(len(rows))
-    ax.hlines(y, rows["lower"], rows["upper"], color=BLUE, linestyle="-")
+    ax.hlines(y, rows["lower"], rows["upper"], color=palette(0), linestyle="-")
     names = {"ppg": result.settings["method"].capitalize(), "classic_ppg": "Classic", "true_ppg": "True"}
     for index, (column, label) in enumerate(names.items()):
         if column in rows:
@@ -183,12 +182,12 @@ def predictors(result: Result, axes: Sequence[Axes]) -> None:
         for (middle, lower, upper), title in _PANELS.items():
             ax = next(panels)
             if is_trend:
-                ax.plot(x, rows[middle], color=BLUE, linestyle="-", label="Model")
-                ax.fill_between(x, rows[lower], rows[upper], color=BLUE, **BAND)
+                ax.plot(x, rows[middle], color=palette(0), linestyle="-", label="Model")
+                ax.fill_between(x, rows[lower], rows[upper], color=palette(0), **BAND)
                 ax.locator_params(axis="x", nbins=5, integer=bool((x % 1 == 0).all()))
             else:
                 _upright(ax, x - 0.06, rows, (middle, lower, upper), 0, "Model")
-                name_columns(ax, x, [wrapped(label) for label in rows["value"]])
+                name_columns(ax, x, rows["value"].tolist())
                 ax.set_xlim(-0.5, len(rows) - 0.5)
             if middle == "base_rate" and rows["alone_base_rate"].notna().any():
                 _upright(ax, x + (0 if is_trend else 0.06), rows, _ALONE, 1, "Those records alone")

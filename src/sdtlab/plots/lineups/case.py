@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 
 from sdtlab.plots.catalogue import Chart
 from sdtlab.plots.parts import band, percent_level
-from sdtlab.plots.style import BAND, BLACK, BLUE, GREY, ORANGE, REFERENCE, TRUTH, legend, series
+from sdtlab.plots.style import BAND, BLACK, GREY, REFERENCE, TRUTH, legend, palette, series
 from sdtlab.results import Result
 from sdtlab.results.wording import LARGEST_RATIO, rough_ratio
 
@@ -30,7 +30,7 @@ def _rows(result: Result) -> pd.DataFrame:
     several = len(witnesses) > 1
     ratio = estimates["likelihood_ratio"]
     name = "All the witnesses together" if several else "The witness's response"
-    rows = [(name, ratio.estimate, ratio.lower, ratio.upper, BLUE)]
+    rows = [(name, ratio.estimate, ratio.lower, ratio.upper, palette(0))]
     if across := estimates.get("across_experiments"):
         rows.append(("The same, from many experiments", across.estimate, across.lower, across.upper, BLACK))
     if several:
@@ -38,7 +38,7 @@ def _rows(result: Result) -> pd.DataFrame:
             first = alike.iloc[0]
             rows.append((_who(alike), first["alone"], first["lower"], first["upper"], GREY))
         product = estimates["naive_product"].estimate
-        rows.append(("If their ratios were just multiplied", product, np.nan, np.nan, ORANGE))
+        rows.append(("If their ratios were just multiplied", product, np.nan, np.nan, palette(1)))
     return pd.DataFrame(rows, columns=["label", "ratio", "lower", "upper", "colour"])
 
 
@@ -100,7 +100,7 @@ def curve(result: Result, ax: Axes) -> None:
     if _own_data(result):
         across = rows["lower_across_experiments"], rows["upper_across_experiments"]
         ax.fill_between(rows["prior_probability"], *across, color=GREY, **BAND)
-    band(ax, rows["prior_probability"], rows, BLUE)
+    band(ax, rows["prior_probability"], rows, palette(0))
     ax.plot([0, 1], [0, 1], label="If it showed nothing", **REFERENCE)
     if guilt := result.estimates.get("ppg"):
         ax.plot(result.settings["prior_probability"], guilt.estimate, clip_on=False, **series(0, line=False))
@@ -158,7 +158,9 @@ def _curve_caption(result: Result) -> str:
     across = f"band holds {percent_level(result)} of conditions"
     bands = f"The {across}."
     if own := _own_data(result):
-        bands = f"The blue band is the uncertainty within {own}. The grey {across}, from many experiments."
+        bands = (
+            f"The coloured band is the uncertainty within {own}. The grey {across}, from many experiments."
+        )
     return (
         "Find the probability of guilt that the other evidence gives along the bottom, and read from the "
         f"curve what it becomes with the lineup. {bands}"

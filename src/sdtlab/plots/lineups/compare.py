@@ -1,6 +1,5 @@
 """The figures of ``lineups compare``."""
 
-import textwrap
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,9 +7,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from sdtlab.plots.catalogue import Chart
+from sdtlab.plots.interaction import INTERACTION
 from sdtlab.plots.lineups.curves import CAC, FULL_ROC, ROC
 from sdtlab.plots.parts import name_rows
-from sdtlab.plots.style import BLACK, BLUE, REFERENCE, bars
+from sdtlab.plots.style import BLACK, REFERENCE, bars, palette
 from sdtlab.results import Result
 
 _PANELS = {"pauc": "partial AUC", "dprime": "d′", "suspect_rate": "rate of suspect IDs"}
@@ -37,12 +37,12 @@ def forest(result: Result, axes: Sequence[Axes]) -> None:
     for ax, (measure, rows) in zip(axes, frame.groupby("measure", sort=False), strict=True):
         for pooled, part in rows.groupby("pooled"):
             look: dict[str, Any] = (
-                {"color": BLACK, "marker": "D"} if pooled else {"color": BLUE, "marker": "s"}
+                {"color": BLACK, "marker": "D"} if pooled else {"color": palette(0), "marker": "s"}
             )
             y = part["label"].map(places)
             ax.errorbar(part["difference"], y, xerr=bars(part, "difference"), linestyle="none", **look)
         ax.axvline(0, **REFERENCE)
-        pair = "" if pair_in_label else "\n" + textwrap.fill(rows["pair"].iloc[0], 40)
+        pair = "" if pair_in_label else "\n" + rows["pair"].iloc[0]
         ax.set_xlabel(f"Difference in {_PANELS[measure]}{pair}")
         ax.locator_params(axis="x", nbins=5)
         name_rows(ax, list(places), "Study" if len(result.results) > 1 else "Comparison", named=ax is axes[0])
@@ -66,4 +66,5 @@ CHARTS = [
     ROC,
     CAC,
     FULL_ROC,
+    INTERACTION,
 ]

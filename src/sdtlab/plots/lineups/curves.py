@@ -121,10 +121,10 @@ FULL_ROC = Chart(
 CAC = Chart(
     "cac",
     partial(accuracy, table="cac", binned="confidence"),
-    "How often a suspect ID or a rejection is right at each confidence, with intervals. The two panels have "
-    "their own vertical scales.",
+    "How often a suspect ID or a rejection is right at each confidence, with intervals.",
     "Accuracy against confidence, for suspect IDs and for rejections.",
     applies=has("cac"),
     panels=2,
+    shares_axes=True,
     size=size,
 )

@@ -6,6 +6,7 @@ from functools import partial
 from matplotlib.axes import Axes
 
 from sdtlab.plots.catalogue import Chart
+from sdtlab.plots.interaction import INTERACTION
 from sdtlab.plots.lineups.curves import CAC, FULL_ROC, ROC, accuracy, by_bin, curves, name_series, size
 from sdtlab.plots.parts import band, has
 from sdtlab.plots.style import REFERENCE, bars, legend, series
@@ -74,10 +75,11 @@ CHARTS = [
         "rac",
         partial(accuracy, table="rac", binned="response_time"),
         "How often a suspect ID or a rejection is right, from the slowest responses to the fastest, with "
-        "intervals. The two panels have their own vertical scales.",
+        "intervals.",
         "Accuracy against response time, for suspect IDs and for rejections.",
         applies=has("rac"),
         panels=2,
+        shares_axes=True,
     ),
     replace(FULL_ROC, per_group=False),
     _overlaid(
@@ -119,4 +121,5 @@ CHARTS = [
         "target-absent lineup is a filler pick.",
         "Bars for suspect IDs, filler picks and rejections.",
     ),
+    INTERACTION,
 ]

@@ -4,14 +4,14 @@ from matplotlib.axes import Axes
 
 from sdtlab.plots.catalogue import Chart
 from sdtlab.plots.parts import name_columns
-from sdtlab.plots.style import BLACK, BLUE, ORANGE, bars, legend
+from sdtlab.plots.style import BLACK, bars, legend, palette
 from sdtlab.results import Result
 
 
 def members(result: Result, ax: Axes) -> None:
     """Each member's share of picks, against the share in a fair lineup."""
     frame = result.only.tables["members"].frame
-    for role, colour, hatch in ("suspect", ORANGE, "//"), ("filler", BLUE, ""):
+    for role, colour, hatch in ("suspect", palette(1), "//"), ("filler", palette(0), ""):
         rows = frame[frame["role"] == role]
         ax.bar(rows.index, rows["share"], label=role.capitalize(), color=colour, hatch=hatch)
     ax.errorbar(

@@ -1,6 +1,7 @@
 """Figures of a lineup model's fit."""
 
 import re
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -10,11 +11,13 @@ from matplotlib.axes import Axes
 from sdtlab.lineups.models.parameters import qualified
 from sdtlab.lineups.rules.catalogue import RULES
 from sdtlab.plots.catalogue import Chart
+from sdtlab.plots.interaction import INTERACTION
 from sdtlab.plots.lineups.predictive_check import CHECK
 from sdtlab.plots.parameters import CONDITIONS, CONTRASTS, is_upper_criterion, people_chart
-from sdtlab.plots.parts import densities, has, name_rows
-from sdtlab.plots.style import BLACK, BLUE, GREY, ORANGE, REFERENCE, legend, series
+from sdtlab.plots.parts import densities, has, name_rows, z_axes, z_scores
+from sdtlab.plots.style import BLACK, GREY, REFERENCE, legend, palette, series
 from sdtlab.results import Result
+from sdtlab.results.conditions import ranking
 
 _CRITERIA_HEIGHT = 0.45
 
@@ -47,16 +50,23 @@ def _suspect_rates(rows: pd.DataFrame, levels: list[str], column: str) -> np.nda
     return np.array([0, *rated, by_level.sum()]) / rows[column].sum()
 
 
-def roc(result: Result, ax: Axes) -> None:
+def _curves(result: Result, ax: Axes, scale: Callable[[np.ndarray], np.ndarray]) -> None:
     """Observed suspect-ID rates, with the model's at the same criteria."""
     for index, (label, table) in enumerate(_conditions(result).items()):
         if table["target"].nunique() == 2:
             sides = [table[table["target"] == target] for target in ("absent", "present")]
             seen, fitted = (
-                [_suspect_rates(s, _levels(result), c) for s in sides] for c in ("observed", "expected")
+                [scale(_suspect_rates(s, _levels(result), c)) for s in sides]
+                for c in ("observed", "expected")
             )
             ax.plot(*fitted, label=None if label else "Model", **series(index, marker=False))
             ax.plot(seen[0][1:], seen[1][1:], label=label or "Observed", **series(index, line=False))
+    legend(ax)
+
+
+def roc(result: Result, ax: Axes) -> None:
+    """The ROC, observed and fitted."""
+    _curves(result, ax, np.asarray)
     ax.axline((0, 0), slope=1, **REFERENCE)
     ax.set(
         xlim=(0, None),
@@ -64,7 +74,12 @@ def roc(result: Result, ax: Axes) -> None:
         xlabel="Innocent suspects identified",
         ylabel="Guilty suspects identified",
     )
-    legend(ax)
+
+
+def zroc(result: Result, ax: Axes) -> None:
+    """The same as z scores."""
+    _curves(result, ax, z_scores)
+    z_axes(ax, "false-ID")
 
 
 def responses(result: Result, axes: list[Axes]) -> None:
@@ -82,7 +97,7 @@ def responses(result: Result, axes: list[Axes]) -> None:
             sums = cells.groupby("confidence")[["observed", "expected"]].sum()
             sums = sums.loc[[level for level in dict.fromkeys(levels) if level in sums.index]]
             x = left + np.arange(len(sums))
-            ax.bar(x, sums["observed"], color=BLUE, alpha=0.45, label=None if ticks else "Observed")
+            ax.bar(x, sums["observed"], color=palette(0), alpha=0.45, label=None if ticks else "Observed")
             ax.plot(x, sums["expected"], "D", color=BLACK, markersize=3, label=None if ticks else "Model")
             ticks[x.mean()] = response
             left = x[-1] + 1 + max(1, len(levels) // 4)
@@ -118,7 +133,13 @@ def _draw_criteria(result: Result, ax: Axes, condition: str, sizes: list[int]) -
         )
         middle = band * (index + 0.425)
         ax.text(
-            1, middle, f"size {size}", transform=ax.get_yaxis_transform(), ha="right", va="center", fontsize=7
+            1,
+            middle,
+            f"size {size}",
+            transform=ax.get_yaxis_transform(),
+            ha="right",
+            va="center",
+            fontsize="small",
         )
 
 
@@ -142,15 +163,19 @@ def distributions(result: Result, axes: list[Axes]) -> None:
 
 def estimates(result: Result, ax: Axes) -> None:
     """Each estimate and its interval, leaving out the criteria above c1."""
-    shown = {name: e for name, e in sorted(result.estimates.items()) if not is_upper_criterion(name)}
+    rank = ranking(result)
+    names = sorted(
+        result.estimates, key=lambda name: (name.partition("[")[0], rank(name.partition("[")[2][:-1]))
+    )
+    shown = {name: result.estimates[name] for name in names if not is_upper_criterion(name)}
     y = np.arange(len(shown))
     limits = np.array([(e.lower, e.upper) for e in shown.values()])
     finite = limits[np.isfinite(limits)]
     ends = finite.min(initial=0) - 1, finite.max(initial=0) + 1
-    ax.hlines(y, *limits.clip(*ends).T, color=BLUE, linestyle="-")
+    ax.hlines(y, *limits.clip(*ends).T, color=palette(0), linestyle="-")
     for side, arrow in enumerate("<>"):
         is_open = np.isinf(limits[:, side])
-        ax.plot(np.full(is_open.sum(), ends[side]), y[is_open], arrow, color=BLUE)
+        ax.plot(np.full(is_open.sum(), ends[side]), y[is_open], arrow, color=palette(0))
     ax.plot([e.estimate for e in shown.values()], y, **series(0, line=False))
     ax.axvline(0, **REFERENCE)
     name_rows(ax, list(shown), "Parameter")
@@ -161,9 +186,11 @@ def rules(result: Result, ax: Axes) -> None:
     """How far each rule's AIC and BIC lie above the lowest."""
     table = result.table("rules")
     y = np.arange(len(table))
-    for index, (column, colour) in enumerate({"aic_difference": BLUE, "bic_difference": ORANGE}.items()):
+    for index, (column, colour) in enumerate(
+        {"aic_difference": palette(0), "bic_difference": palette(1)}.items()
+    ):
         bars = ax.barh(y + 0.4 * index - 0.2, table[column], 0.4, color=colour, label=column[:3].upper())
-        ax.bar_label(bars, fmt="%.1f", padding=2, fontsize=7)
+        ax.bar_label(bars, fmt="%.1f", padding=2, fontsize="small")
     name_rows(ax, table["rule"].tolist(), "Rule")
     ax.margins(x=0.15)
     ax.set_xlabel("Above the lowest (less is better)")
@@ -179,6 +206,7 @@ CHARTS = [
         "Bars of observed counts for each response and confidence, with the model's counts as marks.",
         applies=has("responses"),
         panels=lambda result: 2 * len(_conditions(result)),
+        shares_axes=True,
     ),
     Chart(
         "roc",
@@ -188,12 +216,21 @@ CHARTS = [
         applies=_has_roc,
     ),
     Chart(
+        "zroc",
+        zroc,
+        "The ROC as z scores, as observed (points) and as fitted (lines). In a lineup its slope is not a "
+        "ratio of standard deviations, because the suspect competes with the fillers.",
+        "The z score of the hit rate against that of the false-ID rate, observed and fitted.",
+        applies=lambda result: _has_roc(result) and len(_levels(result)) > 1,
+    ),
+    Chart(
         "distributions",
         distributions,
         "Fitted memory signals. Criteria are drawn if the rule applies them to the signal itself.",
         "Normal curves for the memory signals of a filler and of the culprit.",
         applies=lambda result: _has_signals(result) and "conditions" not in result.only.tables,
         panels=lambda result: len(_conditions(result)),
+        shares_axes=True,
     ),
     Chart(
         "estimates",
@@ -211,6 +248,7 @@ CHARTS = [
         "Bars of AIC and BIC differences for each decision rule.",
         applies=has("rules"),
     ),
+    INTERACTION,
     CONDITIONS,
     CONTRASTS,
     CHECK,

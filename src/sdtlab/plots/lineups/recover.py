@@ -70,7 +70,7 @@ def _criteria(ax: Axes, edges: list[float], top: float) -> None:
     for edge in edges[1:-1]:
         ax.axvline(edge, **REFERENCE)
     for name, (low, high) in zip(("No ID", "low", "medium", "ID: high"), pairwise(edges), strict=True):
-        look: dict[str, Any] = {"rotation": 90, "fontsize": 6} if name in ("low", "medium") else {}
+        look: dict[str, Any] = {"rotation": 90, "fontsize": "x-small"} if name in ("low", "medium") else {}
         ax.text((low + high) / 2, 1.13 * top, name, ha="center", va="top", **look)
 
 

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 
 from sdtlab.lineups.expected_utility.procedures import ALL_IDS, EXPECTED_COST, NO_IDS
 from sdtlab.plots.catalogue import Chart
-from sdtlab.plots.parts import SLANTED, band, frame_of, legend_below, percent_level, wrapped
+from sdtlab.plots.parts import SLANTED, band, frame_of, legend_below, percent_level
 from sdtlab.plots.style import BAND, BLACK, GREY, REFERENCE, bars, legend, series
 from sdtlab.results import Result
 
@@ -35,7 +35,7 @@ def _quantity(measure: str) -> str:
 
 def _curve(ax: Axes, rows: pd.DataFrame, column: str, index: int, label: str) -> None:
     look = series(index, marker=False)
-    ax.plot(rows["base_rate"], rows[column], label=wrapped(label) if index < _MOST_NAMED else "", **look)
+    ax.plot(rows["base_rate"], rows[column], label=label if index < _MOST_NAMED else "", **look)
     if "lower" in rows:
         band(ax, rows["base_rate"], rows, look["color"])
 
@@ -101,7 +101,7 @@ def regions(result: Result, ax: Axes) -> None:
         place = names.index(lead.better)
         colour = GREY if lead.better == NO_IDS else series(place)["color"]
         look: dict[str, Any] = BAND | {"alpha": 0.4, "hatch": "///" if place else None, "facecolor": colour}
-        ax.fill_betweenx(ratios, start, end, label=wrapped(f"{lead.better} is better"), **look)
+        ax.fill_betweenx(ratios, start, end, label=f"{lead.better} is better", **look)
     ax.plot(
         result.settings["base_rate"], stated, marker="o", linestyle="none", color=BLACK, label="As supposed"
     )
@@ -117,9 +117,7 @@ def by_cut(result: Result, ax: Axes) -> None:
     for index, (name, rows) in enumerate(procedures):
         places = np.arange(len(rows)) + 0.3 * (index - (len(procedures) - 1) / 2) / len(procedures)
         errors = bars(rows, "utility")
-        ax.errorbar(
-            places, rows["utility"], errors, elinewidth=0.6, label=wrapped(str(name)), **series(index)
-        )
+        ax.errorbar(places, rows["utility"], errors, elinewidth=0.6, label=str(name), **series(index))
     labels = [label.removesuffix(" or surer") for label in rows["accepted"]]
     named = np.unique(np.linspace(0, len(labels) - 1, min(len(labels), 12)).round().astype(int))
     ticks = [labels[place] for place in named]

@@ -10,7 +10,7 @@ from sdtlab.plots.catalogue import Chart
 from sdtlab.plots.lineups import base_rate, diagnosis
 from sdtlab.plots.lineups.shared import CLOUD, ppg_by_confidence
 from sdtlab.plots.parts import SLANTED, against_truth, has
-from sdtlab.plots.style import BLUE, GREY, ORANGE, REFERENCE, TRUTH, legend, series
+from sdtlab.plots.style import GREY, REFERENCE, TRUTH, legend, palette, series
 from sdtlab.results import Result
 from sdtlab.results.wording import percent
 
@@ -42,7 +42,7 @@ def estimates(result: Result, ax: Axes) -> None:
         **CLOUD,
     )
     for end in ("percentile_10", "percentile_90"):
-        ax.hlines(table[end], x - half, x + half, color=BLUE, linestyle="-", zorder=3, clip_on=False)
+        ax.hlines(table[end], x - half, x + half, color=palette(0), linestyle="-", zorder=3, clip_on=False)
     ax.plot(x, table["median"], label="Median", **_MARKED, **series(0, line=False))
     if "classic_median" in table:
         look = series(1, line=False)
@@ -63,7 +63,9 @@ def bootstrap(result: Result, ax: Axes) -> None:
     simulated = result.table("bootstrap")["estimated_base_rate"].dropna()
     narrow = simulated.max() - simulated.min() < 0.2
     ax.hist(simulated, bins=np.linspace(0, 1, 201 if narrow else 51).tolist(), color=GREY, alpha=0.5)
-    ax.axvline(result.estimates["base_rate"].estimate, color=ORANGE, linestyle="--", label="From the data")
+    ax.axvline(
+        result.estimates["base_rate"].estimate, color=palette(1), linestyle="--", label="From the data"
+    )
     ax.axvline(result.estimates["true_base_rate"].estimate, label="True", **TRUTH)
     ax.set(xlim=(0, 1), xlabel="Estimated base rate", ylabel="Simulated sets")
     legend(ax, loc="upper right" if simulated.median() < 0.5 else "upper left")

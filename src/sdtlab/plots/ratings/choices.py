@@ -7,8 +7,8 @@ from matplotlib.axes import Axes
 
 from sdtlab.plots.catalogue import Chart
 from sdtlab.plots.parameters import label
-from sdtlab.plots.parts import against_truth, frame_of, has, intervals, name_rows, percent_level, wrapped
-from sdtlab.plots.style import BLUE, ORANGE, REFERENCE, legend
+from sdtlab.plots.parts import against_truth, frame_of, has, intervals, name_rows, percent_level
+from sdtlab.plots.style import REFERENCE, legend, palette
 from sdtlab.results import Result
 
 
@@ -22,7 +22,7 @@ def _reference_of_biases(result: Result) -> str:
         return ""
     rows = frame_of(result, "conditions").query("parameter == 'bias1'")
     same = rows["condition"][np.isclose(rows["estimate"], result.estimates["bias1"].estimate)]
-    return wrapped(same.iloc[0]) if len(same) == 1 else ""
+    return str(same.iloc[0]) if len(same) == 1 else ""
 
 
 def estimates(result: Result, axes: Sequence[Axes]) -> None:
@@ -57,8 +57,8 @@ def check(result: Result, ax: Axes) -> None:
     shares = counts[["observed", "expected"]].div(trials.where(trials > 0), axis=0)
     size = float(np.clip(60 / np.sqrt(len(counts)), 1, 4))
     for rows, name, colour, marker in (
-        (is_right, "Right choices", BLUE, "o"),
-        (~is_right, "Errors", ORANGE, "s"),
+        (is_right, "Right choices", palette(0), "o"),
+        (~is_right, "Errors", palette(1), "s"),
     ):
         x, y = shares[rows].to_numpy().T
         ax.plot(x, y, marker, color=colour, ms=size, mew=0, alpha=0.6, label=name, rasterized=len(x) > 5000)

@@ -8,10 +8,11 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
 from sdtlab.plots.catalogue import Chart
+from sdtlab.plots.interaction import INTERACTION
 from sdtlab.plots.parameters import caterpillar
-from sdtlab.plots.parts import frame_of, has, name_columns, percent_level, roc_intervals, wrapped
+from sdtlab.plots.parts import frame_of, has, name_columns, percent_level, roc_intervals
 from sdtlab.plots.ratings.shared import MOST_SERIES, rating_ticks, roc_axes
-from sdtlab.plots.style import BLUE, ORANGE, REFERENCE, legend, series
+from sdtlab.plots.style import REFERENCE, legend, palette, series
 from sdtlab.results import GroupResult, Result
 
 _MOST_BARS = 25
@@ -51,7 +52,7 @@ def _curve(ax: Axes, groups: Sequence[GroupResult], index: int, table: str) -> d
     rows = groups[index].tables[table].frame
     x, y = rows["false_alarm_rate"], rows["hit_rate"]
     look = series(index, marker=len(rows) < 12)
-    label = wrapped(", ".join(groups[index].group.values())) if 1 < len(groups) <= MOST_SERIES else None
+    label = ", ".join(groups[index].group.values()) if 1 < len(groups) <= MOST_SERIES else None
     ax.plot([1, *x, 0], [1, *y, 0], markevery=slice(1, -1), label=label, **look)
     roc_intervals(ax, rows.iloc[:: len(rows) // 12 + 1], "false_alarm", look["color"])
     return look
@@ -71,9 +72,9 @@ def positions(result: Result, ax: Axes) -> None:
     """How often each position was chosen, against how often it held the target."""
     rows = frame_of(result, "positions")
     x = np.arange(len(rows))
-    ax.bar(x, rows["target_share"], 0.6, color=BLUE, alpha=0.25, label="Held the target")
-    ax.plot(x, rows["chosen_share"], "o", color=ORANGE, label="Was chosen")
-    ax.vlines(x, rows["chosen_lower"], rows["chosen_upper"], ORANGE)
+    ax.bar(x, rows["target_share"], 0.6, color=palette(0), alpha=0.25, label="Held the target")
+    ax.plot(x, rows["chosen_share"], "o", color=palette(1), label="Was chosen")
+    ax.vlines(x, rows["chosen_lower"], rows["chosen_upper"], palette(1))
     name_columns(ax, x, rows["position"].astype(str).tolist())
     ax.set(xlabel="Position", ylabel="Share of trials", ylim=(0, 1.25 * ax.get_ylim()[1]))
     legend(ax, loc="upper center", ncols=2)
@@ -110,9 +111,12 @@ def rocs(result: Result, axes: Sequence[Axes]) -> None:
     rates = np.pad(rates, ((0, 0), (1, 1), (0, 0)), constant_values=(1, 0))
     faint = float(np.clip(4 / np.sqrt(len(people)), 0.1, 0.8))
     for ax, curves in zip(axes, (rates, scores), strict=True):
-        for chosen, colour, line, alpha in (~flagged, BLUE, "-", faint), (flagged, ORANGE, "--", 0.9):
+        for chosen, colour, line, alpha in (
+            (~flagged, palette(0), "-", faint),
+            (flagged, palette(1), "--", 0.9),
+        ):
             look: dict[str, Any] = {"color": colour, "alpha": alpha, "rasterized": len(rows) > 5000}
-            label = "Flagged" if colour == ORANGE and chosen.any() else ""
+            label = "Flagged" if chosen is flagged and chosen.any() else ""
             ax.add_collection(
                 LineCollection(list(curves[chosen]), linewidth=0.7, linestyle=line, label=label, **look)
             )
@@ -141,7 +145,7 @@ def shares(result: Result, ax: Axes) -> None:
     for index, (stimulus, counts) in enumerate(result.only.totals.items()):
         places = np.arange(len(counts))
         heights = np.divide(counts, sum(counts) or 1)
-        look: dict[str, Any] = {"color": (ORANGE, BLUE)[index], "label": stimulus.capitalize()}
+        look: dict[str, Any] = {"color": palette(1 - index), "label": stimulus.capitalize()}
         if len(counts) <= _MOST_BARS:
             ax.bar(places + 0.4 * index - 0.2, heights, 0.4, **look)
         else:
@@ -166,7 +170,7 @@ CHARTS = [
     Chart(
         "rocs",
         rocs,
-        "Each person's ROC and zROC. Dashed orange curves are the people who are at chance or whose keys "
+        "Each person's ROC and zROC. Dashed curves are the people who are at chance or whose keys "
         "seem reversed. The zROC leaves out rates of 0 and 1.",
         "One ROC for each person, and one zROC.",
         applies=lambda result: _has_roc(result) and _has_people(result),
@@ -201,7 +205,7 @@ CHARTS = [
         people,
         lambda result: (
             f"Each person's measure with its {percent_level(result)} interval, sorted afresh in each panel. "
-            "The dashed line and its band are the mean. Orange squares are the flagged people. An interval "
+            "The dashed line and its band are the mean. Squares are the flagged people. An interval "
             "that reaches a panel's edge runs beyond it."
         ),
         "One point and interval for each person, rising past a vertical band for the mean.",
@@ -217,4 +221,5 @@ CHARTS = [
         "The shares of noise trials and of signal trials at each rating.",
         applies=lambda result: "rating" in frame_of(result, "counts"),
     ),
+    INTERACTION,
 ]

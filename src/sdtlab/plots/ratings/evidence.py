@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 
 from sdtlab.numerics.compiler import Floats
 from sdtlab.plots.ratings.shared import roc_axes
-from sdtlab.plots.style import BAND, BLUE, GREY, ORANGE, legend
+from sdtlab.plots.style import BAND, GREY, legend, palette
 from sdtlab.ratings.models.catalogue import YES_NO, find_model
 from sdtlab.ratings.models.evidence import EvidenceModel
 from sdtlab.ratings.models.readout import RatingReadout
@@ -57,7 +57,10 @@ def distributions(
     shown = _FAR_AND_WIDE[has_begun & has_not_ended]
     x = np.linspace(shown[0], shown[-1], 400)
     noise, signal = -np.gradient(curve.rates(x), x, axis=1)
-    for label, y, colour, line in ((noise_name, noise, ORANGE, "--"), (signal_name, signal, BLUE, "-")):
+    for label, y, colour, line in (
+        (noise_name, noise, palette(1), "--"),
+        (signal_name, signal, palette(0), "-"),
+    ):
         ax.plot(x, y, color=colour, linestyle=line, label=label)
         ax.fill_between(
             x, y, where=(x >= (x[0] if shaded is None else shaded)).tolist(), color=colour, **BAND
@@ -65,7 +68,7 @@ def distributions(
     top, few = max(signal.max(), noise.max()), len(located) <= _MOST_NAMED_THRESHOLDS
     ax.vlines(located, 0, 1.08 * top, GREY, linewidth=0.8 if few else 0.3)
     for name, place in _named(located, 0.04 * np.ptp(x)):
-        ax.annotate(name, (located[place], 1.1 * top), ha="center", size=7)
+        ax.annotate(name, (located[place], 1.1 * top), ha="center", size="small")
     ax.set(
         xlim=(x[0], x[-1]),
         ylim=(0, 1.35 * top),
@@ -85,13 +88,15 @@ def roc_curves(model: EvidenceModel, values: Mapping[str, Floats | float]) -> tu
 def roc(ax: Axes, model: EvidenceModel, values: Mapping[str, float], *, area: bool = False) -> None:
     """The ROC, with a point for each threshold."""
     false_alarms, hits = roc_curves(model, values)
-    ax.plot(false_alarms, hits, color=BLUE, linestyle="-")
+    ax.plot(false_alarms, hits, color=palette(0), linestyle="-")
     if area:
-        ax.fill_between(false_alarms[:, 0], hits[:, 0], color=BLUE, **BAND)
+        ax.fill_between(false_alarms[:, 0], hits[:, 0], color=palette(0), **BAND)
     located = _thresholds(values)
     few = len(located) <= _MOST_NAMED_THRESHOLDS
     points = ModelRoc(model, values).rates(located)
-    ax.plot(*points, "o", color=BLUE, markersize=4 if few else 2)
+    ax.plot(*points, "o", color=palette(0), markersize=4 if few else 2)
     for name, place in _named(-points[0] - points[1], 0.07):
-        ax.annotate(name, (points[0][place], points[1][place]), (4, -10), textcoords="offset points", size=7)
+        ax.annotate(
+            name, (points[0][place], points[1][place]), (4, -10), textcoords="offset points", size="small"
+        )
     roc_axes(ax)

@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 
 from sdtlab.plots.catalogue import Chart
+from sdtlab.plots.interaction import INTERACTION
 from sdtlab.plots.parameters import CONDITIONS, CONTRASTS, is_parameter, people_chart
 from sdtlab.plots.parts import (
     against_truth,
@@ -16,15 +18,14 @@ from sdtlab.plots.parts import (
     intervals,
     name_rows,
     percent_level,
-    wrapped,
+    z_axes,
+    z_scores,
 )
 from sdtlab.plots.ratings import choices, evidence, posterior
 from sdtlab.plots.ratings.shared import MOST_SERIES, rating_ticks, roc_axes
-from sdtlab.plots.style import BAND, BLACK, BLUE, ORANGE, legend, series
+from sdtlab.plots.style import BAND, BLACK, legend, palette, series
 from sdtlab.results import Result
 from sdtlab.results.wording import interval
-
-_STIMULI = ({"color": ORANGE, "marker": "s"}, {"color": BLUE, "marker": "o"})
 
 
 def _is_bayesian(result: Result) -> bool:
@@ -37,13 +38,30 @@ def _whose(result: Result) -> str:
 
 def roc(result: Result, axes: Sequence[Axes]) -> None:
     """The ROC with its band and the observed points, beside the area under it (Fig. 9)."""
-    ax = axes[0]
-    curves = list(frame_of(result, "roc").groupby("condition", sort=False))
-    points = frame_of(result, "points")
+    labels = _curves(result, axes[0], frame_of(result, "roc"), frame_of(result, "points"))
+    roc_axes(axes[0])
+    _area(result, axes[1], labels)
+
+
+def zroc(result: Result, ax: Axes) -> None:
+    """The same as z scores, over the range of the observed points."""
+    fitted, points = (
+        rows.assign(**{name: z_scores(rows[name]) for name in rows.select_dtypes(float)})
+        for rows in (frame_of(result, "roc"), frame_of(result, "points"))
+    )
+    seen = points["false_alarm_rate"].dropna()
+    ends = (seen.min() - 0.5, seen.max() + 0.5) if len(seen) else (-2, 2)
+    _curves(result, ax, fitted[fitted["false_alarm_rate"].between(*ends)], points)
+    z_axes(ax, "false-alarm")
+
+
+def _curves(result: Result, ax: Axes, fitted: pd.DataFrame, points: pd.DataFrame) -> list[str]:
+    """Draw each condition's curve and points, and return the conditions."""
+    curves = list(fitted.groupby("condition", sort=False))
     several = len(curves) > 1
     for index, (label, curve) in enumerate(curves):
         own = points[points["condition"] == label]
-        named = wrapped(label) if several else f"Model, for {_whose(result)}"
+        named = label if several else f"Model, for {_whose(result)}"
         shown = named if len(curves) <= MOST_SERIES else None
         ax.plot(curve["false_alarm_rate"], curve["hit_rate"], label=shown, **series(index, marker=False))
         if shown is None:
@@ -61,9 +79,8 @@ def roc(result: Result, axes: Sequence[Axes]) -> None:
                 mew=0.6,
                 label="Model, pooled" if index + 1 == len(curves) else None,
             )
-    roc_axes(ax)
     legend(ax, loc="lower right")
-    _area(result, axes[1], [label for label, _ in curves])
+    return [label for label, _ in curves]
 
 
 def _area(result: Result, ax: Axes, labels: list[str]) -> None:
@@ -82,7 +99,8 @@ def _area(result: Result, ax: Axes, labels: list[str]) -> None:
         if not conditional:
             ax.set(yticks=[], title=interval(result.estimates["auc"], result.settings["level"]))
         return
-    for index, (own, row) in enumerate(zip(draws.reshape(-1, len(rows)).T, rows.itertuples(), strict=True)):
+    by_row = draws.reshape(-1, len(rows)).T[np.argsort(np.argsort(rows.index))]  # the rows may be reordered
+    for index, (own, row) in enumerate(zip(by_row, rows.itertuples(), strict=True)):
         x, y = posterior.density(own)
         look = series(index, marker=False)
         ax.plot(x, y, label=f"{row.estimate:.3f} ({row.lower:.3f} to {row.upper:.3f})", **look)
@@ -127,7 +145,7 @@ def check(result: Result, axes: Sequence[Axes]) -> None:
     several = counts["participant"].nunique() > 1
     size = float(np.clip(60 / np.sqrt(len(counts)), 1, 4))
     for index, (stimulus, rows) in enumerate(counts.groupby("stimulus", sort=False)):
-        look: dict[str, Any] = _STIMULI[index]
+        look: dict[str, Any] = {"color": palette(1 - index), "marker": "so"[index]}
         name = stimulus.capitalize()
         trials = rows.groupby("participant")["observed"].transform("sum")
         shares = rows[["observed", "expected", "lower", "upper"]].div(trials.where(trials > 0), axis=0)
@@ -168,7 +186,7 @@ def type_2_roc(result: Result, ax: Axes) -> None:
             *([1, *rows[name], 0] for name in ("expected_wrong", "expected_right")),
             **series(index, marker=False),
         )
-        shown = wrapped(label) or "Observed" if len(conditions) <= MOST_SERIES else None
+        shown = label or "Observed" if len(conditions) <= MOST_SERIES else None
         ax.plot(
             rows["wrong"], rows["right"], markerfacecolor="white", label=shown, **series(index, line=False)
         )
@@ -211,6 +229,19 @@ CHARTS = [
         ),
         panels=2,
     ),
+    Chart(
+        "zroc",
+        zroc,
+        lambda result: (
+            f"The ROC of {_whose(result)} as z scores, with its {percent_level(result)} band. Open points "
+            "are the observed rates, pooled over any people. Normal evidence gives a line whose slope is "
+            "1/σ, and the dotted line is chance."
+        ),
+        "The z score of the hit rate against that of the false-alarm rate, observed and fitted.",
+        applies=lambda result: "auc" in result.estimates,
+        size=(3.5, 3.2),
+    ),
+    INTERACTION,
     CONDITIONS,
     CONTRASTS,
     people_chart(redundant=["d_a", "unbiased_pc", "accuracy"]),  # they order people as the area does

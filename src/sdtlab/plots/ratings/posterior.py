@@ -11,7 +11,7 @@ from sdtlab.plots.parameters import is_parameter, symbol
 from sdtlab.plots.parts import frame_of
 from sdtlab.plots.ratings.evidence import model_of, roc_curves
 from sdtlab.plots.ratings.shared import roc_axes
-from sdtlab.plots.style import BLUE
+from sdtlab.plots.style import palette
 from sdtlab.results import Result
 
 
@@ -48,7 +48,7 @@ def predictive_rocs(result: Result, ax: Axes, given: str) -> None:
     people = frame_of(result, "newcomers")
     people = people[people["given"] == given].drop(columns="given")
     curves = roc_curves(model_of(result), {name: values.to_numpy(float) for name, values in people.items()})
-    ax.plot(*curves, color=BLUE, linestyle="-", linewidth=0.5, alpha=0.25)
+    ax.plot(*curves, color=palette(0), linestyle="-", linewidth=0.5, alpha=0.25)
     roc_axes(ax)
 
 

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from sdtlab.plots.catalogue import Chart
 from sdtlab.plots.parameters import label
 from sdtlab.plots.parts import against_truth, frame_of, has, percent_level
-from sdtlab.plots.style import BLACK, BLUE
+from sdtlab.plots.style import BLACK, palette
 from sdtlab.results import Result
 
 
@@ -19,7 +19,9 @@ def people(result: Result, axes: Sequence[Axes]) -> None:
     ):
         size = float(np.clip(40 / np.sqrt(len(rows)), 1, 4))
         many = len(rows) > 5000
-        ax.plot(rows["true"], rows["estimate"], "o", color=BLUE, ms=size, mew=0, alpha=0.7, rasterized=many)
+        ax.plot(
+            rows["true"], rows["estimate"], "o", color=palette(0), ms=size, mew=0, alpha=0.7, rasterized=many
+        )
         limits = [*ax.get_xlim(), *ax.get_ylim()]
         against_truth(ax, "True", "Estimated", (min(limits), max(limits)))
         ax.set_title(label(result, name))
@@ -32,8 +34,8 @@ def group(result: Result, axes: Sequence[Axes]) -> None:
     for ax, (name, rows) in zip(
         axes, frame_of(result, "group").groupby("parameter", sort=False), strict=True
     ):
-        ax.vlines(rows["set"], rows["lower"], rows["upper"], BLUE, linewidth=0.8)
-        ax.plot(rows["set"], rows["estimate"], "o", color=BLUE, markersize=3)
+        ax.vlines(rows["set"], rows["lower"], rows["upper"], palette(0), linewidth=0.8)
+        ax.plot(rows["set"], rows["estimate"], "o", color=palette(0), markersize=3)
         ax.axhline(rows["true"].iloc[0], color=BLACK, linewidth=0.9, linestyle="--")
         ax.set(
             xlabel="Simulated set",
