@@ -8,7 +8,7 @@ import typer
 
 from sdtlab.errors import InputError, flag
 from sdtlab.options.declaration import Option, declared
-from sdtlab.options.kinds import FILE, SWITCH, Kind
+from sdtlab.options.kinds import FILE, NUMBERS, SWITCH, Kind
 from sdtlab.reports.cover import Cover
 
 FILES = Kind(list[str], "FILE")
@@ -20,13 +20,33 @@ def extra(name: str, kind: Kind, help_text: str) -> Option:
     return Option(name, (), (help_text, kind))
 
 
+def _labels(pairs: list[str]) -> dict[str, str]:
+    return dict(pair.split("=", 1) for pair in pairs)
+
+
 EXAMPLE = extra("example", Kind(str, "NAME"), "Use a shipped example in place of a file.")
 DATA_OUTPUT = extra("output", FILE, "Write the data to this CSV file, not to standard output.")
 FIGURES_AND_TABLES = (
     extra("plot", FILES, "Draw a figure as .png, .svg or .pdf."),
     extra("figure", _NAMES, "Which figure each --plot draws; by default the main one."),
-    extra("export", FILES, "Write a table as .csv, .md or .tex, or the draws as .nc for ArviZ."),
-    extra("table", _NAMES, "Which table each --export writes; by default the estimates."),
+    extra(
+        "export", FILES, "Write a table as .csv, .xlsx, .docx, .md or .tex, or the draws as .nc for ArviZ."
+    ),
+    extra("table", _NAMES, "Which table each --export writes; by default the estimates, or all in .xlsx."),
+)
+LOOK = (
+    extra(
+        "label",
+        Kind(list[str], "OLD=NEW", _labels),
+        "Show a condition, a factor or an axis under another name.",
+    ),
+    extra("plot_color", Kind(list[str], "COLOUR"), "The colour of each series in turn."),
+    extra("plot_size", Kind(str, "W,H", NUMBERS.convert), "The figure's width and height in inches."),
+    extra("plot_order", _NAMES, "Each condition in turn; by default in the data's own order."),
+    extra(
+        "plot_factor", Kind(list[str], "COL"), "An interaction plot's axis, then its lines, then its panels."
+    ),
+    extra("plot_parameter", Kind(str, "NAME"), "The quantity that an interaction plot shows."),
 )
 COVER = tuple(declared(Cover).values())
 OUTPUTS = (
@@ -34,6 +54,7 @@ OUTPUTS = (
     extra("report", FILES, "Write a self-contained HTML report."),
     extra("save", FILES, "Save the result as JSON, for sdtlab report and sdtlab.load."),
     *FIGURES_AND_TABLES,
+    *LOOK,
     *COVER,
 )
 

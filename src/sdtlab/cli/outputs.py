@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
@@ -11,7 +12,7 @@ import pandas as pd
 
 import sdtlab
 from sdtlab.cli.console import show, tell
-from sdtlab.cli.flags import COVER
+from sdtlab.cli.flags import COVER, LOOK, converted
 from sdtlab.errors import InputError, SdtlabError, flag, refuse_unused
 from sdtlab.files import check_suffix, check_target, fingerprints, same_file, write_text
 from sdtlab.results import Result
@@ -19,6 +20,8 @@ from sdtlab.results.display import as_text
 from sdtlab.results.exporting import as_csv, check_export
 from sdtlab.results.netcdf import is_netcdf, omissions
 from sdtlab.results.saving import to_json
+
+_PLOT_KEYWORDS = ("labels", "colors", "size", "order", "factors", "parameter")  # in the order of LOOK
 
 
 class Output(NamedTuple):
@@ -40,15 +43,19 @@ class Output(NamedTuple):
         elif self.option == "save":
             check_suffix(self.path, (".json",), "save")
 
-    def write(self, result: Result, cover: Mapping[str, str | None]) -> None:
+    def write(self, result: Result, wanted: Mapping[str, Any]) -> None:
         if self.option == "plot":
-            sdtlab.plot(result, self.name, path=self.path)
+            with warnings.catch_warnings(record=True) as raised:
+                warnings.simplefilter("always", sdtlab.SdtlabWarning)
+                sdtlab.plot(result, self.name, path=self.path, **_look(wanted, self.name))
+            for warning in raised:
+                tell(f"Warning: {warning.message}")
         elif self.option == "export":
-            result.export(self.path, self.name or "estimates")
+            result.export(self.path, self.name)
             for omission in omissions(result) if is_netcdf(self.path) else ():
                 tell(f"Warning: {omission}")
         elif self.option == "report":
-            sdtlab.report(result, self.path, **cover)
+            sdtlab.report(result, self.path, **_cover(wanted))
         else:
             result.save(self.path)
 
@@ -65,6 +72,25 @@ def _outputs(wanted: Mapping[str, Any]) -> list[Output]:
 
 def _cover(wanted: Mapping[str, Any]) -> dict[str, str | None]:
     return {option.name: wanted.get(option.name) for option in COVER}
+
+
+def _look(wanted: Mapping[str, Any], figure: str | None = None) -> dict[str, Any]:
+    """The keywords of ``plot``. Of several figures, only the interaction plot takes the last two."""
+    given = converted({option.name: option for option in LOOK}, {o.name: wanted.get(o.name) for o in LOOK})
+    look = dict(zip(_PLOT_KEYWORDS, (given.get(option.name) for option in LOOK), strict=True))
+    if figure != "interaction" and "interaction" in (wanted.get("figure") or ()):
+        look |= {"factors": None, "parameter": None}
+    return look
+
+
+def _check_look(wanted: Mapping[str, Any]) -> None:
+    if not wanted.get("plot"):
+        refuse_unused("without --plot", **{option.name: wanted.get(option.name) or None for option in LOOK})
+        return
+    from sdtlab.plots.drawing import checked_colours, checked_size
+
+    checked_colours(_look(wanted)["colors"])
+    checked_size(_look(wanted)["size"])
 
 
 def _paired(option: str, paths: Sequence[str], naming: str, names: Sequence[str]) -> list[Output]:
@@ -92,6 +118,7 @@ def check(wanted: Mapping[str, Any], inputs: Sequence[str], protect: Iterable[st
     outputs = _outputs(wanted)
     if not wanted.get("report"):
         refuse_unused("without a report", **_cover(wanted))
+    _check_look(wanted)
     would_replace = any(os.path.isfile(output.path) for output in outputs)
     protected = {*protect, *_fingerprints(inputs)} if would_replace else set()
     for output in outputs:
@@ -132,7 +159,7 @@ def write(result: Result, wanted: Mapping[str, Any]) -> None:
 
 
 def _steps(result: Result, wanted: Mapping[str, Any]) -> list[tuple[str, Callable[[], None]]]:
-    return [(output.path, partial(output.write, result, _cover(wanted))) for output in _outputs(wanted)]
+    return [(output.path, partial(output.write, result, wanted)) for output in _outputs(wanted)]
 
 
 def _attempt_all(steps: Sequence[tuple[str, Callable[[], None]]]) -> None:

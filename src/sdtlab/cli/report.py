@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from sdtlab.cli import outputs
-from sdtlab.cli.flags import COVER, FIGURES_AND_TABLES, FILES, argument, extra, flags, with_parameters
-from sdtlab.results import load
+from sdtlab.cli.flags import COVER, FIGURES_AND_TABLES, FILES, LOOK, argument, extra, flags, with_parameters
+from sdtlab.loading import load
 from sdtlab.results.inputs import protected
 
 _PAGE = extra("output", FILES, "The HTML page. With no output named, it goes beside the saved result.")
@@ -22,4 +22,4 @@ def _run(saved: str, output: list[str] | None, **others: Any) -> None:
 
 
 _SAVED = argument("saved", str, "RESULT.json", "What --save wrote.", inspect.Parameter.empty)
-command = with_parameters(_run, [_SAVED, *flags([_PAGE, *FIGURES_AND_TABLES, *COVER], "Output")])
+command = with_parameters(_run, [_SAVED, *flags([_PAGE, *FIGURES_AND_TABLES, *LOOK, *COVER], "Output")])

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -19,15 +20,21 @@ if TYPE_CHECKING:  # reading does without numba, which is slow to import
 PAPER_EDGES = (0.65, 0.85)
 PAPER_LABELS = ("low", "medium", "high")
 NOT_GIVEN = "not given"
+_MOST_READABLE = 11  # levels of a CAC, as in 0, 10, ..., 100
+_BAND_STARTS = (0.3, 0.5, 0.7, 0.9)  # of the scale: Brewer and Wells's (2006) five bands
 
 
 @dataclass(frozen=True)
 class Bins:
-    """Bins from least to most sure. ``place`` gives each row's bin, whether or not it has a confidence."""
+    """Bins from least to most sure. ``place`` gives each row's bin, whether or not it has a confidence.
+
+    Where they are too many to read, ``bands`` has the label and the first bin of each wider one.
+    """
 
     labels: tuple[str, ...]
     place: Callable[[pd.DataFrame], Integers]
     column: str = "confidence"
+    bands: tuple[tuple[str, int], ...] = ()
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -69,7 +76,13 @@ def every_level(data: LineupData) -> Bins:
         labels = [f"{100 * level:.4g}% of scale" for level in levels]
     else:
         labels = [_name(data, value) for value in _numbers(data.rows, "confidence")[rated[first]]]
-    return Bins(tuple(labels), partial(_place_by_share, levels[:-1]))
+    bands = _bands(levels, labels) if len(levels) > _MOST_READABLE else ()
+    return Bins(tuple(labels), partial(_place_by_share, levels[:-1]), bands=bands)
+
+
+def _bands(levels: Floats, labels: list[str]) -> tuple[tuple[str, int], ...]:
+    ends = np.unique([0, *np.searchsorted(levels, _BAND_STARTS), len(levels)]).tolist()
+    return tuple((" to ".join(dict.fromkeys([labels[a], labels[b - 1]])), a) for a, b in pairwise(ends))
 
 
 def one_bin(data: LineupData) -> Bins:

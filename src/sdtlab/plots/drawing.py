@@ -49,11 +49,9 @@ class StyledFigure(Figure):
     lacking = ""  # characters that no installed font has, which an SVG leaves to its viewer
 
     def savefig(self, *arguments: Any, **options: Any) -> None:
-        with (
-            styled(),
-            _quiet_fonts(),
-            matplotlib.rc_context({"svg.fonttype": "none"} if self.lacking else {}),
-        ):
+        fonts: dict[Any, Any] = {"svg.fonttype": "none"} if self.lacking else {}
+        fonts |= {"pdf.fonttype": 3} if lettering.has_postscript_font(self) else {}
+        with styled(), _quiet_fonts(), matplotlib.rc_context(fonts):
             super().savefig(*arguments, **options)
 
     def _repr_png_(self) -> bytes:

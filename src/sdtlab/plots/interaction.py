@@ -1,5 +1,6 @@
 """The interaction plot: a quantity across one factor, with a line and then a panel for the others."""
 
+import math
 from collections.abc import Sequence
 from functools import partial
 
@@ -111,8 +112,8 @@ def _draw(result: Result, axes: Sequence[Axes], chosen: Sequence[str], parameter
 def _applies(result: Result) -> bool:
     sizes = [len(levels) for levels in factors(result).values() if len(levels) > 1]
     if result.analysis.endswith(" fit"):
-        return _is_fit(result) and bool(sizes) and np.prod(sorted(sizes)[-3:]) <= _MOST_CELLS
-    return bool(sizes) and np.prod(sizes) <= _MOST_CELLS
+        return _is_fit(result) and bool(sizes) and math.prod(sorted(sizes)[-3:]) <= _MOST_CELLS
+    return bool(sizes) and math.prod(sizes) <= _MOST_CELLS
 
 
 def _caption(result: Result) -> str:

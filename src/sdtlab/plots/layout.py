@@ -17,7 +17,8 @@ from sdtlab.plots.style import is_set
 from sdtlab.results import Result
 
 _USUAL_LABELS = 0.55  # inches of tick labels for which a chart's size leaves room
-_LARGEST_LEGEND = 0.3  # as a share of the panel that it lies on
+_LARGEST_LEGEND = 0.25  # as a share of the panel that it lies on
+_SLANT = math.sin(math.radians(40))
 
 
 def new_axes(figure: Figure, chart: Chart, parts: Sequence[Result], counts: list[int]) -> list[list[Axes]]:
@@ -80,12 +81,18 @@ def make_room(figure: Figure, size: Size | None) -> None:
         if has_named_ticks(ax.yaxis):
             extents = _inches(figure, ax.get_yticklabels())
             wider[place] = max(0, extents[:, 0].max() - 2 * _USUAL_LABELS)
-            taller[place] = max(0, 1.15 * extents[:, 1].max() * len(extents) + _USUAL_LABELS - panel[1])
+            taller[place] = max(0, 1.1 * extents[:, 1].max() * (len(extents) - 1) + _USUAL_LABELS - panel[1])
         if has_named_ticks(ax.xaxis):
             taller[place] += max(0, _inches(figure, ax.get_xticklabels())[:, 1].max() - _USUAL_LABELS)
+            labels = ax.get_xticklabels()
+            lines = max((own.get_text().count("\n") + 1 for own in labels), default=0)
+            if lines > 1:  # slanted, they need room to pass one another
+                apart = 1.3 * lines * labels[0].get_fontproperties().get_size_in_points() / 72 / _SLANT
+                wider[place] += max(0, apart * len(labels) + 2 * _USUAL_LABELS - panel[0])
         if legend := ax.get_legend():
-            extent = _inches(figure, [legend])[0]
-            if _lies_on(legend, ax) and extent.prod() > _LARGEST_LEGEND * (panel - _USUAL_LABELS).prod():
+            extent = _inches(figure, [legend])[-1]
+            is_large = extent.prod() > _LARGEST_LEGEND * (panel - _USUAL_LABELS).prod()
+            if is_large and _lies_on(legend, ax):
                 legend.set_loc("upper left")
                 legend.set_bbox_to_anchor((1, 1))
                 wider[place] += extent[0]

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import os
+import re
 import textwrap
 import unicodedata
 from collections.abc import Iterable, Sequence
@@ -10,6 +11,7 @@ from collections.abc import Iterable, Sequence
 from matplotlib import font_manager, ticker
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from matplotlib.figure import Figure
 from matplotlib.ft2font import FT2Font
 from matplotlib.text import Text
 
@@ -18,7 +20,8 @@ from sdtlab.results.conditions import Renaming, factors
 
 PLACES = ("xlabel", "ylabel", "title")  # labels that name a place, and not the text in it
 _LINE = 28  # of a legend's entry or a tick's label, in Latin letters
-_TITLE_LINE = 44
+_TITLE_LINE = 38
+_LEFT_TO_RIGHT = "\u200e"
 
 
 def name_factors(ax: Axes, result: Result) -> None:
@@ -88,10 +91,14 @@ def width(text: str) -> int:
 
 def wrapped(text: str, most: int = _LINE) -> str:
     """Text on as many lines as it needs."""
-    return "\n".join(
+    lines = "\n".join(
         textwrap.fill(line, most * len(line) // width(line)) if width(line) > most else line
         for line in text.split("\n")
     )
+    if "−" not in text or not {"R", "AL"} & set(map(unicodedata.bidirectional, text)):
+        return lines
+    # Among Arabic or Hebrew words, a − b would be shown as b − a.
+    return re.sub("^|(?<=−)", _LEFT_TO_RIGHT, lines, flags=re.MULTILINE)
 
 
 def _finish(ax: Axes) -> set[str]:
@@ -121,6 +128,13 @@ def _add_fonts(text: Text) -> set[str]:
     families, missing = _fonts_for(needed)
     text.set_fontfamily([*text.get_fontfamily(), *families])
     return set(missing)
+
+
+def has_postscript_font(figure: Figure) -> bool:
+    """Whether any text falls back on a font that a PDF cannot embed as TrueType."""
+    families = {name for text in figure.findobj(Text) for name in text.get_fontfamily()[1:]}
+    paths = [path for name, path in _installed() if name in families] if families else []
+    return any(FT2Font(path).get_sfnt_table("maxp")["version"][0] == 0 for path in paths)  # type: ignore[index]
 
 
 def _lacking(font: FT2Font, characters: Iterable[str]) -> frozenset[str]:

@@ -44,7 +44,9 @@ _TEXT_SIZES = {
     **dict.fromkeys(("axes.labelsize", "axes.titlesize", "figure.titlesize"), 9 / 8),
     "legend.fontsize": 7.5 / 8,
 }  # as multiples of the font's size
-_PLAIN_TEXT = dict.fromkeys(("text.parse_math", "text.usetex", "axes.formatter.use_mathtext"), False)
+_PLAIN_TEXT: dict[Any, Any] = dict.fromkeys(
+    ("text.parse_math", "text.usetex", "axes.formatter.use_mathtext"), False
+)
 _lock = threading.RLock()  # matplotlib's settings are global, and the app draws in threads
 
 

@@ -22,9 +22,10 @@ class Result(ResultData):
         """Write the result as JSON, for ``sdtlab.load``."""
         saving.save(self, path)
 
-    def export(self, path: PathLike, table: str = "estimates") -> None:
-        """Write a table as CSV, Markdown or LaTeX, by the suffix: .csv, .md or .tex.
+    def export(self, path: PathLike, table: str | None = None) -> None:
+        """Write a table as .csv, .xlsx, .docx, .md or .tex; by default the estimates.
 
+        With no table named, a workbook gets every table, and a Word document those that are printed.
         A name that ends in .nc gets the posterior draws instead, as netCDF for ``arviz.from_netcdf``.
         """
         exporting.export(self, path, table)

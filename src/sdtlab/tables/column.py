@@ -76,7 +76,7 @@ class Column:
     codes: np.ndarray
     labels: np.ndarray
     numbers: np.ndarray
-    kind: Literal["plain", "factor", "ordered"] = "plain"
+    kind: Literal["plain", "text", "factor", "ordered"] = "plain"
     stored: np.ndarray | None = None
     merges: np.ndarray | None = None
 

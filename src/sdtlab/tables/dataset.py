@@ -46,6 +46,7 @@ class Dataset:
     source: Source
     by: tuple[str, ...] = ()
     factors: frozenset[str] = frozenset()  # the columns whose type says that they are not quantities
+    categorical: frozenset[str] = frozenset()  # those of them whose type lists their levels
     classes: Sequence[Mapping[str, Any]] = ()
     unstated: frozenset[str] = frozenset()
     file_column: str | None = None  # names each row's file, if several were pooled
@@ -94,7 +95,7 @@ class Dataset:
         order = {}
         for name, levels in factors.items():
             is_numbered = all(len(level) == 1 or any(map(str.isdigit, level)) for level in levels)
-            if name in self.columns and name not in (*self.factors, self.file_column) and not is_numbered:
+            if name in self.columns and name not in (*self.categorical, self.file_column) and not is_numbered:
                 known = set(levels)
                 order[name] = [level for level in self.columns[name].unique() if level in known]
         return order

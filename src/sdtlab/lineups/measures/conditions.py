@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -31,6 +32,27 @@ class Condition:
     timed: Sample | None
     confidence: Tables
     people: np.ndarray | None
+    bands: tuple[tuple[str, int], ...] = ()  # as in ``Bins``
+
+    @cached_property
+    def banded(self) -> "Condition":
+        """The condition as the CAC counts it, with a fine scale of confidence in a few bands."""
+        if not self.bands:
+            return self
+        cells = np.add.reduceat(self.counts.cells, self._band_starts, axis=-1)
+        counts = replace(self.counts, cells=cells, labels=tuple(label for label, _ in self.bands))
+        sample = Sample(counts, None, self.sample.ignored)
+        return replace(self, sample=sample, confidence=self.in_bands(self.confidence), bands=())
+
+    def in_bands(self, tables: Tables) -> Tables:
+        """Tables summed within each of the bands, if there are any."""
+        if not self.bands:
+            return tables
+        return {target: np.add.reduceat(table, self._band_starts, axis=1) for target, table in tables.items()}
+
+    @property
+    def _band_starts(self) -> list[int]:
+        return [*(first for _, first in self.bands), len(self.counts.labels)]  # the last has no confidence
 
     @property
     def name(self) -> str:
@@ -61,7 +83,8 @@ def prepare(
         sample = Sample.of(data, bins, people)
         refuse_unlike_sizes(sample.counts)
         timed = Sample.of(data, times, people) if times else None
-        conditions.append(Condition(group, sample, timed, _confidence_sums(data, bins, sample), people))
+        confidence = _confidence_sums(data, bins, sample)
+        conditions.append(Condition(group, sample, timed, confidence, people, bins.bands))
     return conditions
 
 

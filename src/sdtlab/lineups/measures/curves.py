@@ -22,7 +22,7 @@ def main_curves(measured: Measured, base_rate: float) -> dict[str, Table]:
     """The curves that a comparison shows too, if this condition has both targets."""
     if "cac" not in measured.values:
         return {}
-    cells = _cells(measured.interval("cac"), measured.condition.sample, "confidence", base_rate)
+    cells = _cells(measured.interval("cac"), measured.condition.banded.sample, "confidence", base_rate)
     return {
         "roc": _roc_table(measured),
         "cac": Table("Accuracy by confidence (CAC)", _accuracy(cells, "confidence")),
@@ -127,8 +127,8 @@ def _calibration(measured: Measured) -> dict[str, Table]:
         for name in CALIBRATIONS
         if np.isfinite(measured.values.get(name + suffix, np.nan))
     ]
-    confidence = mean_confidence(measured.condition)[""][:, 0]
-    curve = {"confidence": bin_labels(measured.condition.sample)[:-1], "mean_confidence": confidence}
+    confidence = mean_confidence(measured.condition.banded)[""][:, 0]
+    curve = {"confidence": bin_labels(measured.condition.banded.sample)[:-1], "mean_confidence": confidence}
     curve |= zip(["accuracy", "lower", "upper"], measured.interval("cac")[:, SUSPECT, :-1], strict=True)
     frames = {
         "calibration": pd.DataFrame(
@@ -141,7 +141,7 @@ def _calibration(measured: Measured) -> dict[str, Table]:
 
 
 def _suspect_share(measured: Measured) -> Table:
-    sample = measured.condition.sample
+    sample = measured.condition.banded.sample
     labels = bin_labels(sample)
     picks = sample.recorded[UNKNOWN][:REJECT, :, 0].sum(axis=0)
     columns = {"confidence": labels, "bin": np.arange(len(labels)) + 1, "picks": picks}

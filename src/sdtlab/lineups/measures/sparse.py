@@ -58,8 +58,8 @@ def sparse_limits(condition: Condition, base_rate: float, z: float) -> Values:
     choosing = np.mean([table[:REJECT].sum() / total(table) for table in tables.values()], axis=0)
     limits["choosing_rate"] = Rate(choosing * lineups, np.asarray(lineups), np.ones(1)).limits(z)
     if UNKNOWN in tables:
-        picks = tables[UNKNOWN][:REJECT].sum(axis=0)
-        limits["suspect_share"] = Rate(tables[UNKNOWN][SUSPECT], picks, np.ones(1)).limits(z)
+        banded = condition.in_bands(tables)[UNKNOWN]
+        limits["suspect_share"] = Rate(banded[SUSPECT], banded[:REJECT].sum(axis=0), np.ones(1)).limits(z)
     if not condition.counts.has_both_targets:
         return limits
     limits["choosing_rate_absent"] = 1 - limits["reject_rate_absent"][::-1]
@@ -71,7 +71,7 @@ def sparse_limits(condition: Condition, base_rate: float, z: float) -> Values:
     limits |= {name: probability_of_guilt(base_rate, ratios[:, r], 1) for r, name in enumerate(PPGS)}
     limits |= {"diagnosticity": ratios[:, SUSPECT], "information_gain": limits["ppg"] - base_rate}
     limits |= _z_limits(overall[PRESENT], overall[ABSENT], z)
-    for name, sample in zip(("cac", "rac"), condition.samples, strict=False):
+    for name, sample in zip(("cac", "rac"), condition.banded.samples, strict=False):
         guilty, innocent = (
             Rate.of(table, total(table), worth[t]).thinned(_rated(sample, t))
             for t, table in sample.observed.items()

@@ -60,7 +60,8 @@ class Measures:
         values = {name: rate for t in tables for name, rate in zip(RATES[t], overall[t], strict=True)}
         values["choosing_rate"] = np.mean([rates[:REJECT].sum(axis=0) for rates in overall.values()], axis=0)
         if UNKNOWN in tables:
-            values["suspect_share"] = ratio(tables[UNKNOWN][SUSPECT], tables[UNKNOWN][:REJECT].sum(axis=0))
+            banded = self.condition.in_bands(tables)[UNKNOWN]
+            values["suspect_share"] = ratio(banded[SUSPECT], banded[:REJECT].sum(axis=0))
         if not self.condition.counts.has_both_targets:
             return values
         base_rate = self.base_rate
@@ -68,7 +69,7 @@ class Measures:
         values["choosing_rate_absent"] = overall[ABSENT][:REJECT].sum(axis=0)
         values |= zip(PPGS, probability_of_guilt(base_rate, overall[PRESENT], overall[ABSENT]), strict=True)
         values |= _single_point(tables, base_rate) | _roc(tables, self.condition.sample.roc_points)
-        values["cac"] = probability_of_guilt(base_rate, *rates.values())
+        values["cac"] = probability_of_guilt(base_rate, *self.condition.in_bands(rates).values())
         if timed:
             values["rac"] = probability_of_guilt(base_rate, *cell_rates(timed).values())
         guilty, innocent = map(define.full_roc_steps, rates.values())

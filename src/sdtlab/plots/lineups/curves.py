@@ -54,8 +54,11 @@ def _series(result: Result) -> int:
 def roc(result: Result, ax: Axes) -> None:
     """The ROC of suspect IDs, with the area's limit."""
     for frame, look in curves(result, "roc"):
-        ax.plot([0, *frame["false_id_rate"]], [0, *frame["hit_rate"]], markevery=slice(1, None), **look)
-        roc_intervals(ax, frame, "false_id", look["color"])
+        marked = np.arange(len(frame))[:: -(len(frame) // 12 + 1)]  # a fine scale has too many to mark all
+        ax.plot(
+            [0, *frame["false_id_rate"]], [0, *frame["hit_rate"]], markevery=(marked + 1).tolist(), **look
+        )
+        roc_intervals(ax, frame.iloc[marked], "false_id", look["color"])
     limit = next(g.estimates["pauc_limit"].estimate for g in result.results if "pauc_limit" in g.estimates)
     ax.axvline(limit, color=GREY, linewidth=0.8, linestyle="--", zorder=0)
     ax.set(xlim=(0, None), ylim=(0, None), xlabel="False-ID rate", ylabel="Hit rate")

@@ -27,5 +27,5 @@ def read_frame(frame: pd.DataFrame, name: str, decimal: str | None = None) -> Ta
             in_order = table[header].in_order([cell_text(level) for level in column.dtype.categories])
             table[header] = replace(in_order, kind="ordered" if column.dtype.ordered else "factor")
         elif pd.api.types.infer_dtype(column) in ("string", "boolean"):
-            table[header] = replace(table[header], kind="factor")
+            table[header] = replace(table[header], kind="text")
     return table

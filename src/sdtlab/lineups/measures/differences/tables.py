@@ -164,7 +164,7 @@ def _cac_differences(pairs: Sequence[Pair]) -> pd.DataFrame:
         names = {
             "first": a.condition.name,
             "second": b.condition.name,
-            "confidence": bin_labels(a.condition.sample),
+            "confidence": bin_labels(a.condition.banded.sample),
         }
         frames.append(
             pd.DataFrame(names | {k: v[SUSPECT] for k, v in between(a, b, "cac")._asdict().items()})
