@@ -10,13 +10,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import matplotlib
-
 import sdtlab
 from sdtlab import Result, lineups
 from sdtlab.errors import SdtlabError
 from sdtlab.plots.drawing import StyledFigure
-from sdtlab.plots.style import SETTINGS
+from sdtlab.plots.style import styled
 
 # The paper took simultaneous lineups of six or more. akan2021_e2 has 60 lineups a person, unlike the rest.
 LIKE_THE_PAPER = {"keep": ["procedure=simultaneous"], "drop": ["lineup_size=2|3|4", "study=akan2021_e2"]}
@@ -44,7 +42,7 @@ class Paper:
     def draw_checks(self, result: Result, name: str) -> None:
         """The paper sets these four side by side."""
         figure = StyledFigure(figsize=(7.6, 6), layout="constrained")
-        with matplotlib.rc_context(SETTINGS):
+        with styled():
             axes = figure.subplots(2, 2).flat
         for chart, ax in zip(("estimates", "profile", "responses", "bootstrap"), axes, strict=True):
             sdtlab.plot(result, chart, ax)

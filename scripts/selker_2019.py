@@ -11,7 +11,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import matplotlib
 import numpy as np
 
 import sdtlab
@@ -20,7 +19,7 @@ from sdtlab.errors import SdtlabError
 from sdtlab.plots.drawing import StyledFigure
 from sdtlab.plots.ratings import evidence
 from sdtlab.plots.ratings.posterior import predictive_rocs
-from sdtlab.plots.style import BLUE, ORANGE, SETTINGS
+from sdtlab.plots.style import palette, styled
 from sdtlab.ratings.models.gaussian import UNEQUAL_VARIANCE
 from sdtlab.ratings.models.process import unbiased_thresholds
 from sdtlab.ratings.models.roc import ModelRoc
@@ -38,7 +37,7 @@ class Paper:
 
     @contextmanager
     def panels(self, name: str, rows: int, columns: int, width: float = 3.4) -> Iterator[Any]:
-        with matplotlib.rc_context(SETTINGS):
+        with styled():
             figure = StyledFigure(figsize=(width * columns, 2.7 * rows), layout="constrained")
             yield figure.subplots(rows, columns, squeeze=False).ravel()
             figure.savefig(self.output / f"{name}.png")
@@ -68,7 +67,7 @@ def draw_thresholds(paper: Paper) -> None:
     with paper.panels("fig02-ratings", 1, 1, width=5) as (ax,):
         evidence.distributions(ax, UNEQUAL_VARIANCE, observer(1.5, 1.25, b=0.5))
         located = unbiased_thresholds(6) + 0.5
-        for items, colour, marker in ((-1.6, -0.6, 1.45), ORANGE, "s"), ((0.2, 1.85, 3), BLUE, "o"):
+        for items, colour, marker in ((-1.6, -0.6, 1.45), palette(1), "s"), ((0.2, 1.85, 3), palette(0), "o"):
             ax.plot(items, [0.012] * 3, marker, color=colour, markeredgecolor="black", markersize=6)
             for item in items:
                 ax.annotate(str(np.searchsorted(located, item) + 1), (item, 0.03), ha="center")

@@ -73,26 +73,26 @@ def test_vague_priors_expect_absurd_rocs():
 @pytest.mark.parametrize(
     ("analyse", "names"),
     [
-        (lambda: ratings.fit(made(points=2), **QUICK), "roc distributions check pairs prior"),
+        (lambda: ratings.fit(made(points=2), **QUICK), "roc distributions zroc check pairs prior"),
         (
             lambda: ratings.fit(made(points=101), thresholds="linear", method="ml", bootstrap=20),
-            "roc distributions check",
+            "roc distributions zroc check",
         ),
         (
             lambda: ratings.fit(
                 made(model="mixture", b=[0, 1]), "b ~ condition", model="mixture", method="ml", bootstrap=20
             ),
-            "roc distributions conditions contrasts check",
+            "roc distributions zroc interaction conditions contrasts check",
         ),
         (
             lambda: ratings.fit(
                 made(participants=3, trials=8), model="dual-process", method="ml", bootstrap=20
             ),
-            "roc distributions people check",
+            "roc distributions zroc people check",
         ),
         (lambda: ratings.describe(made(participants=1000, trials=5, points=2)), "roc rocs people ratings"),
         (lambda: ratings.describe(made(mu=20, points=101)), "roc ratings"),
-        (lambda: ratings.describe(made(participants=2), by="stimulus"), "ratings"),
+        (lambda: ratings.describe(made(participants=2), by="stimulus"), "ratings interaction"),
     ],
 )
 def test_every_figure_draws_with_labelled_axes(analyse, names):

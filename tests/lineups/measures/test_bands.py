@@ -12,7 +12,7 @@ BANDS = ["0 to 29", "30 to 49", "50 to 69", "70 to 89", "90 to 100"]
 @pytest.fixture(scope="module")
 def rows():
     rng = np.random.default_rng(1)
-    rows = lineups.simulate(lineups=8000, mu=1.5)[["target", "response", "size"]]
+    rows = lineups.simulate(lineups=8000, mu=1.5)[["target", "response", "lineup_size"]]
     confidence = rng.integers(0, 101, len(rows))
     return rows.assign(confidence=confidence, a=rng.choice(["x", "y"], 8000), b=rng.choice(["u", "v"], 8000))
 
@@ -22,10 +22,8 @@ def test_the_cac_is_that_of_the_bands_and_the_roc_keeps_every_level(rows):
     for name in "cac", "calibration_curve":
         assert fine.table(name)["confidence"].unique().tolist() == BANDS
         pd.testing.assert_frame_equal(fine.table(name), cut.table(name), atol=0.02)
-    surest = rows.query("confidence >= 90")
-    hits = (surest["response"] == "suspect").sum() / (rows["target"] == "present").sum()
-    picks = surest.query("target == 'absent' and response != 'reject'")
-    false_ids = (1 / picks["size"]).sum() / (rows["target"] == "absent").sum()
+    is_surest_id = (rows["confidence"] >= 90) & (rows["response"] == "suspect")
+    false_ids, hits = is_surest_id.groupby(rows["target"]).mean()
     assert fine.table("cac")["accuracy"][4] == pytest.approx(hits / (hits + false_ids))
     assert len(fine.table("roc")) == 101
 
