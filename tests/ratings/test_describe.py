@@ -194,3 +194,48 @@ def test_published_files(data_dir, run):
         noise, signal = (rows["resp"] for _, rows in own.groupby("cond"))
         area = stats.mannwhitneyu(signal, noise).statistic / len(noise) / len(signal)
         assert found["participants"][str(person)]["auc"]["estimate"] == pytest.approx(area)
+
+
+def lure_trials(label):
+    """Four people, two colours of item, and weak and strong targets. The last person met no strong one."""
+    rng = np.random.default_rng(3)
+    rows = [
+        (person, colour, strength or label, "old" if strength else "new", "old" if said < rate else "new")
+        for person in range(4)
+        for colour, bias in (("blue", 0.0), ("red", 0.1))
+        for strength, rate in ((None, 0.2 + bias), ("weak", 0.55), ("strong", 0.75))
+        if (person, strength) != (3, "strong")
+        for said in rng.random(50)
+    ]
+    return pd.DataFrame(rows, columns=["participant", "colour", "strength", "stimulus", "response"])
+
+
+@pytest.mark.parametrize("label", [None, "lure"])
+def test_targets_of_each_strength_are_set_against_the_same_lures(label):
+    trials = lure_trials(label)
+    result = ratings.describe(trials, by=["colour", "strength"])
+    said = trials.assign(yes=trials["response"] == "old")
+    hits = said.query("stimulus == 'old'").groupby(["colour", "strength", "participant"])["yes"].mean()
+    false_alarms = said.query("stimulus == 'new'").groupby(["colour", "participant"])["yes"].mean()
+    assert len(result.results) == 4
+    for group in result.results:
+        own = hits[group.group["colour"], group.group["strength"]]
+        lures = false_alarms[group.group["colour"]][own.index]
+        assert group.estimates["false_alarm_rate"].estimate == pytest.approx(lures.mean())
+        assert group.estimates["dprime"].estimate == pytest.approx(
+            np.mean(np.subtract(*stats.norm.ppf([own, lures])))
+        )
+    assert "have no strength" in result.methods
+
+
+def test_lures_stay_with_the_block_whose_targets_have_one_strength():
+    trials = lure_trials(None).query("(colour == 'red') == (strength == 'weak') or stimulus == 'new'")
+    trials = trials.query("participant < 3").rename(columns={"colour": "block"})
+    found, by_block = (ratings.describe(trials, by=column) for column in ("strength", "block"))
+    assert [values(group) for group in found.results] == [values(group) for group in by_block.results]
+
+
+def test_lures_of_several_kinds_are_not_pooled():
+    trials = lure_trials(None)
+    trials["strength"] = trials["strength"].fillna(trials["colour"])
+    assert all(len(group.estimates) == 1 for group in ratings.describe(trials, by="strength").results)

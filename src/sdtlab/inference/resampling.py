@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 from typing import Self
 
 import numpy as np
@@ -66,13 +67,27 @@ class People:
         """The groups that are resampled apart: each condition's people, or everybody if they are paired."""
         return [self.everybody] if self.are_paired else [own for own in self.conditions if len(own)]
 
+    @cached_property
+    def linked(self) -> list[np.ndarray]:
+        """Masks of the conditions that people in common join, as in each group of a mixed design."""
+        present = np.array([np.isin(self.everybody, own) for own in self.conditions])
+        joined = present @ present.T
+        for _ in range(len(joined).bit_length()):
+            joined = joined @ joined
+        return [row for k, row in enumerate(joined) if row.any() and row.argmax() == k]
+
+    def within(self, conditions: np.ndarray) -> Integers:
+        """The people of the conditions that a mask marks, once each."""
+        return np.unique(np.concatenate(list(compress(self.conditions, conditions))))
+
     def weights(self, resamples: int, rng: np.random.Generator) -> list[Floats]:
         """For each condition, how often each of its people is drawn in each resample."""
         if not self.are_paired:
             return [draw_people(len(own), resamples, rng) for own in self.conditions]
-        everybody = self.everybody
-        shared = draw_people(len(everybody), resamples, rng)
-        return [shared[np.searchsorted(everybody, own)] for own in self.conditions]
+        shared = np.zeros((len(self.everybody), resamples))
+        for group in map(self.within, self.linked):
+            shared[np.searchsorted(self.everybody, group)] = draw_people(len(group), resamples, rng)
+        return [shared[np.searchsorted(self.everybody, own)] for own in self.conditions]
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,7 +15,7 @@ from sdtlab.numerics.compiler import Floats
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(4)
 _NEAR_LIMIT = 1.5
 _FINITE_Z = (1e-6, 1 - 1e-6)
-_NEGLIGIBLE = 0.25  # standard errors; such a bias makes a test at 5% reject 5.7% of the time
+NEGLIGIBLE = 0.25  # standard errors; such a bias makes a test at 5% reject 5.7% of the time
 
 
 class Roc(NamedTuple):
@@ -84,6 +84,6 @@ def bowing_slack(first: Roc, second: Roc) -> Floats:
 
 def resampled_slack(observed: Sequence[Roc], resampled: Sequence[Roc], differences: Floats) -> Floats:
     """The ``bowing_slack`` of each resample, or none if the data's would not disturb a test."""
-    if bowing_slack(*observed).max() > _NEGLIGIBLE * np.nanmedian(np.nanstd(differences, axis=-1)):
+    if bowing_slack(*observed).max() > NEGLIGIBLE * np.nanmedian(np.nanstd(differences, axis=-1)):
         return bowing_slack(*resampled)
     return np.zeros((2, 1))

@@ -264,5 +264,5 @@ def references(conditions: Sequence[Condition]) -> list[str]:
 def _unit(conditions: Sequence[Condition]) -> str:
     if all(c.people is None for c in conditions):
         return "lineups within each size and target"
-    paired = ", the same in every condition" if people_in(conditions).are_paired else ""
+    paired = ", each with all their conditions" if people_in(conditions).are_paired else ""
     return f"participants{paired} (expanded for their number; Hesterberg, 2015)"

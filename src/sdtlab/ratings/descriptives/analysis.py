@@ -18,6 +18,7 @@ from sdtlab.ratings.data import ChoiceData, RatingData
 from sdtlab.ratings.descriptives import screening, text, type2
 from sdtlab.ratings.descriptives.choices import describe_choices
 from sdtlab.ratings.descriptives.findings import Findings, roc_columns
+from sdtlab.ratings.descriptives.lures import with_their_lures
 from sdtlab.ratings.descriptives.measures import (
     area,
     measure,
@@ -58,6 +59,7 @@ def describe(
     The table ``"flagged"`` lists people at chance, or whose keys seem to have been reversed.
     If nothing says which stimulus is the signal, only accuracy, d′ and the area are given. A forced choice
     has its own d′. Answers with a confidence also get the type-2 ROC, its area and meta-I.
+    Where only the targets differ by a column of ``by``, each of its groups is set against the same lures.
 
     Examples
     --------
@@ -74,13 +76,15 @@ def describe(
     levels = type2.levels_of(data, yes)
     if meta_d:
         _refuse_unsuited_to_meta_d(data, levels)
-    groups = data.groups(by)
+    groups, shared, placed = with_their_lures(data, by)
     results = [
         describe_choices(group, cast(ChoiceData, rows), padding or 0, level)
         if yes is None
         else _describe(group, rows, yes, meta_d, padding or 0, level)
         for group, rows in groups
     ]
+    lures = list(text.about_lures(shared, placed))
+    methods = text.methods(data, yes, levels, padding, meta_d, any(group.participants for group in results))
     references = [MACMILLAN, DELONG] if yes is not None or levels else [MACMILLAN]
     return Result(
         "ratings describe",
@@ -88,9 +92,8 @@ def describe(
         results,
         settings={"by": list(groups[0][0]) or None},
         assumptions=text.assumptions(data, levels),
-        methods=text.methods(
-            data, yes, levels, padding, meta_d, any(group.participants for group in results)
-        ),
+        overview=lures,
+        methods=" ".join([methods, *lures]),
         references=[*references, MANISCALCO] if meta_d else references,
         meanings=text.meanings(data, levels),
     )

@@ -90,6 +90,19 @@ def assumptions(data: RatingData, levels: Sequence[str]) -> list[str]:
     return [*sentences, _TYPE2] if levels else sentences
 
 
+def about_lures(shared: Sequence[str], placed: Mapping[str, Sequence[str]]) -> Iterator[str]:
+    """Which noise trials each group was given, where the file does not put them in its groups."""
+    if shared:
+        yield (
+            f"The noise trials have no {' or '.join(shared)}, so the same ones were set against the signal "
+            "trials of each. Those groups share their false-alarm rates, and their measures are not "
+            "independent."
+        )
+    for column, settled_by in placed.items():
+        same = " and ".join(settled_by)
+        yield f"Noise trials were given the {column} of the signal trials of the same {same}."
+
+
 def who(which: np.ndarray) -> str:
     """The start of a sentence about some of the people."""
     return f"For {which.sum():,} of {len(which):,} people" if len(which) > 1 else "Here"

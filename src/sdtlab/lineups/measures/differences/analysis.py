@@ -14,6 +14,7 @@ from sdtlab.lineups.measures import text as shared_text
 from sdtlab.lineups.measures.bootstrap import Settings, bootstrap_measures
 from sdtlab.lineups.measures.conditions import Condition, prepare, rated_alike
 from sdtlab.lineups.measures.differences import tables, text
+from sdtlab.lineups.measures.differences.factorial import Factorial
 from sdtlab.options.kinds import COLUMN
 from sdtlab.options.shared import By, Jobs, Level, Seed
 from sdtlab.results import DEFAULT_SEED, Result
@@ -25,7 +26,9 @@ MOST_PAIRS = 200
 def compare(
     data: LineupData,
     *,
-    by: Annotated[By, "The column of conditions. Without it, the data are compared with chance."] = None,
+    by: Annotated[
+        By, "The column of conditions, or each factor's. Without it, the data are compared with chance."
+    ] = None,
     reference: Annotated[
         str | float | None, "The condition to subtract from the others. By default every pair is compared."
     ] = None,
@@ -44,7 +47,8 @@ def compare(
 
     Without a reference, a difference is the earlier condition in natural order minus the later. A study's
     conditions share the limit. The comparison is paired wherever resampled participants were in more than
-    one condition.
+    one condition. With three or more conditions, the table ``"terms"`` tests the main effect of each column
+    in ``by``, and their interactions.
 
     Examples
     --------
@@ -64,13 +68,16 @@ def compare(
         groups = rows.groups(data.by if by is None else by)
         conditions = rated_alike(prepare(groups, choose_bins(rows), None, resample))
         check_comparable(conditions, label)
+        design = design_of(conditions, label, may_be_incomplete=reference is not None)
         pairs = pairs_of(conditions, reference, label)
         measured = bootstrap_measures(conditions, settings, stream)
         repeated = [is_repeated(part) for _, part in groups]
-        results.append(tables.one_study(label, measured, pairs, settings, repeated))
+        results.append(tables.one_study(label, measured, pairs, settings, repeated, design))
         everything += conditions
     pooled = tables.all_studies(results, level) if len(results) > 1 else []
     methods = f"{shared_text.methods(conditions, settings)} {text.METHODS}"
+    if any("terms" in group.tables for group in results):
+        methods += f" {text.term_methods(everything)}"
     return Result(
         "lineups compare",
         "Lineup conditions compared" if everything[0].group else "Lineups compared with chance",
@@ -78,6 +85,7 @@ def compare(
         settings={"by": list(everything[0].group) or None, "base_rate": settings.base_rate},
         assumptions=[
             *shared_text.assumptions(everything, settings, data),
+            *([text.SCALE_ASSUMPTION] if any("contrasts" in group.tables for group in results) else ()),
             *(text.POOLING_ASSUMPTIONS if pooled else ()),
         ],
         methods=f"{methods} {text.POOLING_METHODS}" if pooled else methods,
@@ -112,6 +120,27 @@ def check_both_targets(condition: Condition, study: dict[str, str]) -> None:
         )
 
 
+def design_of(
+    conditions: Sequence[Condition], study: dict[str, str], may_be_incomplete: bool = False
+) -> Factorial | None:
+    """The crossed design of three or more conditions. Other conditions have only their pairs."""
+    design = Factorial.of([condition.group for condition in conditions])
+    cells = [{factor: condition.group[factor] for factor in design.levels} for condition in conditions]
+    if math.prod(map(len, design.levels.values())) == len(cells):
+        return design if len(cells) > 2 else None
+    if may_be_incomplete or len(cells) == 2:
+        return None
+    empty = next(cell for cell in design.cells() if cell not in cells)
+    where = " and ".join(f"{factor} is {label!r}" for factor, label in empty.items())
+    joined = "-".join(f"{{{factor}}}" for factor in design.levels)
+    raise InputError(
+        f"The design has an empty cell{_within(study)}: no lineups were run where {where}, so its main "
+        "effects and interactions cannot be estimated. Leave a level out with --drop, or compare the cells "
+        f'that there are with --define "cell={joined}" and --by cell.',
+        "by",
+    )
+
+
 def pairs_of(
     conditions: Sequence[Condition], reference: str | float | None, study: dict[str, str]
 ) -> list[tuple[int, int]]:
@@ -129,13 +158,17 @@ def pairs_of(
             )
         base = keys.index(key(str(reference)))
         return [(other, base) for other in range(len(names)) if other != base]
-    if math.comb(len(names), 2) > MOST_PAIRS:
+    pairs = list(itertools.islice(itertools.combinations(range(len(names)), 2), MOST_PAIRS**2))
+    if len(pairs) > MOST_PAIRS:  # only those that differ in one factor
+        labels = [condition.group.items() for condition in conditions]
+        pairs = [(first, second) for first, second in pairs if len(labels[first] - labels[second]) == 1]
+    if len(pairs) > MOST_PAIRS:
         raise InputError(
             f"{len(names):,} conditions make too many pairs. Name one with --reference, or choose some with "
             "--keep.",
             "by",
         )
-    return list(itertools.combinations(range(len(names)), 2))
+    return pairs
 
 
 def _within(study: dict[str, str]) -> str:

@@ -18,8 +18,10 @@ from sdtlab.lineups.measures.differences.contrasts import (
     between,
     slack_of,
 )
+from sdtlab.lineups.measures.differences.factorial import Factorial
 from sdtlab.lineups.measures.differences.meta_analysis import Pooled, random_effects
-from sdtlab.lineups.measures.differences.text import CHANCE, HEADLINES, basis, sentences
+from sdtlab.lineups.measures.differences.terms import main_effects, term_findings
+from sdtlab.lineups.measures.differences.text import CHANCE, HEADLINES, TESTED, basis, sentences
 from sdtlab.lineups.measures.p_values import holm
 from sdtlab.results import Estimate, GroupResult, Table
 
@@ -37,13 +39,19 @@ def one_study(
     places: Sequence[tuple[int, int]],
     settings: Settings,
     repeated: Sequence[bool],
+    design: Factorial | None,
 ) -> GroupResult:
     """Each pair of conditions; or, when there is no pair, the one condition against chance."""
     conditions = [m.condition for m in measured]
     pairs = [(measured[first], measured[second]) for first, second in places]
     chance = _chance(measured)
     differences = _differences(pairs) if pairs else chance
-    tables = {"differences": Table("Differences, first minus second", differences)}
+    terms = term_findings(measured, design) if design else GroupResult()
+    is_crossed = "contrasts" in terms.tables  # then a pair of cells is only a simple effect, or a mixture
+    tables = {
+        **terms.tables,
+        "differences": Table("Differences, first minus second", differences, shown=not is_crossed),
+    }
     if pairs and len(chance):
         tables["chance"] = Table("Each condition against chance", chance, shown=False)
         tables["cac_differences"] = Table("Differences in CAC", _cac_differences(pairs), shown=False)
@@ -52,7 +60,7 @@ def one_study(
         _slack(differences, measured),
         shown=False,
     )
-    estimates = _estimates(differences)
+    estimates = {**terms.estimates, **_estimates(differences)}
     if "pauc_limit" in measured[0].values:
         estimates["pauc_limit"] = Estimate(float(measured[0].values["pauc_limit"]))
     resampled = people_in(conditions)
@@ -65,14 +73,15 @@ def one_study(
     return GroupResult(
         group=label,
         summary=[
-            *sentences(differences, settings.level),
+            *(() if is_crossed else sentences(differences, settings.level)),
+            *terms.summary,
             *basis(estimates, people, resampled.are_paired),
         ],
         estimates=estimates,
         totals=summed_totals(condition.counts for condition in conditions),
         diagnostics={"participants_resampled": people, "paired": resampled.are_paired} if people else {},
         tables=tables | _stacked(measured, settings.guilty_share),
-        warnings=[*warnings, *text.resample_warnings(settings, measured)],
+        warnings=[*warnings, *terms.warnings, *text.resample_warnings(settings, measured)],
     )
 
 
@@ -118,6 +127,8 @@ def meanings(results: Sequence[GroupResult]) -> dict[str, str]:
     for group in results:
         for name, row in _named_rows(group.tables["differences"].frame):
             by_name[name] = f"{NAMED[row.measure]}: {row.first} minus {row.second}"
+        for name, row in main_effects(group.tables["contrasts"].frame) if "contrasts" in group.tables else ():
+            by_name[name] = f"{TESTED[row.parameter].removeprefix('the ')}, averaged over the other factors"
     return by_name
 
 

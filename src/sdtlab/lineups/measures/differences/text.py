@@ -1,13 +1,15 @@
 """The differences of a comparison, in sentences."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import pandas as pd
 
 from sdtlab.inference.wording import p_or_bound
+from sdtlab.lineups.measures.conditions import Condition
+from sdtlab.lineups.measures.differences.factorial import Factorial
 from sdtlab.results import Estimate
-from sdtlab.results.wording import interval, number, percent
+from sdtlab.results.wording import interval, number, p_words, percent
 
 HEADLINES = {
     "pauc": "partial AUC",
@@ -16,8 +18,16 @@ HEADLINES = {
     "suspect_rate": "rate of suspect IDs",
     "choosing_rate": "rate of choosing",
 }
+TESTED = {
+    "pauc": "the partial AUC",
+    "dprime": "d′",
+    "suspect_rate": "the rate of suspect IDs",
+    "choosing_rate": "the rate of choosing",
+    "cac": "accuracy at equal confidence (the CAC, in log odds)",
+}
 CHANCE = "chance"
 MOST_SENTENCES = 6
+_MOST_SIMPLE_EFFECTS = 4
 NOT_POOLED = "No two studies have the same pair of conditions, so nothing is pooled. Label them alike."
 METHODS = (
     "A two-sided p is twice the share of resampled differences at or beyond zero, with the false-ID limit "
@@ -25,6 +35,10 @@ METHODS = (
     "Holm's adjustment over pairs is also given. Where straight lines between an ROC's points would bias a "
     "difference in partial AUC by over a quarter of its standard error, its interval and test also allow for "
     "equal-variance curves between them."
+)
+SCALE_ASSUMPTION = (
+    "An interaction is on the scale of its measure. Effects that add in d′ do not add in the partial AUC, so "
+    "unless the simple effects differ in sign, an interaction can come from the scale alone."
 )
 POOLING_METHODS = (
     "Differences were pooled over studies with DerSimonian-Laird random effects and Knapp-Hartung intervals."
@@ -101,3 +115,105 @@ def basis(estimates: dict[str, Estimate], people: int, paired: bool) -> Iterator
         yield f"Partial areas run up to a false-ID rate of {number(estimates['pauc_limit'].estimate)}."
     if people:
         yield f"The {people:,} participants were resampled{', paired across conditions' if paired else ''}."
+
+
+def terms_title(design: Factorial, by_person: bool) -> str:
+    tests = "F tests" if by_person else "Wald χ² tests"
+    return f"{tests} of {'main effects and interactions' if len(design.levels) > 1 else 'any difference'}"
+
+
+def _evidence(row: Any) -> str:
+    if pd.isna(row.p):
+        return "no test"
+    if not hasattr(row, "df_error"):
+        return f"χ²({row.df}) = {row.statistic:.2f}, {p_words(row.p)}"
+    return f"F({row.df}, {row.df_error:.1f}) = {row.statistic:.2f}, {p_words(row.p)}"
+
+
+def _listed(words: Sequence[str], conjunction: str = "and") -> str:
+    return f"{', '.join(words[:-1])} {conjunction} {words[-1]}" if len(words) > 1 else words[0]
+
+
+def omnibus(terms: pd.DataFrame, design: Factorial) -> str:
+    """The tests of one factor with three or more levels."""
+    (levels,) = design.levels.values()
+    tests = [f"{TESTED[r.parameter]}, {_evidence(r)}" for r in terms.itertuples() if r.parameter in TESTED]
+    return f"Tests of any difference among the {len(levels)} conditions: {'; '.join(tests)}."
+
+
+def term_sentences(
+    terms: pd.DataFrame, contrasts: pd.DataFrame, design: Factorial, level: float
+) -> Iterator[str]:
+    """For each measure, its clear terms and then the rest."""
+    for name, rows in (
+        terms[terms["parameter"].isin(list(TESTED))].dropna(subset="p").groupby("parameter", sort=False)
+    ):
+        own = contrasts[contrasts["parameter"] == name]
+        clear = rows["p"] <= 1 - level
+        said = [_clear_term(row, own, design, level) for row in rows[clear].itertuples()]
+        if unclear := [f"{_term(row.term, design)} ({p_words(row.p)})" for row in rows[~clear].itertuples()]:
+            said.append(f"there is no clear {_listed(unclear, 'or')}.")
+        yield " ".join([f"On {TESTED[name]}, {said[0]}", *(own[0].upper() + own[1:] for own in said[1:])])
+    yield (
+        'A main effect counts the levels of the other factors equally. The table "contrasts" also has the '
+        "simple effects, each of which holds at the level that it names. No p is adjusted for their number."
+    )
+
+
+def _term(term: str, design: Factorial) -> str:
+    factors = design.terms[term]
+    return f"main effect of {term}" if len(factors) == 1 else f"interaction of {' with '.join(factors)}"
+
+
+def _clear_term(row: Any, contrasts: pd.DataFrame, design: Factorial, level: float) -> str:
+    """With the size of a two-level factor's main effect or, in an interaction, of its simple effects."""
+    factors = design.terms[row.term]
+    sentence = f"there is {'a' if len(factors) == 1 else 'an'} {_term(row.term, design)}, {_evidence(row)}"
+    factor = next((name for name in factors if len(design.levels[name]) == 2), None)
+    others = [name for name in factors if name != factor]
+    places = [held_at(at) for at in design.cells(others)]
+    effects = list(contrasts[(contrasts["term"] == factor) & contrasts["at"].isin(places)].itertuples())
+    if not 0 < len(effects) <= _MOST_SIMPLE_EFFECTS:
+        return f"{sentence}."
+    sizes = [interval(Estimate(own.estimate, own.lower, own.upper), level) for own in effects]
+    rest = [name for name in design.levels if name not in factors]
+    averaged = f", averaged over {_listed(rest)}," if rest else ""
+    if not others:
+        return f"{sentence}: {effects[0].contrast}{averaged} is {sizes[0]}."
+    simple = [f"{size} where {own.at}" for size, own in zip(sizes, effects, strict=True)]
+    return f"{sentence}: the simple effect {effects[0].contrast}{averaged} is {_listed(simple)}."
+
+
+def held_at(levels: dict[str, str]) -> str:
+    """The levels at which a simple effect holds."""
+    return ", ".join(f"{factor} = {label}" for factor, label in levels.items())
+
+
+def untested(parameters: Sequence[str], terms: pd.DataFrame) -> Iterator[str]:
+    """Why a measure has no tests, or a term none."""
+    if "pauc" in parameters:
+        yield (
+            "The terms are not tested on the partial AUC, since some condition has none: its ROC has no "
+            "width, or starts far beyond where another ends."
+        )
+    if "cac" in parameters:
+        yield "The terms are not tested on the CAC, since some condition has too few false or correct IDs."
+    if lacking := terms.loc[terms["p"].isna(), "term"].unique().tolist():
+        yield (
+            f"Some tests of {_listed(lacking)} are left blank: there are too few participants for the "
+            "degrees of freedom, or the measure never varies. Merge levels, or test more people."
+        )
+
+
+def term_methods(conditions: Sequence[Condition]) -> str:
+    """How the terms were tested."""
+    referred = "χ²"
+    if any(condition.people is not None for condition in conditions):
+        referred = "F, with Krishnamoorthy and Yu's degrees of freedom for the participants"
+    sentence = (
+        "Terms were tested on equally weighted marginal means (type III), by Wald statistics from the "
+        f"covariance of the resamples, referred to {referred}."
+    )
+    if not conditions[0].counts.guilt_known:
+        return sentence
+    return f"{sentence} CACs were compared by Mantel-Haenszel log odds ratios, with confidence as the strata."
