@@ -304,3 +304,16 @@ def test_the_roc_figure_shows_the_observed_rates():
     points = sdtlab.plot(result, "roc").axes[0].lines[1].get_ydata()
     hits = response_probabilities("max", 6, CRITERIA, mu=1.7, sigma=1.2).suspect
     assert points[:3] == pytest.approx(np.cumsum(hits[::-1]), abs=2e-3)
+
+
+def test_showups_and_correlated_lineups_can_have_one_sigma():
+    rows = [
+        pd.DataFrame(exact("correlated", size, mu=1.8, sigma=sigma, shared_sd=0.5)).assign(g=size)
+        for size, sigma in ((1, 1.6), (6, 1.1))
+    ]
+    data = lineups.read(pd.concat(rows))
+    apart = lineups.fit(data, rule="correlated", by="g", joint=True, test="mu")
+    together = lineups.fit(data, rule="correlated", by="g", share="sigma", test="mu")
+    assert together.only.fit["df"] == apart.only.fit["df"] + 1
+    assert together.only.fit["g2"] > 1000 * apart.only.fit["g2"]
+    assert 1.1 < together.estimates["sigma"].estimate < 1.6

@@ -1,6 +1,7 @@
 import pandas as pd
 import pytest
 
+import sdtlab
 from sdtlab import lineups
 
 
@@ -53,15 +54,15 @@ def test_pywitness_correlated_fit_nearly(data_dir):
     assert values(result) == pytest.approx([1.798, 0.605, 1.402, 1.935, 2.677], abs=0.01)
 
 
-@pytest.mark.parametrize(
-    ("rule", "present", "absent", "expected", "chi2"),
-    [
-        ("max", ([11, 9, 30, 25, 24], [11, 4, 5, 1, 0], [19]), ([], [24, 16, 25, 11, 4], [61]),
-         [1.83, 0.94, 1.16, 1.49, 1.69, 2.20, 2.72], 13.44),
-        ("sequential", ([6, 13, 21, 22, 32], [7, 9, 7, 3, 0], [41]), ([], [14, 11, 31, 5, 3], [84]),
-         [1.89, 1.12, 1.41, 1.54, 1.74, 2.27, 2.74], 15.39),
-    ],
-)  # fmt: skip
+KAESLER = [
+    ("max", ([11, 9, 30, 25, 24], [11, 4, 5, 1, 0], [19]), ([], [24, 16, 25, 11, 4], [61]),
+     [1.83, 0.94, 1.16, 1.49, 1.69, 2.20, 2.72], 13.44),
+    ("sequential", ([6, 13, 21, 22, 32], [7, 9, 7, 3, 0], [41]), ([], [14, 11, 31, 5, 3], [84]),
+     [1.89, 1.12, 1.41, 1.54, 1.74, 2.27, 2.74], 15.39),
+]  # fmt: skip
+
+
+@pytest.mark.parametrize(("rule", "present", "absent", "expected", "chi2"), KAESLER)
 def test_kaesler_2020_table_5(rule, present, absent, expected, chi2):
     result = lineups.fit(lineups.read(pd.DataFrame(table(present, absent))), rule=rule, objective="chi2")
     assert values(result) == pytest.approx(expected, abs=0.0056)  # two lie just across a rounding edge
@@ -90,3 +91,50 @@ def test_winter_2022_experiment_1():
     )
     for name, (_, _, detection, guessing) in published.items():
         assert (found[f"dP[{name}]"], found[f"g[{name}]"]) == (detection, guessing)
+
+
+@pytest.fixture(scope="module")
+def kaesler():
+    rows = [row for rule, present, absent, *_ in KAESLER for row in table(present, absent, procedure=rule)]
+    return lineups.read(pd.DataFrame(rows), by="procedure")
+
+
+def test_kaesler_2020_in_one_fit_with_a_rule_for_each_procedure(kaesler, tmp_path):
+    fit = lineups.fit(kaesler, rule={"sequential": "sequential"}, objective="chi2")
+    assert (fit.only.fit["chi2"], fit.only.fit["df"]) == pytest.approx((13.44 + 15.39, 16), abs=0.01)
+    fit.save(tmp_path / "fit.json")
+    loaded = sdtlab.load(tmp_path / "fit.json")
+    for rule, _, _, expected, _ in KAESLER:
+        means = loaded.means("procedure").query("procedure == @rule")
+        assert means["estimate"].tolist() == pytest.approx(expected[:3], abs=0.0056)
+        rejections = loaded.predict({"procedure": rule}, responses=True).query("response == 'reject'")
+        fitted = fit.table("responses").query("condition == @rule").groupby("target", sort=False)["expected"]
+        assert rejections["estimate"].tolist() == pytest.approx((fitted.last() / fitted.sum()).tolist())
+    assert loaded.contrasts("procedure")["estimate"][0] == pytest.approx(1.89 - 1.83, abs=0.01)
+
+
+def test_a_shared_mu_is_the_best_of_the_two_rules_fitted_apart(kaesler):
+    fit = lineups.fit(kaesler, rule={"sequential": "sequential", "max": "max"}, share="mu")
+
+    def misfit(mu):
+        parts = [(group["procedure"], rows) for group, rows in kaesler.groups()]
+        return sum(lineups.fit(rows, rule=rule, fix={"mu": mu}).only.fit["g2"] for rule, rows in parts)
+
+    mu = fit.estimates["mu"].estimate
+    assert misfit(mu) == pytest.approx(fit.only.fit["g2"], abs=1e-4)
+    assert min(misfit(mu - 0.01), misfit(mu + 0.01)) > fit.only.fit["g2"]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"rule": {"sequentail": "sequential"}}, "Did you mean 'sequential'"),
+        ({"rule": {"max": "2ht"}}, "memory signals"),
+        ({"rule": {"max": "ensemble"}, "share": "criteria"}, "different scales"),
+        ({"rule": {"max": "ensemble"}, "method": "bayes"}, "without formulas"),
+        ({"rule": {"max": "ensemble"}, "by": []}, "only one"),
+    ],
+)
+def test_rules_that_conditions_cannot_have_are_explained(kaesler, options, message):
+    with pytest.raises(sdtlab.InputError, match=message):
+        lineups.fit(kaesler, **options)

@@ -13,7 +13,7 @@ from sdtlab.lineups.counts import Counts, count, count_by_participant, is_repeat
 from sdtlab.lineups.data import LineupData
 from sdtlab.lineups.fitting import text
 from sdtlab.lineups.fitting.fitted import Fitted
-from sdtlab.lineups.fitting.options import Plan, listed, rule_names
+from sdtlab.lineups.fitting.options import Plan, listed, rule_names, rules_by_condition
 from sdtlab.lineups.fitting.readout import LineupFit
 from sdtlab.lineups.fitting.tables import group_result
 from sdtlab.lineups.measures.conditions import resampled_people
@@ -40,6 +40,16 @@ from sdtlab.results import DEFAULT_SEED
 Groups = Sequence[tuple[dict[str, str], LineupData]]
 
 
+def _typed_rules(texts: list[str]) -> str | dict[str, str]:
+    if not any("=" in text for text in texts):
+        return ",".join(texts)
+    if not all("=" in text for text in texts):
+        raise InputError(
+            "Rules cannot be both ranked and given to conditions. Write each as LABEL=RULE.", "rule"
+        )
+    return {label.strip(): name.strip() for label, name in (text.rsplit("=", 1) for text in texts)}
+
+
 def fit(
     data: LineupData,
     formula: Annotated[Formula, 'A model for mu, sigma, c1 or a, as in "mu ~ condition".'] = None,
@@ -48,9 +58,11 @@ def fit(
         Literal["ml", "bayes"], "A Bayesian fit is hierarchical if people saw several lineups."
     ] = "ml",
     rule: Annotated[
-        keywords.RuleName | Literal["all"] | Sequence[keywords.RuleName],
-        "The decision rule. Several, or all, are ranked, and the estimates are the best's.",
-        Kind(list[str], "TEXT", ",".join),
+        keywords.RuleName | Literal["all"] | Sequence[keywords.RuleName] | Mapping[str, str],
+        "The decision rule. Several, or all, are ranked, and the estimates are the best's. To fit conditions "
+        "together, each under its own rule, name them, as in --rule Sequential=sequential. The rest "
+        "follow max.",
+        Kind(list[str], "RULE|LABEL=RULE", _typed_rules),
     ] = "max",
     variance: Annotated[
         keywords.Variance | None, "The culprit's against the fillers'; by default unequal, if estimable."
@@ -108,15 +120,17 @@ def fit(
     >>> list(lineups.fit(data, rule="ensemble").estimates)
     ['mu', 'sigma', 'c1', 'c2', 'c3']
     """
+    groups = data.groups(by)
+    each = rules_by_condition(rule, [group for group, _ in groups]) if isinstance(rule, Mapping) else ()
     plan = Plan(
-        rules=rule_names(rule), variance=variance, innocent_distribution=innocent_distribution,
+        rules=each[:1] if isinstance(rule, Mapping) else rule_names(rule), rule_by_condition=each,
+        variance=variance, innocent_distribution=innocent_distribution,
         criteria=thresholds, objective=objective, share=listed(share), fix=dict(fix or {}),
         test=(test,) if isinstance(test, str) else tuple(test or ()), bootstrap=bootstrap, resample=resample,
         level=level, seed=seed, jobs=jobs, scheduler=scheduler,
     )  # fmt: skip
-    groups = data.groups(by)
     settings = {
-        "rule": rule if isinstance(rule, str) else ",".join(plan.rules),
+        "rule": rule if isinstance(rule, str | Mapping) else ",".join(plan.rules),
         "by": list(groups[0][0]) or None,
         "share": list(plan.share) or None,
     }
@@ -126,9 +140,15 @@ def fit(
             "use lineups base-rate, which takes --rule too, and --pool for several departments.",
             "present",
         )
+    if each and (formula or method == "bayes"):
+        raise InputError(
+            "A rule for each condition is fitted by maximum likelihood, without formulas. Use --share and "
+            "--test in their place, or fit each condition alone with --keep.",
+            "rule",
+        )
     if formula:
         refuse_unused("with --formula, which joins the conditions that it names", joint=joint or None)
-    together = not formula and _is_joint(plan, joint, groups)
+    together = not formula and _is_joint(plan, joint or bool(each), groups)
     if formula or method == "bayes":
         from sdtlab.lineups.fitting.formulas import findings  # slow to import
 
@@ -179,7 +199,8 @@ def _prepare(plan: Plan, data: LineupData, parts: Sequence[Groups]) -> list[Fitt
     if not rules[0].uses_confidence:
         refuse_unused("to the 2ht rule, which ignores confidence", bins=data.bins)
     bins = choose_bins(data) if rules[0].uses_confidence else one_bin(data)
-    by_position = any(rule.uses_positions for rule in rules)
+    by_position = [find_rule(name).uses_positions for name in plan.rule_by_condition]
+    by_position = by_position or [any(rule.uses_positions for rule in rules)] * len(parts[0])
     counted = [_count(part, bins, by_position) for part in parts]
     plan = plan.for_counts([counts for conditions in counted for counts in conditions.values()])
     fits = []
@@ -187,14 +208,18 @@ def _prepare(plan: Plan, data: LineupData, parts: Sequence[Groups]) -> list[Fitt
         unit = "lineups" if plan.resample == "model" or plan.objective == "cohen2020" else plan.resample
         by_person = None
         if any(people is not None for people in resampled_people([rows for _, rows in part], unit)):
-            by_person = [count_by_participant(rows, bins, by_position=by_position) for _, rows in part]
+            by_person = [
+                count_by_participant(rows, bins, by_position=own)
+                for (_, rows), own in zip(part, by_position, strict=True)
+            ]
         fits.append(Fitted(plan, conditions, by_person))
     return fits
 
 
-def _count(part: Groups, bins: Bins, by_position: bool) -> dict[str, Counts]:
+def _count(part: Groups, bins: Bins, by_position: Sequence[bool]) -> dict[str, Counts]:
     conditions = {
-        ", ".join(group.values()): count(rows, bins, by_position=by_position) for group, rows in part
+        ", ".join(group.values()): count(rows, bins, by_position=own)
+        for (group, rows), own in zip(part, by_position, strict=True)
     }
     if len(conditions) < len(part):
         raise InputError("Two conditions have the same name once their labels are joined. Rename one.", "by")

@@ -13,11 +13,11 @@ from sdtlab.inference.ml.profile import profile_intervals
 from sdtlab.inference.resampling import PeopleResampler
 from sdtlab.lineups.counts import Counts
 from sdtlab.lineups.fitting.hypotheses import RatioTest, run_tests
-from sdtlab.lineups.fitting.options import DEFAULT_RESAMPLES, Plan
+from sdtlab.lineups.fitting.options import DEFAULT_RESAMPLES, OF_CRITERIA, Plan
 from sdtlab.lineups.fitting.unrecorded import if_weaker
 from sdtlab.lineups.models.building import LineupModel
 from sdtlab.lineups.models.estimation import fit_counts
-from sdtlab.lineups.models.parameters import RANGES, qualified
+from sdtlab.lineups.models.parameters import RANGES, Quantity, qualified
 from sdtlab.lineups.models.starts import starting_values
 from sdtlab.numerics.compiler import Floats
 from sdtlab.numerics.normal import critical_z
@@ -135,9 +135,15 @@ class Fitted:
             return []
         return run_tests(self.built, self.ranking[0].fit, self.plan, self.by_person if self.people else None)
 
+    def is_compared(self, quantity: Quantity) -> bool:
+        """Of the criteria only c1 is, and none that are on different scales."""
+        if quantity.family in OF_CRITERIA and not self.built.criteria_are_comparable:
+            return False
+        return quantity.family != "criteria" or quantity.kind == "c1"
+
     @cached_property
     def differences(self) -> dict[str, Floats]:
-        """Weights on the quantities that give each condition less the first. Of criteria, only c1."""
+        """Weights on the quantities that give each condition less the first."""
         built = self.built
         weights = {}
         place = {q.name: row for q, row in zip(built.quantities, np.eye(len(built.quantities)), strict=True)}
@@ -146,7 +152,7 @@ class Fitted:
         for label, reported in zip(labels, others, strict=True):
             for key, q in reported.items():
                 comparable = key in base and q.name != base[key].name and not (q.root or base[key].root)
-                if comparable and (q.family != "criteria" or q.kind == "c1"):
+                if comparable and self.is_compared(q):
                     name = qualified(f"{q.kind}_difference", f"{label} - {first}", q.size)
                     weights[name] = place[q.name] - place[base[key].name]
         return weights

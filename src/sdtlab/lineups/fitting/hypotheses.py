@@ -15,7 +15,7 @@ from sdtlab.inference.ml.goodness import chi2_tail
 from sdtlab.inference.ml.optima import Optimum, fit_many
 from sdtlab.inference.resampling import PeopleResampler
 from sdtlab.inference.study import run_study
-from sdtlab.lineups.fitting.options import DEFAULT_RESAMPLES, Plan, constrained, families
+from sdtlab.lineups.fitting.options import DEFAULT_RESAMPLES, OF_CRITERIA, Plan, constrained, families
 from sdtlab.lineups.fitting.unrecorded import if_weaker
 from sdtlab.lineups.models.building import LineupModel, build
 from sdtlab.lineups.models.estimation import fit_counts
@@ -77,7 +77,12 @@ def _hypotheses(built: LineupModel, plan: Plan) -> Iterator[tuple[str, LineupMod
 def _each_difference(built: LineupModel) -> list[str]:
     if len(built.conditions) == 1:
         return []
-    return [name for name in families(built) if name not in (*built.structure.share, *built.structure.fix)]
+    unlike = () if built.criteria_are_comparable else OF_CRITERIA
+    return [
+        name
+        for name in families(built)
+        if name not in (*built.structure.share, *built.structure.fix, *unlike)
+    ]
 
 
 def parse_test(text: str, conditions: int) -> tuple[list[str], dict[str, object]]:

@@ -25,7 +25,7 @@ def kept(fitted: Fitted, conditions: Sequence[Mapping[str, str]]) -> FittedModel
             codings = [[float(level == condition[factors[k]]) for level in levels[k]] for k in own]
             terms[quantity.name] = FittedTerm({name: 1.0}, draws, list(own), codings)
     kinds = {qualified(q.kind, size=q.size): q for q in built.quantities}
-    ranges = RANGES | {own.name: own.range for own in built.rule.parameters}
+    ranges = RANGES | {kind: own.range for kind, own in built.own_parameters.items()}
     ranges |= {} if built.rule.uses_confidence else {"b": (0.0, 1.0)}
     places = [tuple((factor, condition[factor]) for factor in factors) for condition in conditions]
     trials = np.bincount(built.model.multinomial, built.counts)
@@ -34,7 +34,7 @@ def kept(fitted: Fitted, conditions: Sequence[Mapping[str, str]]) -> FittedModel
     return FittedModel(
         readout=replace(readout, lineups=kinds_of_lineup(built, tallies)).settings(),
         parameters=list(kinds),
-        reported=[name for name, q in kinds.items() if q.family != "criteria" or q.kind == "c1"],
+        reported=[name for name, q in kinds.items() if fitted.is_compared(q)],
         predictors=[FittedPredictor(*own) for own in zip(factors, levels, strict=True)],
         terms=list(terms.values()),
         level=fitted.plan.level,

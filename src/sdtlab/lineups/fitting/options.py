@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import product, starmap
 from numbers import Real
 
 import numpy as np
@@ -14,18 +15,24 @@ from sdtlab.lineups.models.parameters import RANGES, Structure
 from sdtlab.lineups.models.slots import has_innocent_suspect
 from sdtlab.lineups.rules.catalogue import RULES, find_rule, signal_rules
 from sdtlab.results import DEFAULT_SEED
+from sdtlab.tables.labels import key, listing
 
 Names = str | Sequence[str] | None
 INNOCENT_FREE = {"filler": (), "shifted": ("innocent_mu",), "free": ("innocent_mu", "innocent_sigma")}
 DEFAULT_RESAMPLES = 2000
+OF_CRITERIA = {"criteria", "a", "b"}
 _CLEARLY_BIASED = 3.29  # a z that a fair lineup passes once in a thousand
 
 
 @dataclass(frozen=True, kw_only=True)
 class Plan:
-    """What was asked for. ``variance`` and ``innocent_distribution`` of None are settled by the counts."""
+    """What was asked for. ``variance`` and ``innocent_distribution`` of None are settled by the counts.
+
+    The ``rules`` are ranked. ``rule_by_condition`` gives each condition of a joint fit its own.
+    """
 
     rules: tuple[str, ...] = ("max",)
+    rule_by_condition: tuple[str, ...] = ()
     variance: str | None = None
     innocent_distribution: str | None = None
     criteria: str | None = None
@@ -62,6 +69,7 @@ class Plan:
         free = INNOCENT_FREE[innocent] if self.variance == "equal" else ("sigma", *INNOCENT_FREE[innocent])
         plain = Structure(
             rule=rule,
+            rule_by_condition=self.rule_by_condition,
             free=free,
             linear_criteria=self.criteria == "linear",
             merge_unused=True,
@@ -90,7 +98,8 @@ class Plan:
             named = [name for name in (*self.share, *self.fix, *self.test) if "innocent_" in name.casefold()]
             if any("sigma" in name for name in named):
                 return replace(self, innocent_distribution="free")
-            if named or any(is_biased(counts, rule) for counts in tables for rule in self.rules):
+            pairs = zip(tables, self.rule_by_condition, strict=False)
+            if named or any(starmap(is_biased, list(pairs) or product(tables, self.rules))):
                 return replace(self, innocent_distribution="shifted")
         return self
 
@@ -134,6 +143,32 @@ def rule_names(rule: Names) -> tuple[str, ...]:
     )
 
 
+def rules_by_condition(rule: Mapping[str, str], conditions: Sequence[Mapping[str, str]]) -> tuple[str, ...]:
+    """Each condition's rule, from those of whole conditions or of one column's values. The others' is max."""
+    if len(conditions) == 1:
+        raise InputError(
+            "--rule names conditions, and there is only one. Name their column with --by.", "rule"
+        )
+    names = [[", ".join(condition.values()), *condition.values()] for condition in conditions]
+    known = list(dict.fromkeys(name for own in names for name in own))
+    for label, name in rule.items():
+        if key(label) not in map(key, known):
+            raise InputError(
+                f"--rule names the condition {label!r}, but there is none.{suggest(label, known)} The "
+                f"conditions are: {listing([own[0] for own in names])}.",
+                "rule",
+            )
+        check_choice("rule", name, signal_rules(), "A condition's own rule must be one with memory signals.")
+    rules = []
+    for own in names:
+        given = {name for label, name in rule.items() if key(label) in map(key, own)}
+        if len(given) > 1:
+            both = " and ".join(sorted(given))
+            raise InputError(f"--rule gives the condition {own[0]!r} both {both}. Give it one.", "rule")
+        rules.append(given.pop() if given else "max")
+    return tuple(rules)
+
+
 def families(built: LineupModel) -> list[str]:
     """What conditions can share."""
     linear = "a" in built.kinds
@@ -153,6 +188,12 @@ def constrained(
     line = ["a", "b", "criteria"] if "a" in can_share else []
     shared = {_known(name, can_share + line, option or "share") for name in share if name not in skipped}
     shared |= set(structure.share)
+    if shared & OF_CRITERIA and not built.criteria_are_comparable:
+        raise InputError(
+            "These conditions' rules grade different decision variables, so their criteria are on different "
+            f"scales and cannot be equal. Leave the criteria out of {flag(option or 'share')}.",
+            option or "share",
+        )
     if line and ("criteria" in shared or {"a", "b"} <= shared):
         shared |= set(line)
     settled = {name.casefold() for name in (*fix, *structure.fix)}
@@ -192,8 +233,8 @@ def _known(name: str, known: list[str], option: str) -> str:
 
 
 def _in_range(built: LineupModel, name: str, value: object, option: str) -> float:
-    reach = built.rule.criterion_range[1]
-    ranges = RANGES | {own.name: own.range for own in built.rule.parameters}
+    reach = max(rule.criterion_range[1] for rule in built.rules)
+    ranges = RANGES | {kind: own.range for kind, own in built.own_parameters.items()}
     low, high = ranges.get(name.partition("[")[0], (-reach, reach) if built.rule.uses_confidence else (0, 1))
     if not isinstance(value, Real) or not low <= float(value) <= high:
         raise InputError(

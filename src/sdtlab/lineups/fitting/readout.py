@@ -23,6 +23,7 @@ from sdtlab.lineups.rules import rows as row
 from sdtlab.lineups.rules.catalogue import find_rule
 from sdtlab.lineups.rules.probabilities import response_probabilities
 from sdtlab.lineups.rules.records import INNOCENT, NO_SLOT
+from sdtlab.lineups.rules.rule import Rule
 from sdtlab.numerics.compiler import Floats
 from sdtlab.tables.labels import cell_text, key
 
@@ -115,6 +116,9 @@ class LineupReadout:
         chances: dict[tuple[int, str, str, str], Floats] = {}
         for kind in self._kinds(row):
             size = len(kind["positions"])
+            if "rule" in kind:
+                rule = find_rule(kind["rule"])
+                check_unchanged(f"The {rule.name} rule", kind["fingerprint"], rule.fingerprint)
             criteria = {
                 label: quantities.get(qualified(name, size=size), quantities.get(name))
                 for name, label in self.levels.items()
@@ -124,7 +128,7 @@ class LineupReadout:
                 for place, (label, own) in enumerate(criteria.items())
                 if own is not None and not (place and np.isnan(own).all())
             }
-            at = (quantities, kind["positions"], np.array(list(used.values())))
+            at = (rule, quantities, kind["positions"], np.array(list(used.values())))
             shares = {
                 "" if kind["target"] == "present" else "innocent_": kind["unlike"],
                 None: 1 - kind["unlike"],
@@ -155,7 +159,12 @@ class LineupReadout:
         return kinds
 
     def _picks(
-        self, who: str | None, quantities: Mapping[str, Floats], positions: Sequence[float], criteria: Floats
+        self,
+        who: str | None,
+        rule: Rule,
+        quantities: Mapping[str, Floats],
+        positions: Sequence[float],
+        criteria: Floats,
     ) -> Floats:
         """Of the suspect and of a filler, above each criterion, by draw. NaN where a parameter is.
 
@@ -163,15 +172,15 @@ class LineupReadout:
         """
         mu = quantities.get(f"{who}mu", 0.0)
         sigma = quantities.get(f"{who}sigma", 1.0)
-        shared_sd = quantities.get("shared_sd", 0.0) if len(positions) > 1 else 0.0
-        own = {name: quantities[name] for name in find_rule(self.rule).usual}
+        shared_sd = quantities.get("shared_sd", 0.0) if rule.shares_variance and len(positions) > 1 else 0.0
+        own = {name: quantities[name] for name in rule.usual}
         is_known = np.isfinite(sum([mu, sigma, shared_sd, *own.values(), *criteria]))
 
         def known(values: Any) -> Floats:
             return np.broadcast_to(values, is_known.shape)[is_known]
 
         responses = response_probabilities(
-            self.rule,
+            rule.name,
             len(positions),
             np.maximum.accumulate(criteria).T[is_known],
             mu=known(mu),
@@ -192,7 +201,8 @@ def kinds_of_lineup(
     """The lineups of each size and target, from those at some predictors' levels in each table.
 
     Each kind has the suspect's share of each position, and the share of suspects who are ``unlike`` a filler.
-    A kind says ``where`` it was run only if the kinds differ from place to place.
+    A kind says ``where`` it was run only if the kinds differ from place to place, and names its
+    ``rule`` only if the rules do.
     """
 
     def pooled(is_placed: bool) -> dict[tuple[Any, int, int], Floats]:
@@ -209,8 +219,11 @@ def kinds_of_lineup(
     overall = pooled(False)
     sizes = {(where, size) for where, size, _ in placed}
     has_every_size = len(sizes) == len({where for where, _ in sizes}) * len({size for _, size in sizes})
-    are_alike = has_every_size and all(
-        np.abs(own - overall[(), *place[1:]]).max() < 1e-9 for place, own in placed.items()
+    rules = {where: built.rules[built.blocks[table].condition] for where, table in tallies}
+    are_alike = (
+        has_every_size
+        and not built.is_mixed
+        and all(np.abs(own - overall[(), *place[1:]]).max() < 1e-9 for place, own in placed.items())
     )
     return [
         {
@@ -218,6 +231,9 @@ def kinds_of_lineup(
             "target": TARGETS[target],
             "positions": own[:-1].tolist(),
             "unlike": round(own[-1], 12),
+            **(
+                {"rule": rules[where].name, "fingerprint": rules[where].fingerprint} if built.is_mixed else {}
+            ),
         }
         for (where, _, target), own in sorted((overall if are_alike else placed).items())
     ]

@@ -35,7 +35,7 @@ def group_result(conditions: Sequence[Mapping[str, str]], fitted: Fitted) -> Gro
         summary=list(text.summary(fitted)),
         estimates=fitted.estimates,
         totals=totals,
-        fit={"rule": fitted.built.rule.name, **fitted.goodness},
+        fit={"rule": text.rule_of_each(fitted.built), **fitted.goodness},
         tables=tables,
         warnings=text.warnings(fitted),
         fitted=kept(fitted, conditions),
@@ -50,6 +50,8 @@ def _responses(fitted: Fitted) -> Table:
     columns: dict[str, object] = (
         {"condition": [labels[b.condition] for b in blocks]} if len(labels) > 1 else {}
     )
+    if built.is_mixed:
+        columns["rule"] = [built.rules[block.condition].name for block in blocks]
     strata = [tables[b.condition].strata[b.stratum] for b in blocks]
     columns["size"] = [stratum.size for stratum in strata]
     if any(stratum.position for stratum in strata):

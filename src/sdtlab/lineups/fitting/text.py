@@ -12,6 +12,7 @@ from sdtlab.lineups.fitting.fitted import Fitted, is_sparse
 from sdtlab.lineups.fitting.hypotheses import RatioTest
 from sdtlab.lineups.fitting.options import Plan, is_biased
 from sdtlab.lineups.measures.text import TO_GENERALISE
+from sdtlab.lineups.models.building import LineupModel
 from sdtlab.lineups.models.slots import has_innocent_suspect
 from sdtlab.lineups.rules.catalogue import find_rule
 from sdtlab.lineups.rules.rule import Rule
@@ -65,8 +66,15 @@ def summary(fitted: Fitted) -> Iterator[str]:
         if kind == "mu"
         else "the chance of detecting the culprit"
     )
-    yield f"Under the {built.rule.name} rule, {what} is {_values(fitted, kind)}."
-    for own in built.rule.parameters:
+    under = (
+        f"each condition's own rule ({rule_of_each(built)})"
+        if built.is_mixed
+        else f"the {built.rule.name} rule"
+    )
+    yield f"Under {under}, {what} is {_values(fitted, kind)}."
+    if not built.criteria_are_comparable:
+        yield "These rules grade different decision variables, so their criteria are not compared."
+    for own in built.own_parameters.values():
         yield f"{own.name} ({own.meaning}) is {_values(fitted, own.name)}."
     if "innocent_mu" in built.kinds:
         yield (
@@ -81,6 +89,15 @@ def summary(fitted: Fitted) -> Iterator[str]:
         yield UNRATED
     if fitted.plan.variance is None and kind == "mu" and "sigma" not in built.structure.free:
         yield "There are too few kinds of response to estimate sigma, so equal variance was assumed."
+
+
+def rule_of_each(built: LineupModel) -> str:
+    """The rule's name or, if the conditions follow several, each one's."""
+    if not built.is_mixed:
+        return built.rule.name
+    return "; ".join(
+        f"{rule.name} for {label}" for label, rule in zip(built.conditions, built.rules, strict=True)
+    )
 
 
 def sentence_on(test: RatioTest) -> str:
@@ -177,7 +194,7 @@ def _misfit_warnings(fitted: Fitted) -> Iterator[str]:
             "or split unlike lineups with --by."
         )
     as_filler = built.rule.uses_confidence and "innocent_mu" not in built.kinds
-    if as_filler and any(is_biased(counts, built.rule.name) for counts in tables):
+    if as_filler and any(map(is_biased, tables, (rule.name for rule in built.rules))):
         yield "The innocent suspect is clearly unlike the fillers. Use --innocent-distribution shifted."
     if fitted.goodness["df"] > 0 and is_sparse(fitted.fit):
         yield f"Many cells expect under one response, so the fit is not tested.{_merge_levels(fitted)}"
@@ -238,7 +255,7 @@ def meanings(fits: Sequence[Fitted]) -> dict[str, str]:
     groups = []
     for fitted in fits:
         built = fitted.built
-        words = parameter_meanings(built.rule)
+        words = {name: own for rule in built.rules for name, own in parameter_meanings(rule).items()}
         for (group, counts), scale, reported in zip(
             fitted.conditions.items(), built.scales, built.reported, strict=True
         ):
@@ -246,6 +263,8 @@ def meanings(fits: Sequence[Fitted]) -> dict[str, str]:
             levels |= {f"r{k}": f"rejecting at {counts.labels[b]}" for k, b in enumerate(scale.rejections)}
             own = {q.name: words.get(q.kind) or f"{_CRITERION}{levels[q.kind]}" for q in reported.values()}
             groups.append((group, own))
+        of_kind = {name: words[name.partition("_difference")[0]] for name in fitted.differences}
+        groups.append(("", {name: f"difference in the {meaning}" for name, meaning in of_kind.items()}))
     return merged_meanings(groups)
 
 
@@ -276,11 +295,11 @@ def assumptions(fits: Sequence[Fitted]) -> Iterator[str]:
     """Each with the way that a breach moves the answer."""
     models = [fitted.built for fitted in fits]
     tables = [counts for fitted in fits for counts in fitted.conditions.values()]
-    for rule in dict.fromkeys(built.rule for built in models):
-        yield (
-            f"Under the {rule.name} rule {rule.description}. If they decide another way, estimates are on "
-            "another scale: compare them only within one rule."
-        )
+    caution = "estimates are on another scale: compare them only within one rule"
+    if models[0].is_mixed:
+        caution = "that can show as a difference in mu or sigma between the conditions"
+    for rule in dict.fromkeys(rule for built in models for rule in built.rules):
+        yield f"Under the {rule.name} rule {rule.description}. If they decide another way, {caution}."
     if models[0].rule.uses_confidence:
         yield (
             "Signals are normal, and all witnesses to lineups of one size have the same criteria. "
@@ -303,7 +322,8 @@ def assumptions(fits: Sequence[Fitted]) -> Iterator[str]:
             "An innocent suspect is like a filler. If one would stand out, the culprit is harder to tell "
             "from an innocent suspect than these estimates suggest."
         )
-    if any(b.rule.uses_positions for b in models) and any(c.positions[..., 0].any() for c in tables):
+    rules = [rule for built in models for rule in built.rules]
+    if any(r.uses_positions and c.positions[..., 0].any() for r, c in zip(rules, tables, strict=True)):
         yield (
             "Where the suspect's position was not recorded, all are equally likely. If suspects came later, "
             "mu is higher than shown."
@@ -319,6 +339,8 @@ def methods(fits: Sequence[Fitted]) -> str:
     """A paragraph for a paper."""
     plan = fits[0].plan
     rules = f"{', '.join(plan.rules)} rule{'s were' if len(plan.rules) > 1 else ' was'}"
+    if fits[0].built.is_mixed:
+        rules = f"conditions' own rules ({rule_of_each(fits[0].built)}) were jointly"
     source = "Wixted et al., 2018" if find_rule(plan.rules[0]).uses_confidence else "Winter et al., 2022"
     sentences = [
         f"The {rules} fitted to the response counts by {_OBJECTIVES[plan.objective]}, with exact response "

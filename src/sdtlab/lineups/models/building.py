@@ -9,6 +9,7 @@ import numpy as np
 
 from sdtlab.errors import InputError
 from sdtlab.inference.ml.model import CountModel
+from sdtlab.inference.parameters import Parameter
 from sdtlab.inference.resampling import People, PeopleResampler
 from sdtlab.lineups.counts import ABSENT, FILLER, PRESENT, REJECT, SUSPECT, Counts
 from sdtlab.lineups.models.layout import PICK, Cell, CriteriaSet, LevelStarts, Multinomial, blocks, set_for
@@ -26,6 +27,7 @@ from sdtlab.lineups.models.slots import (
     threshold_slots,
 )
 from sdtlab.lineups.rules.catalogue import find_rule
+from sdtlab.lineups.rules.mixed import mixed_cells
 from sdtlab.lineups.rules.probabilities import blank_lineups, set_members
 from sdtlab.lineups.rules.records import (
     INNOCENT,
@@ -49,10 +51,11 @@ class LineupModel:
     ``kinds`` names each parameter without its condition. ``reported`` holds, for each condition, the
     quantities that users know: criteria and not their gaps, standard deviations and not variances.
     ``scales`` has each condition's levels of confidence, of which its ``criteria_sets`` may use fewer.
+    ``rules`` has each condition's rule.
     """
 
     model: CountModel
-    rule: Rule
+    rules: list[Rule]
     structure: Structure
     conditions: Mapping[str, Counts]
     scales: list[LevelStarts]
@@ -60,6 +63,26 @@ class LineupModel:
     blocks: list[Multinomial]
     kinds: tuple[str, ...]
     reported: list[dict[str, Quantity]]
+
+    @property
+    def rule(self) -> Rule:
+        """The rule of all conditions, or else of the first. Either all use confidence or none does."""
+        return self.rules[0]
+
+    @property
+    def is_mixed(self) -> bool:
+        """Whether the conditions follow different rules."""
+        return len(set(self.rules)) > 1
+
+    @property
+    def criteria_are_comparable(self) -> bool:
+        """Whether every condition's criteria grade the same decision variable."""
+        return not self.is_mixed or all(rule.grades_signal for rule in self.rules)
+
+    @property
+    def own_parameters(self) -> dict[str, Parameter]:
+        """Those that the rules add, by name."""
+        return {own.name: own for rule in self.rules for own in rule.parameters}
 
     @cached_property
     def counts(self) -> Floats:
@@ -121,22 +144,26 @@ def build(counts: Counts | Mapping[str, Counts], structure: Structure | None = N
     """The model of one table, or of labelled conditions in the same bins. Unknown guilt adds a base rate."""
     conditions = {"": counts} if isinstance(counts, Counts) else counts
     structure, tables = structure or Structure(), list(conditions.values())
-    rule, parameters = find_rule(structure.rule), Parameters(structure, list(conditions))
+    rules = [find_rule(name) for name in structure.rule_by_condition or [structure.rule] * len(tables)]
+    rule = rules[0]
+    names = sorted({own.name for own in rules})
+    parameters = Parameters(structure, list(conditions))
     scales = _scales(tables, rule, structure)
     _check_limits(rule, scales, tables)
     sets = _criteria_sets(tables, scales, rule, structure)
     multinomials = blocks(tables, sets)
-    slots = [_slots(parameters, rule, criteria, tables) for criteria in sets]
+    slots = [_slots(parameters, rules, criteria, tables) for criteria in sets]
     lineups = blank_lineups(len(multinomials))
     sizes = [len(block.cells) for block in multinomials]
     lineups["cell_count"], lineups["first_cell"] = sizes, np.cumsum([0, *sizes[:-1]])
     for lineup, block in zip(lineups, multinomials, strict=True):
         counts = tables[block.condition]
         fields = slots[set_for(sets, block.condition, counts.strata[block.stratum].size)]
-        _fill(lineup, rule, block, counts, fields)
+        _fill(lineup, rules[block.condition], block, counts, fields)
+        lineup["rule"] = names.index(rules[block.condition].name)
     lower, upper = np.array(list(parameters.bounds.values()), dtype=float).T.copy()
     model = CountModel(
-        cells=rule.cells,
+        cells=mixed_cells(*names) if len(names) > 1 else rule.cells,
         constants=lineups,
         names=tuple(parameters.bounds),
         lower=lower,
@@ -146,7 +173,7 @@ def build(counts: Counts | Mapping[str, Counts], structure: Structure | None = N
         nuisance=sum(block.nuisance for block in multinomials),
     )
     return LineupModel(
-        model=model, rule=rule, structure=structure, conditions=conditions, scales=scales,
+        model=model, rules=rules, structure=structure, conditions=conditions, scales=scales,
         criteria_sets=sets, blocks=multinomials, kinds=tuple(parameters.kinds),
         reported=parameters.quantities,
     )  # fmt: skip
@@ -195,14 +222,20 @@ def _has_showups(counts: Counts) -> bool:
     return any(stratum.size == 1 for stratum in counts.strata)
 
 
-def _slots(parameters: Parameters, rule: Rule, criteria: CriteriaSet, tables: list[Counts]) -> Fields:
+def _slots(parameters: Parameters, rules: list[Rule], criteria: CriteriaSet, tables: list[Counts]) -> Fields:
     condition = criteria.condition
+    rule = rules[condition]
     counts, share = tables[condition], parameters.structure.share
     if not rule.uses_confidence:
         b_elsewhere = "b" in share and any(map(has_innocent_suspect, tables))
         return threshold_slots(parameters, counts, condition, b_elsewhere)
     showups = _has_showups(counts) or len(criteria.scale.rejections) > 1
-    fields = signal_slots(parameters, rule, counts, condition)
+    correlated = [
+        r.shares_variance and max(_sizes(t), default=1) > 1 for r, t in zip(rules, tables, strict=True)
+    ]
+    # A sigma that is common to all is made of the same two variances in all.
+    has_parts = correlated[condition] or (any(correlated) and bool({"sigma", "innocent_sigma"} & {*share}))
+    fields = signal_slots(parameters, rule, counts, condition, has_parts)
     return fields | criterion_slots(parameters, rule, criteria, showups)
 
 

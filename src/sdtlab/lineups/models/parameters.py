@@ -30,7 +30,8 @@ class Structure:
 
     ``free`` names which of sigma, innocent_mu and innocent_sigma are estimated; the others are a filler's.
     ``share`` names what all conditions have in common, and ``fix`` gives values, for every condition
-    (``"mu"``) or for one (``"mu[long]"``). ``ranges`` replaces a parameter's usual bounds.
+    (``"mu"``) or for one (``"mu[long]"``). ``ranges`` replaces a parameter's usual bounds. All
+    conditions follow ``rule``, unless ``rule_by_condition`` gives each its own.
 
     With ``separate_criteria``, each size in a condition of several has criteria of its own, and each
     condition has them only for the levels that it used. With ``levels_in_common`` they are for the levels
@@ -38,6 +39,7 @@ class Structure:
     """
 
     rule: str = "max"
+    rule_by_condition: tuple[str, ...] = ()
     free: tuple[str, ...] = ()
     linear_criteria: bool = False
     share: tuple[str, ...] = ()

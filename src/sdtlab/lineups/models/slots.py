@@ -32,7 +32,9 @@ def threshold_slots(parameters: Parameters, counts: Counts, condition: int, b_el
     return {"threshold_slot": slots}
 
 
-def signal_slots(parameters: Parameters, rule: Rule, counts: Counts, condition: int) -> Fields:
+def signal_slots(
+    parameters: Parameters, rule: Rule, counts: Counts, condition: int, correlated: bool
+) -> Fields:
     """The base rate, and the suspects' means and spreads."""
     fields: Fields = {}
     if not counts.guilt_known:
@@ -48,7 +50,6 @@ def signal_slots(parameters: Parameters, rule: Rule, counts: Counts, condition: 
     fields["mu_slot"] = mu, parameters.plain("innocent_mu", condition) if "innocent_mu" in wanted else NO_SLOT
     own = [parameters.plain(each.name, condition, each.range) for each in rule.parameters]
     fields["own_slot"] = own + [NO_SLOT] * (MOST_OWN - len(own))
-    correlated = rule.shares_variance and any(s.size > 1 for s in counts.strata)
     return fields | _spreads(parameters, condition, wanted, correlated)
 
 

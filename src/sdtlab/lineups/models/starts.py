@@ -44,9 +44,8 @@ def starting_values(built: LineupModel, tables: Floats | None = None, near: Floa
     guesses = guesses if built.rule.uses_confidence else _THRESHOLDS
     if "shared_variance" in built.kinds:
         guesses += tuple(guess | _STRONGLY_CORRELATED for guess in guesses)
-    values = [
-        [{**_USUAL, **built.rule.usual, **guess}.get(kind, 0.0) for kind in built.kinds] for guess in guesses
-    ]
+    usual = _USUAL | {name: own.usual for name, own in built.own_parameters.items()}
+    values = [[(usual | guess).get(kind, 0.0) for kind in built.kinds] for guess in guesses]
     points = np.clip(
         np.vstack(values if near is None else [near, *values]), built.model.lower, built.model.upper
     )
@@ -90,6 +89,7 @@ def _pick_rates(built: LineupModel, counts: Floats, sets: list[CriteriaSet]) -> 
 def _predicted_rates(built: LineupModel, theta: Floats, sets: list[CriteriaSet]) -> tuple[Floats, Floats]:
     """A grid of criteria, and the share of these sets' lineups with a pick above each."""
     reported, tables = built.reported[sets[0].condition], list(built.conditions.values())
+    rule = built.rules[sets[0].condition]
     mu, base_rate, shared_variance = (
         float(theta[[*reported[kind].weights]].sum()) if kind in reported else 0.0
         for kind in ("mu", "base_rate", "shared_sd")
@@ -99,9 +99,9 @@ def _predicted_rates(built: LineupModel, theta: Floats, sets: list[CriteriaSet])
         if _uses(built, block, sets):
             counts, share = tables[block.condition], guilty_shares.get(block.target, 0.0)
             size, trials = counts.strata[block.stratum].size, counts.cells[block.stratum, block.target].sum()
-            guilty, innocent = (_picks_above(built.rule, size, mean, shared_variance) for mean in (mu, 0.0))
+            guilty, innocent = (_picks_above(rule, size, mean, shared_variance) for mean in (mu, 0.0))
             picks, total = picks + trials * (share * guilty + (1 - share) * innocent), total + trials
-    return _grid(built.rule), picks / total
+    return _grid(rule), picks / total
 
 
 @functools.cache

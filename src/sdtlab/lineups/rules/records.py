@@ -21,6 +21,7 @@ GUILTY, INNOCENT = 0, 1
 LINEUP = np.dtype(
     [
         ("members", "i8"),
+        ("rule", "i8"),  # which of a model's rules, if its conditions follow several
         ("is_plain_showup", "i8"),  # one member, under a rule that leaves showups to ``showup_tails``
         ("guilty_share", "f8"),  # 1 or 0; unused when there is a base rate
         ("base_rate_slot", "i8"),

@@ -72,15 +72,16 @@ class Rule:
         )
 
     @cached_property
-    def _tails(self) -> Callable[..., None]:
+    def any_tails(self) -> Callable[..., None]:
+        """Its own ``tails``, or else those that its ``chances`` give."""
         return self.tails or with_derivatives(self.chances, len(self.parameters))
 
     @property
     def cells(self) -> Entry:
         """The cells of a ``CountModel``."""
-        return self.threshold_cells or cells_of(self._tails)
+        return self.threshold_cells or cells_of(self.any_tails)
 
     @property
     def kernel(self) -> Entry:
         """The kernel of a ``Family``."""
-        return kernel_of(self._tails)
+        return kernel_of(self.any_tails)

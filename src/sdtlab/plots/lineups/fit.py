@@ -145,7 +145,6 @@ def _draw_criteria(result: Result, ax: Axes, condition: str, sizes: list[int]) -
 
 def distributions(result: Result, axes: list[Axes]) -> None:
     """The fitted distributions of memory signals, and the criteria where they cut the signal itself."""
-    rule = RULES.get(result.only.fit["rule"])
     for ax, (condition, table) in zip(axes, _conditions(result).items(), strict=True):
         curves = {
             "Filler": (0.0, 1.0),
@@ -154,6 +153,7 @@ def distributions(result: Result, axes: list[Axes]) -> None:
         innocent = _value(result, "innocent_mu", condition, 0), _value(result, "innocent_sigma", condition, 1)
         curves |= {"Innocent suspect": innocent} if innocent != (0, 1) else {}
         densities(ax, curves)
+        rule = RULES.get(table["rule"].iloc[0] if "rule" in table else result.only.fit["rule"])
         if (rule and rule.grades_signal) or (table["size"] == 1).all():
             _draw_criteria(result, ax, condition, sorted(set(table["size"])))
         ax.set(xlabel="Memory signal, in filler SDs", title=condition)
