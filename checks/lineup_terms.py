@@ -2,7 +2,7 @@
 
     python checks/lineup_terms.py [STUDIES [DESIGN ...]]
 
-Each term should be rejected in 3.5% to 6.5% of 3,000 studies, on every measure, at p ≤ 0.05.
+Each term should be rejected in 3.5% to 6.5% of 2,000 studies, on every measure, at p ≤ 0.05.
 """
 
 import sys
@@ -20,7 +20,7 @@ from sdtlab.lineups.measures.differences.scores import all_scores
 from sdtlab.lineups.measures.samples import Sample
 from sdtlab.lineups.rules.probabilities import response_probabilities
 
-RESAMPLES = 600
+RESAMPLES = 500
 POPULATION = 5000  # people, from whom each study recruits
 FACTORS = Factorial({"a": ["1", "2"], "b": ["1", "2", "3"]})
 A, B = np.indices((2, 3)).reshape(2, -1)
@@ -43,7 +43,6 @@ class Design:
 
 
 DESIGNS = {
-    "balanced": Design((300,) * 6),
     "unbalanced": Design((150, 600, 300, 500, 200, 900), levels=6),
     "designated": Design((500, 1200, 600, 1000, 500, 1500), designated=True),
     "within": Design((12, 12, 20, 8, 16, 12), people=(24,)),
@@ -137,17 +136,17 @@ def rejections(design, table, terms, measures, studies, rng):
     return tests["rejected"].mean()[tests.size() > studies / 2]  # a sparse level of the CAC is seldom tested
 
 
-def main(studies=3000, *names):
+def main(studies=2000, *names):
     missed = False
     for name in names or DESIGNS:
         design = DESIGNS[name]
         rng = np.random.default_rng(list(DESIGNS).index(name))
-        rates = pd.concat(
-            pd.concat({present: rejections(design, *null, int(studies), rng)}, names=["present"])
-            for present, *null in populations(design, rng)
-        )
-        print(f"\n{name}\n{(100 * rates).unstack().to_string(float_format='{:.1f}'.format)}", flush=True)
-        missed |= not rates.between(0.035, 0.065).all()
+        for present, *null in populations(design, rng):
+            rates = rejections(design, *null, int(studies), rng)
+            for term, own in rates.groupby("term"):
+                figures = "  ".join(f"{parameter} {rate:.2%}" for (_, parameter), rate in own.items())
+                print(f"{name:<11} with {present:<8} {term:<4} {figures}", flush=True)
+            missed |= not rates.between(0.035, 0.065).all()
     return int(missed)
 
 

@@ -17,10 +17,10 @@ from sdtlab.lineups.bins import choose_bins
 from sdtlab.lineups.measures.bootstrap import Settings, bootstrap_measures
 from sdtlab.lineups.measures.conditions import people_in, prepare
 from sdtlab.lineups.measures.differences.contrasts import between
-from sdtlab.lineups.measures.partial_auc import with_shared_limit
+from sdtlab.lineups.measures.p_values import p_value
+from sdtlab.lineups.measures.partial_auc import partial_auc, resampled_slack, with_shared_limit
 from sdtlab.lineups.measures.samples import Sample
 from sdtlab.lineups.measures.values import roc_rates
-from sdtlab.lineups.planning.partial_area import area_test
 from sdtlab.lineups.planning.population import draw_cells
 
 RESAMPLES = 499
@@ -69,8 +69,12 @@ def p_of_partial_auc(conditions, rng):
         for c, weights in zip(conditions, people_in(conditions).weights(RESAMPLES, rng), strict=True)
     ]
     people = min((len(c.people) for c in conditions if c.people is not None), default=None)
-    observed = [roc_rates(c.sample.observed, c.sample.roc_points) for c in conditions]
-    return area_test(with_shared_limit(observed), with_shared_limit(curves), people)
+    observed = [np.array(roc_rates(c.sample.observed, c.sample.roc_points))[..., 0] for c in conditions]
+    first, second = with_shared_limit(curves)
+    differences = partial_auc(*first) - partial_auc(*second)
+    return p_value(
+        differences, people, resampled_slack(with_shared_limit(observed), [first, second], differences)
+    )
 
 
 def confirm_same_as_compare(conditions):

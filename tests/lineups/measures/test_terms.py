@@ -84,8 +84,8 @@ def test_a_mixed_design_gives_welchs_t_and_hotellings_t_squared():
 def test_the_cac_ignores_how_often_each_confidence_is_used():
     def cell(use, odds):
         tables = np.array([PRESENT, ABSENT]) * 20
-        tables[:, 0] = np.array([[odds], [1]]) * use * [[100, 200, 400], [100, 50, 20]]
-        tables[:, 2, 0] += [8000, 6000] - tables.sum(axis=(1, 2)) + 4000
+        tables[:, 0] = np.array([[odds], [1]]) * use * [[1000, 2000, 4000], [1000, 500, 200]]
+        tables[:, 2, 0] += 100_000 - tables.sum(axis=(1, 2))
         return tuple(tables)
 
     cells = [cell(use, odds) for use in ([4, 1, 1], [1, 1, 3]) for odds in (1, 2)]
@@ -94,7 +94,7 @@ def test_the_cac_ignores_how_often_each_confidence_is_used():
     assert effects.tolist() == pytest.approx([0, np.log(2)], abs=0.005)
     assert rows(result, "contrasts", "cac[90]").query("effect == 'main'")[
         "estimate"
-    ].tolist() == pytest.approx([0, np.log(2)])
+    ].tolist() == pytest.approx([0, np.log(2)], abs=0.005)
 
 
 def test_weak_responses_that_lose_their_confidence_make_no_term():

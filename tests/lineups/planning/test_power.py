@@ -9,7 +9,7 @@ from scipy import stats
 from sdtlab import InputError, lineups
 from sdtlab.inference.parallel import run_tasks
 from sdtlab.inference.planning import curve
-from sdtlab.lineups.planning.partial_area import resample_cumulated
+from sdtlab.lineups.planning.resampled_rocs import resample_cumulated
 
 WEAK = [[30, 45, 55], [35, 20, 15], [50, 30, 20]]
 RULE = {"size": 6, "criteria": [1.5, 2, 2.5]}
@@ -97,7 +97,7 @@ def test_workers_change_nothing_and_studies_can_travel(options, monkeypatch):
     ("example", "options", "message"),
     [
         (None, {}, "give parameters"),
-        (None, {**RULE, "mu": [1, 2, 3]}, "3 values"),
+        (None, {**RULE, "mu": [1, 2, 3], "design": "2x2"}, "3 values"),
         (None, {**RULE, "mu": float("nan")}, "--mu"),
         (None, {**RULE, "mu": 2, "criteria": [2, 1]}, "must rise"),
         (None, {**RULE, "mu": 2, "criteria": 2, "measure": "sigma", "size": 1}, "do not identify"),

@@ -26,12 +26,13 @@ class Roc(NamedTuple):
     limit: Floats
 
     @property
-    def has_area(self) -> bool:
+    def has_area(self) -> np.ndarray:
         """Whether it has width, and a point within the limit or near it.
 
         Short of that, its area would be that under a line from the origin, and far too small.
         """
-        return bool(self.limit > 0 and self.false_ids[0] <= _NEAR_LIMIT * self.limit)
+        first = np.where(self.hits + self.false_ids > 0, self.false_ids, np.inf).min(axis=0)
+        return (self.limit > 0) & (first <= _NEAR_LIMIT * self.limit)
 
 
 def with_shared_limit(rates: Sequence[Sequence[Floats]], stated: float | None = None) -> list[Roc]:
@@ -83,7 +84,12 @@ def bowing_slack(first: Roc, second: Roc) -> Floats:
 
 
 def resampled_slack(observed: Sequence[Roc], resampled: Sequence[Roc], differences: Floats) -> Floats:
-    """The ``bowing_slack`` of each resample, or none if the data's would not disturb a test."""
-    if bowing_slack(*observed).max() > NEGLIGIBLE * np.nanmedian(np.nanstd(differences, axis=-1)):
-        return bowing_slack(*resampled)
-    return np.zeros((2, 1))
+    """The ``bowing_slack`` of each resample, or none in a study where it would not disturb a test."""
+    matters = bowing_slack(*observed).max(axis=0) > NEGLIGIBLE * np.nanstd(differences, axis=-1)
+    if not matters.any():
+        return np.zeros((2, 1))
+    slack = np.zeros((2, *differences.shape))
+    slack[:, matters] = bowing_slack(
+        *(Roc(roc.hits[:, matters], roc.false_ids[:, matters], roc.limit[matters]) for roc in resampled)
+    )
+    return slack

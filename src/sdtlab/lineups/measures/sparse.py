@@ -51,7 +51,7 @@ class Rate(NamedTuple):
 def sparse_limits(condition: Condition, base_rate: float, z: float) -> Values:
     """For each measure that has them, its lower and upper limits along the first axis."""
     tables = condition.sample.observed
-    worth = _worths(condition.sample)
+    worth = worths(condition.sample)
     overall = {t: Rate.of(table.sum(axis=1), total(table), worth[t][:, 0]) for t, table in tables.items()}
     limits = {name: overall[t].limits(z)[:, r] for t in tables for r, name in enumerate(RATES[t])}
     lineups = sum(map(total, tables.values()))
@@ -70,7 +70,7 @@ def sparse_limits(condition: Condition, base_rate: float, z: float) -> Values:
     ratios = _ratio_limits(overall[PRESENT], overall[ABSENT], z)
     limits |= {name: probability_of_guilt(base_rate, ratios[:, r], 1) for r, name in enumerate(PPGS)}
     limits |= {"diagnosticity": ratios[:, SUSPECT], "information_gain": limits["ppg"] - base_rate}
-    limits |= _z_limits(overall[PRESENT], overall[ABSENT], z)
+    limits |= {name: own[:, SUSPECT] for name, own in z_limits(overall[PRESENT], overall[ABSENT], z).items()}
     for name, sample in zip(("cac", "rac"), condition.banded.samples, strict=False):
         guilty, innocent = (
             Rate.of(table, total(table), worth[t]).thinned(_rated(sample, t))
@@ -83,7 +83,7 @@ def sparse_limits(condition: Condition, base_rate: float, z: float) -> Values:
 def false_ids_seen(condition: Condition) -> float:
     """The number of target-absent responses on which the false-ID rate rests."""
     false_ids = condition.sample.observed[ABSENT][SUSPECT].sum()
-    return float(false_ids / _worths(condition.sample)[ABSENT][SUSPECT].item())
+    return float(false_ids / worths(condition.sample)[ABSENT][SUSPECT].item())
 
 
 def _rated(sample: Sample, target: int) -> Floats:
@@ -92,15 +92,15 @@ def _rated(sample: Sample, target: int) -> Floats:
     return np.where(shares > 0, shares, 1)[:, None, None]
 
 
-def _worths(sample: Sample) -> dict[int, Floats]:
+def worths(sample: Sample) -> dict[int, Floats]:
     """What one response adds to a table, by target and response; averaged over sizes where they are mixed."""
     shares = innocent_shares(sample.counts.strata)
     trials = sample.counts.trials[:, ABSENT]
-    worths = np.ones((3, 3, 1, 1))
+    each = np.ones((3, 3, 1, 1))
     if trials.any():
         by_stratum = [np.where(shares > 0, shares, 1), 1 - shares]
-        worths[ABSENT, :REJECT, 0, 0] = np.average(by_stratum, axis=1, weights=trials)
-    return dict(enumerate(worths))
+        each[ABSENT, :REJECT, 0, 0] = np.average(by_stratum, axis=1, weights=trials)
+    return dict(enumerate(each))
 
 
 def _ratio_limits(guilty: Rate, innocent: Rate, z: float) -> Floats:
@@ -110,13 +110,11 @@ def _ratio_limits(guilty: Rate, innocent: Rate, z: float) -> Floats:
     return _where(guilty.is_sparse | innocent.is_sparse, hit / false_id * np.exp([-half, half]))
 
 
-def _z_limits(guilty: Rate, innocent: Rate, z: float) -> Values:
+def z_limits(guilty: Rate, innocent: Rate, z: float) -> Values:
+    """Those of d′ and c."""
     rates, variances = np.array([guilty.corrected(), innocent.corrected()]).swapaxes(0, 1)
     sparse = guilty.is_sparse | innocent.is_sparse
-    return {
-        name: _where(sparse, own[1:])[:, SUSPECT]
-        for name, own in dprime_intervals(rates, variances, z).items()
-    }
+    return {name: _where(sparse, own[1:]) for name, own in dprime_intervals(rates, variances, z).items()}
 
 
 def _where(sparse: np.ndarray, limits: Floats) -> Floats:

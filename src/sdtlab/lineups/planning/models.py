@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.special import chdtri
 
 from sdtlab.errors import InputError
 from sdtlab.inference.clustering import critical_t
@@ -16,12 +17,9 @@ from sdtlab.lineups.models.building import LineupModel, build
 from sdtlab.lineups.models.estimation import fit_counts, fit_tables
 from sdtlab.lineups.models.parameters import Structure
 from sdtlab.lineups.models.slots import has_innocent_suspect
-from sdtlab.lineups.planning.partial_area import recruit, with_absentee
 from sdtlab.lineups.planning.population import draw_cells
+from sdtlab.lineups.planning.resampled_rocs import recruit, with_absentee
 from sdtlab.numerics.compiler import Floats
-from sdtlab.numerics.normal import critical_z
-
-_LABELS = ("first", "second")
 
 
 @dataclass(frozen=True)
@@ -49,7 +47,13 @@ class ParameterStudies:
         return f"{test} of equal {self.parameter} under {model}"
 
     def effect(self) -> float:
-        """The difference in a fit to the population."""
+        """The difference in a fit to the population, if there are two conditions."""
+        values = self.population[self.parameter]
+        return float(values[0] - values[1]) if len(values) == 2 else np.nan
+
+    @cached_property
+    def population(self) -> dict[str, Floats]:
+        """Each condition's parameter."""
         fit = fit_counts(self._apart)
         names = [quantity.name for quantity in self._apart.quantities]
         if not fit.identifies(self._apart.weights[[names.index(name) for name in self._names]]).all():
@@ -57,7 +61,8 @@ class ParameterStudies:
                 f"These responses do not identify {self.parameter}. Use more levels of confidence"
                 + (", or --variance equal." if self.parameter == "mu" else ".")
             )
-        return float(self._difference(fit.theta))
+        values = self._apart.values(fit.theta)
+        return {self.parameter: np.array([values[name] for name in self._names])}
 
     def studies_at_once(self, size: int) -> int:
         return int(np.clip(600_000 / len(self._apart.counts) / len(self._apart.kinds), 5, 2000))
@@ -73,7 +78,7 @@ class ParameterStudies:
     def successes(self, size: int, outcomes: Floats) -> np.ndarray:
         if self.is_repeated:
             return np.abs(outcomes) > critical_t(self.level, size) * np.nanstd(outcomes)
-        return outcomes > critical_z(self.level) ** 2
+        return outcomes > chdtri(len(self.conditions) - 1, 1 - self.level)
 
     def _draw(self, size: int, studies: int, rng: np.random.Generator) -> list[Floats]:
         if not self.is_repeated:
@@ -90,7 +95,7 @@ class ParameterStudies:
 
     @property
     def _names(self) -> list[str]:
-        return [f"{self.parameter}[{label}]" for label in _LABELS]
+        return [f"{self.parameter}[{label}]" for label in self._apart.conditions]
 
     def _difference(self, theta: Floats) -> Floats:
         first, second = map(self._apart.values(theta).__getitem__, self._names)
@@ -105,7 +110,7 @@ class ParameterStudies:
         return self._model(share=(self.parameter,))
 
     def _model(self, share: tuple[str, ...]) -> LineupModel:
-        counts = {label: condition.counts for label, condition in zip(_LABELS, self.conditions, strict=True)}
+        counts = {str(place): condition.counts for place, condition in enumerate(self.conditions)}
         free = ["sigma"] if self.variance == "unequal" else []
         free += ["innocent_mu"] if any(map(has_innocent_suspect, counts.values())) else []
         return build(

@@ -3,23 +3,23 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import logit
 
 from sdtlab.inference.rates import ratio
 from sdtlab.lineups.counts import ABSENT, PRESENT, SUSPECT
 from sdtlab.lineups.measures.bootstrap import Measured
 from sdtlab.lineups.measures.conditions import Condition, people_in
-from sdtlab.lineups.measures.curves import bin_labels
 from sdtlab.lineups.measures.differences.wald import Pool, Scores, resampled_covariance
 from sdtlab.lineups.measures.partial_auc import bowed_area
 from sdtlab.lineups.measures.samples import FEW
-from sdtlab.lineups.measures.sparse import false_ids_seen
 from sdtlab.lineups.measures.values import Values, roc_in, roc_rates
-from sdtlab.lineups.unrated import WEAKER, rated_share
+from sdtlab.lineups.unrated import WEAKER
 from sdtlab.numerics.compiler import Floats
 from sdtlab.numerics.normal import critical_z
 
-FEWEST_FOR_CAC = 5  # false IDs, and correct ones, in every condition
+# Of false IDs, and of correct ones, in every condition.
+_FEWEST_IN_ALL = 5
+_FEWEST_IN_A_LEVEL = 2
+_STEP = 1e-3
 
 
 def all_scores(measured: Sequence[Measured]) -> dict[str, Scores | None]:
@@ -29,7 +29,7 @@ def all_scores(measured: Sequence[Measured]) -> dict[str, Scores | None]:
     plain = {name: scores_of(measured, name) for name in ("pauc", "dprime", "choosing_rate")}
     scores = {name: own if np.isfinite(own.values).all() else None for name, own in plain.items()}
     if np.any([m.condition.sample.used_steps for m in measured], axis=0).sum() > 1:
-        scores |= {"cac": _whole_cac(measured), **_cac_by_level(measured)}
+        scores |= _cac_scores(measured)
     return scores
 
 
@@ -51,7 +51,12 @@ def scores_of(measured: Sequence[Measured], name: str, as_height: bool = True) -
     bowing = np.zeros(1)
     if name == "pauc" and as_height:
         bowing = np.stack([ratio(bowed_area(*roc_in(m.values)), limit) for m in measured], axis=-1)
-    shifts = _each_alone([m.slack[name] * [-1, 1] / limit if m.slack[name].any() else () for m in measured])
+    shifts = [  # each condition may have lost its confidences in its own way
+        move / limit * alone
+        for m, alone in zip(measured, np.eye(len(measured)), strict=True)
+        if m.slack[name].any()
+        for move in m.slack[name] * [-1, 1]
+    ]
     return Scores(values, covariance, _pools(measured), shifts, bowing, limit)
 
 
@@ -60,68 +65,53 @@ def _pools(measured: Sequence[Measured]) -> list[Pool]:
     return [Pool(mask, sizes[mask].min()) for mask in people_in([m.condition for m in measured]).linked]
 
 
-def _each_alone(moves: Sequence[Sequence[float] | Floats]) -> list[Floats]:
-    """Shifts of one condition each, since each may have lost its confidences in its own way."""
-    alone = np.eye(len(moves))
-    return [move * alone[k] for k, own in enumerate(moves) for move in own if move]
-
-
-def _cac_by_level(measured: Sequence[Measured]) -> dict[str, Scores]:
-    """The log odds of a suspect ID's accuracy, at each confidence that every condition used often enough."""
+def _cac_scores(measured: Sequence[Measured]) -> dict[str, Scores | None]:
+    """Of the whole CAC, and of each level of confidence that holds enough correct and false IDs."""
     samples = [m.condition.sample for m in measured]
-    responses = np.min(
-        [sample.answers[t][SUSPECT, :-1, 0] for sample in samples for t in (PRESENT, ABSENT)], 0
+    responses = np.array([[own.answers[t][SUSPECT, -2::-1, 0] for t in (PRESENT, ABSENT)] for own in samples])
+    if responses.sum(axis=-1).min() < _FEWEST_IN_ALL:
+        return {"cac": None}
+    scores: dict[str, Scores | None] = {"cac": _log_odds(measured, responses, slice(None))}
+    # To choose levels by the observed counts would drop those in which conditions happen to differ.
+    expected = (
+        responses.sum(axis=2, keepdims=True) * responses.sum(axis=0) / responses.sum(axis=(0, 2))[:, None]
     )
-    scores = {}
-    for level in np.flatnonzero(responses >= FEW):
-        accuracy = np.array([m.values["cac"][SUSPECT, level] for m in measured])
-        draws = logit([m.draws["cac"][SUSPECT, level] for m in measured])
-        slack = np.array([m.slack["cac"][:, SUSPECT, level] for m in measured]) * [-1, 1]
-        scores[f"cac[{bin_labels(samples[0])[level]}]"] = Scores(
-            logit(accuracy),
-            resampled_covariance(draws, [m.people for m in measured]),
-            _pools(measured),
-            _each_alone(list(logit(accuracy[:, None] + slack) - logit(accuracy[:, None]))),
-        )
+    enough = ((expected >= FEW) & (responses >= _FEWEST_IN_A_LEVEL)).all(axis=(0, 1))
+    for step in np.flatnonzero(enough).tolist():
+        label = samples[0].counts.labels[-1 - step]
+        scores[f"cac[{label}]"] = _log_odds(measured, responses, slice(step, step + 1))
     return scores
 
 
-def _whole_cac(measured: Sequence[Measured]) -> Scores | None:
-    """How far each condition's CAC lies above the others', in log odds, at equal confidence."""
-    conditions = [m.condition for m in measured]
-    responses = np.array([_rated_suspect_ids(condition) for condition in conditions])
-    if responses.min() < FEWEST_FOR_CAC:
-        return None
-    observed = np.array([_steps(m.condition, roc_in(m.values)[:2]) for m in measured])[..., None]
-    half_response = 0.5 * observed.sum(axis=2, keepdims=True) / responses[..., None, None]
-    padding = half_response * observed.sum(axis=0) / observed.sum(axis=(0, 2), keepdims=True)[0]
-    values = mantel_haenszel(observed + padding)[:, 0]
-    draws = mantel_haenszel(np.array([_steps(m.condition, roc_in(m.draws)[:2]) for m in measured]) + padding)
+def _log_odds(measured: Sequence[Measured], responses: Floats, levels: slice) -> Scores:
+    """How far each condition's accuracy lies above the others', in log odds, at equal confidence.
+
+    Half a response of each kind is added to each condition. Resamples of the logarithm of a small count
+    spread too far, so the covariance is that of the delta method, from resamples drawn in to the data.
+    """
+    observed = np.array([_steps(m.condition, roc_in(m.values)[:2])[:, levels, None] for m in measured])
+    resampled = np.array([_steps(m.condition, roc_in(m.draws)[:2])[:, levels] for m in measured])
+    one_response = observed.sum(axis=(2, 3)) / responses[..., levels].sum(axis=-1)
+    usual = observed.sum(axis=0) / observed.sum(axis=(0, 2))[:, None]
+    padded = observed + 0.5 * one_response[..., None, None] * usual
+    values = mantel_haenszel(padded)[:, 0]
+    draws = mantel_haenszel(padded + _STEP * (resampled - observed)) / _STEP
     shifts = []
-    for k, condition in enumerate(conditions):
-        sample = condition.sample
+    for k, m in enumerate(measured):
+        sample = m.condition.sample
         for reach in WEAKER if sample.partly_rated else ():
-            moved = observed.copy()
-            moved[k] = _steps(
-                condition, roc_rates(sample.completed(sample.recorded, reach), sample.roc_points)
-            )
-            shifts.append(mantel_haenszel(moved + padding)[:, 0] - values)
-    covariance = resampled_covariance(draws, [m.people for m in measured])
-    return Scores(values, covariance, _pools(measured), shifts)
-
-
-def _rated_suspect_ids(condition: Condition) -> Floats:
-    """The numbers of responses on which the hit rate and the false-ID rate rest, at a known confidence."""
-    recorded = condition.sample.recorded
-    seen = np.array([recorded[PRESENT][SUSPECT].sum(), false_ids_seen(condition)])
-    return seen * [rated_share(recorded[target][..., 0])[SUSPECT] for target in (PRESENT, ABSENT)]
+            weaker = roc_rates(sample.completed(sample.recorded, reach), sample.roc_points)
+            moved = padded.copy()
+            moved[k] += _steps(m.condition, weaker)[:, levels] - observed[k]
+            shifts.append(mantel_haenszel(moved)[:, 0] - values)
+    return Scores(values, resampled_covariance(draws, [m.people for m in measured]), _pools(measured), shifts)
 
 
 def _steps(condition: Condition, roc: Sequence[Floats]) -> Floats:
-    """The hit rate and the false-ID rate at each confidence, from an ROC's points."""
+    """The hit rate and the false-ID rate at each confidence, surest first, from an ROC's points."""
     steps = np.zeros((2, len(condition.counts.labels) + 1, *roc[0].shape[1:]))
     steps[:, condition.sample.roc_points] = np.diff(roc, axis=1, prepend=0)
-    return steps
+    return steps[:, :-1]
 
 
 def mantel_haenszel(rates: Floats) -> Floats:

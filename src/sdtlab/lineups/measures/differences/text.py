@@ -151,7 +151,9 @@ def term_sentences(
         own = contrasts[contrasts["parameter"] == name]
         clear = rows["p"] <= 1 - level
         said = [_clear_term(row, own, design, level) for row in rows[clear].itertuples()]
-        if unclear := [f"{_term(row.term, design)} ({p_words(row.p)})" for row in rows[~clear].itertuples()]:
+        if unclear := [
+            f"{term_words(row.term, design)} ({p_words(row.p)})" for row in rows[~clear].itertuples()
+        ]:
             said.append(f"there is no clear {_listed(unclear, 'or')}.")
         yield " ".join([f"On {TESTED[name]}, {said[0]}", *(own[0].upper() + own[1:] for own in said[1:])])
     yield (
@@ -160,7 +162,7 @@ def term_sentences(
     )
 
 
-def _term(term: str, design: Factorial) -> str:
+def term_words(term: str, design: Factorial) -> str:
     factors = design.terms[term]
     return f"main effect of {term}" if len(factors) == 1 else f"interaction of {' with '.join(factors)}"
 
@@ -168,7 +170,9 @@ def _term(term: str, design: Factorial) -> str:
 def _clear_term(row: Any, contrasts: pd.DataFrame, design: Factorial, level: float) -> str:
     """With the size of a two-level factor's main effect or, in an interaction, of its simple effects."""
     factors = design.terms[row.term]
-    sentence = f"there is {'a' if len(factors) == 1 else 'an'} {_term(row.term, design)}, {_evidence(row)}"
+    sentence = (
+        f"there is {'a' if len(factors) == 1 else 'an'} {term_words(row.term, design)}, {_evidence(row)}"
+    )
     factor = next((name for name in factors if len(design.levels[name]) == 2), None)
     others = [name for name in factors if name != factor]
     places = [held_at(at) for at in design.cells(others)]
