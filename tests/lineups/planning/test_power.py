@@ -54,6 +54,48 @@ def test_power_for_a_showups_mu_matches_the_variance_of_dprime():
     assert found == pytest.approx([stats.norm.cdf(0.3 / np.sqrt(variance) - 1.96)], abs=0.035)
 
 
+@pytest.mark.parametrize(
+    ("options", "hypothesis"),
+    [
+        ({"hit_rate": [0.5, 0.62], "size": [6, 1], "false_id_rate": [0.1, 0.22]}, [[1, -1]]),
+        ({"hit_rate": [0.6, 0.55, 0.5], "false_id_rate": 0.2}, [[1, -1, 0], [0, 1, -1]]),
+        ({"hit_rate": [0.65, 0.5, 0.5, 0.5], "false_id_rate": 0.2, "design": "2x2"}, [[1, -1, -1, 1]]),
+        (
+            {"hit_rate": [0.6, 0.5, 0.55, 0.45], "false_id_rate": 0.2, "design": "2x2", "term": "B"},
+            [[1, -1, 1, -1]],
+        ),
+    ],
+)
+def test_power_from_rates_is_that_of_a_noncentral_chi_squared(options, hypothesis):
+    hits, false_ids, sizes = np.broadcast_arrays(
+        options["hit_rate"], options["false_id_rate"], options.get("size", 1)
+    )
+    scores = stats.norm.ppf([hits, false_ids])
+    spreads = np.array([hits * (1 - hits), false_ids * (1 / sizes - false_ids)])
+    variances = (spreads / (500 * stats.norm.pdf(scores) ** 2)).sum(axis=0)
+    sums = hypothesis @ (scores[0] - scores[1])
+    noncentrality = sums @ np.linalg.solve(hypothesis * variances @ np.transpose(hypothesis), sums)
+    expected = stats.ncx2.sf(stats.chi2.isf(0.05, len(sums)), len(sums), noncentrality)
+    assert powers(**options, n=1000, sets=1000) == pytest.approx([expected], abs=0.05)
+
+
+def test_a_mixed_pilot_recruits_each_group_and_keeps_its_pairs():
+    ability = np.linspace(0.15, 0.7, 30)
+    cells = [
+        people(ability + 0.15 * a * b, 400, seed=2 * a + b, a=a, b=b, size=1).eval(
+            f"participant = participant + {100 * a}"
+        )
+        for a in (0, 1)
+        for b in (0, 1)
+    ]
+    pilot = read(*cells)
+    within, between = (
+        lineups.power(pilot, by=["a", "b"], term=term, n=12, sets=100) for term in ("b:a", "a")
+    )
+    assert within.only.diagnostics["unit"] == "participants in each group"
+    assert within.table("power")["power"][0] > 0.9 > 0.35 > between.table("power")["power"][0]
+
+
 @pytest.mark.parametrize("options", [{}, {"measure": "mu", "variance": "equal"}])
 def test_pairing_people_gains_power(options):
     ability = np.linspace(0.15, 0.8, 40)
@@ -106,6 +148,14 @@ def test_workers_change_nothing_and_studies_can_travel(options, monkeypatch):
         (None, {**RULE, "mu": 2, "n": [100.5]}, "whole number"),
         (None, {**RULE, "mu": 2, "power": 80}, "between 0 and 1"),
         (None, {**RULE, "mu": 2, "size": 1, "measure": "base-rate"}, "showups"),
+        (None, {**RULE, "mu": 2, "design": "2 by 2"}, "as in 2x3"),
+        (None, {**RULE, "mu": 2, "design": "2x2", "term": "c"}, "a, b, a:b"),
+        (None, {**RULE, "mu": 2, "design": "2x2", "measure": "mu"}, "one factor"),
+        (None, {**RULE, "mu": 2, "term": "a"}, "does not apply"),
+        (None, {"hit_rate": [60, 50], "false_id_rate": 0.1}, "between 0 and 1"),
+        (None, {"hit_rate": [0.6, 0.5]}, "--false-id-rate must be given"),
+        (None, {"hit_rate": 0.6, "false_id_rate": 0.2, "size": 6}, "1/6 of the picks"),
+        (None, {"hit_rate": 0.6, "false_id_rate": 0.2, "measure": "mu"}, "Two rates"),
         ("lab", {}, "two conditions"),
         ("lab", {"by": "condition", "mu": 2}, "does not apply"),
         ("lab", {"by": "condition", "rule": "max"}, "does not apply"),
