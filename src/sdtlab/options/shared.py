@@ -41,6 +41,20 @@ Scheduler = Annotated[
 Formula = Annotated[
     Texts, 'A model for one parameter, as in "mu ~ condition + (1 | participant)".', Mark.LISTED
 ]
+Means = Annotated[Texts, 'Marginal means of a predictor, or of several, as in "age:time".', Mark.LISTED]
+Contrast = Annotated[
+    Texts,
+    'A main effect or slope ("time"), simple effects ("time | age"), an interaction ("age:time"), a trend '
+    '("trend(dose)") or weights ("dose(none=-1, low=1/2, high=1/2)").',
+    Mark.LISTED,
+]
+Measure = Annotated[
+    Texts, "A quantity for the means and contrasts, such as auc; by default all.", Mark.LISTED
+]
+Equivalence = Annotated[
+    Mapping[str, float] | None, "Test that a contrast is smaller than a bound, as in --equivalence mu=0.2."
+]
+Individuals = Annotated[bool, "Add each person's own effects, their reliability and latent correlations."]
 Independent = Annotated[bool, "Leave people's parameters uncorrelated."]
 NoItems = Annotated[bool, "Add no item effects, even if a formula tests a property of the items."]
 Prior = Annotated[

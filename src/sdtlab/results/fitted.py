@@ -17,7 +17,7 @@ def _none() -> np.ndarray:
 class FittedPredictor(ComparedByValue):
     """A column of the data as a formula used it. A covariate with two values has ``levels`` too.
 
-    A covariate is taken as it is, or as its logarithm, and has that ``mean``.
+    A covariate is taken as it is, or as its logarithm, and has that ``mean`` and ``sd``.
     """
 
     column: str
@@ -25,6 +25,7 @@ class FittedPredictor(ComparedByValue):
     is_covariate: bool = False
     is_logged: bool = False
     mean: float = 0.0
+    sd: float = 1.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +71,7 @@ class FittedModel(ComparedByValue):
     groupings: Mapping[str, Sequence[str]] = field(default_factory=dict)
     aliases: Mapping[str, str] = field(default_factory=dict)  # other headers of the groupings
     within: Mapping[str, Sequence[str]] = field(default_factory=dict)  # the predictors that change in each
+    between: Mapping[str, Sequence[str]] = field(default_factory=dict)  # each member's value of the rest
     stride: int = 1
     factor_stride: int = 1
     maximum: bool = False
@@ -77,6 +79,11 @@ class FittedModel(ComparedByValue):
     people: int = 0
     allowance: np.ndarray = field(default_factory=_none)
     correlation: np.ndarray = field(default_factory=_none)
+
+    @property
+    def member(self) -> str:
+        """The grouping, such as participant, whose members have parameters of their own, if there is one."""
+        return next((term.grouping for term in self.terms if term.factor.size), "")
 
     def is_whole(self) -> bool:
         """Whether the parts fit together, as those of a damaged file may not."""
@@ -91,6 +98,8 @@ class FittedModel(ComparedByValue):
         return (
             all(self._holds(term, draws) for term in self.terms)
             and all(len(ends) == 2 for ends in self.ranges.values())
+            and set(self.between) <= {own.column for own in self.predictors}
+            and all(len(own) == len(self.groupings.get(self.member, ())) for own in self.between.values())
             and 0 <= self.probes < draws
             and len(self.allowance) in (0, draws - self.probes)
             and self.correlation.shape in ((0, 0), (len(self.terms),) * 2)

@@ -238,7 +238,13 @@ _trace = _record(
 _flag = _of(bool)
 _matrix = _array("float64")
 _predictor = _record(
-    FittedPredictor, column=_text, levels=_texts, is_covariate=_flag, is_logged=_flag, mean=_number
+    FittedPredictor,
+    column=_text,
+    levels=_texts,
+    is_covariate=_flag,
+    is_logged=_flag,
+    mean=_number,
+    sd=_number,
 )
 _term = _record(
     FittedTerm,
@@ -263,6 +269,7 @@ _fitted_fields = _record(
     groupings=_named(_texts),
     aliases=_named(_text),
     within=_named(_texts),
+    between=_named(_texts),
     factor_stride=_whole,
     stride=_whole,
     maximum=_flag,

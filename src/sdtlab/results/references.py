@@ -1,5 +1,9 @@
 """The works that results cite, in the order of a reference list."""
 
+BARTLETT = (
+    "Bartlett, M. S. (1938). Further aspects of the theory of multiple regression. Mathematical Proceedings "
+    "of the Cambridge Philosophical Society, 34, 33-40."
+)
 BREWER = (
     "Brewer, N., & Wells, G. L. (2006). The confidence-accuracy relationship in eyewitness identification: "
     "Effects of lineup instructions, foil similarity, and target-absent base rates. Journal of Experimental "
@@ -64,6 +68,10 @@ WINTER = (
     "Winter, K., Menne, N. M., Bell, R., & Buchner, A. (2022). Experimental validation of a multinomial "
     "processing tree model for analyzing eyewitness identification decisions. Scientific Reports, 12, "
     "15571."
+)
+WAGENMAKERS = (
+    "Wagenmakers, E.-J., Lodewyckx, T., Kuriyal, H., & Grasman, R. (2010). Bayesian hypothesis testing for "
+    "psychologists: A tutorial on the Savage-Dickey method. Cognitive Psychology, 60, 158-189."
 )
 WIXTED_2016 = (
     "Wixted, J. T., Mickes, L., Dunn, J. C., Clark, S. E., & Wells, W. (2016). Estimating the reliability "

@@ -5,8 +5,8 @@ from lineups.measures.tallies import ABSENT, PRESENT, area, frame, people, read,
 from scipy import stats
 
 from sdtlab import InputError, lineups
+from sdtlab.inference.multiplicity import holm
 from sdtlab.lineups.measures.differences.meta_analysis import random_effects
-from sdtlab.lineups.measures.p_values import holm
 
 WEAK = [[35, 40, 40], [35, 25, 15], [50, 35, 25]]
 CAUTIOUS = [[14, 10, 11], *ABSENT[1:]]

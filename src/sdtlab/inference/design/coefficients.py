@@ -69,11 +69,22 @@ class Coefficients:
                 together.setdefault((part.parameter.name, part.by), []).append(part)
         return [own for parts in together.values() for own in self._express(parts, effects)]
 
-    def _express(self, parts: Sequence[Part], effects: Sequence[Effect]) -> list[Coefficient]:
-        """One parameter's reported columns for one grouping, from the effects that add to it."""
+    def balanced(self, part: Part) -> list[Coefficient]:
+        """A fixed part's main effects and interactions, each averaged over the other predictors."""
+        return self._express(
+            [part], self._design.fixed_effects, [(part, own) for own in part.coding.balanced()]
+        )
+
+    def _express(
+        self,
+        parts: Sequence[Part],
+        effects: Sequence[Effect],
+        columns: Sequence[tuple[Part, DesignColumn]] = (),
+    ) -> list[Coefficient]:
+        """One parameter's reported or given columns for one grouping, from the effects that add to it."""
         row, units = parts[0].row, self._design.cases.units
         sources = [effect for effect in effects if row in effect.shares and effect.part.by == parts[0].by]
-        columns = [(part, column) for part in parts for column in part.reported]
+        columns = columns or [(part, column) for part in parts for column in part.reported]
         reported = np.array([column.values[units] / column.step for _, column in columns])
         sampled = np.array([own.shares[row] * own.column.values[units] / own.column.step for own in sources])
         weights = np.linalg.lstsq(reported.T, sampled.T)[0]

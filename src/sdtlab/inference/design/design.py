@@ -87,6 +87,7 @@ class Design:
         self.options = options
         self.stimuli = stimuli
         self._priors = priors
+        self.stated_priors = set(priors.stated)
         self._values: dict[str, Value] = {}
         members = Variable(member.casefold()) if member else None
         # A parameter that a hypothesis fixes keeps its formula, so that the others still follow it.

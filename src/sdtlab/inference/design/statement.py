@@ -1,22 +1,19 @@
 """The model that was fitted, stated in full: its terms, its priors, and what deserves a second look."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
-from sdtlab.inference.design.coefficients import Coefficients
 from sdtlab.inference.design.design import Design
 from sdtlab.inference.design.parts import Part
 from sdtlab.inference.design.predictors import OPEN, values_by_level
 from sdtlab.inference.priors import undo_link
 from sdtlab.numerics.compiler import Floats
-from sdtlab.results import Estimate, Table
-from sdtlab.results.wording import interval
+from sdtlab.results import Table
 
 _FEW_CODES = 6
-_MOST_EFFECTS_SAID = 6
 _CONFLICT = 3.3  # a z that a true prior gives once in a thousand times
 _LEAST_VARIANCE_EXPLAINED = 0.05
 _DRAWS_FOR_CONFLICTS = 1000
@@ -70,15 +67,6 @@ def model_table(design: Design) -> dict[str, Table]:
 
 def _added(parts: Sequence[Part]) -> str:
     return " + ".join(_written(part) for part in parts if part.implied) or "none"
-
-
-def effects(design: Design, estimates: Mapping[str, Estimate], level: float) -> list[str]:
-    """Sentences on the coefficients that the user's formulas ask about."""
-    asked = [own for own in Coefficients(design).fixed if not own.part.implied]
-    if len(asked) > _MOST_EFFECTS_SAID:
-        return [f"The estimates list the {len(asked)} effects of the predictors."]
-    known = [own for own in asked if pd.notna(estimates[own.name].estimate)]
-    return [f"The {own.subject} is {interval(estimates[own.name], level)}." for own in known]
 
 
 def added_terms(design: Design, subject: str = "The model") -> list[str]:

@@ -1,10 +1,12 @@
 """A model fitted to one group of rows: by sampling, by Fisher scoring or by Laplace's approximation."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from sdtlab import progress
 from sdtlab.errors import FitError
@@ -13,18 +15,19 @@ from sdtlab.inference.bayes.sampling import Posterior, sample
 from sdtlab.inference.bayes.target import Target
 from sdtlab.inference.design import statement
 from sdtlab.inference.design.coefficients import Coefficients
+from sdtlab.inference.fit import terms, text
 from sdtlab.inference.fit.intervals import Intervals
 from sdtlab.inference.fit.keeping import kept
 from sdtlab.inference.fit.laplace import maximise
 from sdtlab.inference.fit.model import Model
 from sdtlab.inference.fit.regression import Regression, regress
-from sdtlab.inference.fit.summaries import Summary
+from sdtlab.inference.fit.summaries import Summary, limits
 from sdtlab.inference.ml.aliases import aliases
 from sdtlab.inference.ml.goodness import goodness_of_fit, information_criteria
 from sdtlab.inference.parallel import run_tasks
 from sdtlab.inference.resampling import PeopleResampler
 from sdtlab.numerics.compiler import Floats, Integers
-from sdtlab.results import Estimate, GroupResult
+from sdtlab.results import Estimate, GroupResult, Table
 
 _MOST_NAMED = 10
 
@@ -43,7 +46,10 @@ class Sampler(NamedTuple):
 
 @dataclass(frozen=True)
 class Estimation:
-    """What any method gives. ``profiled`` estimates take the place of those from the summary's draws."""
+    """What any method gives. ``profiled`` estimates take the place of those from the summary's draws.
+
+    Under maximum likelihood, ``without`` refits with some weighted sums of the design's values at zero.
+    """
 
     model: Model
     summary: Summary
@@ -55,17 +61,23 @@ class Estimation:
     fit: dict[str, Any] = field(default_factory=dict)
     diagnostics: dict[str, Any] = field(default_factory=dict)
     warnings: tuple[str, ...] = ()
+    without: Callable[[Floats], terms.NullFit] | None = None
 
-    def findings(self, jobs: int = 1) -> GroupResult:
-        """All that does not depend on the family. Its analysis adds the sentences and the checks."""
+    def findings(self, jobs: int = 1, ratio_test: terms.RatioTest = terms.ratio_test) -> GroupResult:
+        """All that does not depend on the family. Its analysis adds its own sentences and checks."""
         model, summary = self.model, self.summary
         group = model.group_quantities(summary)
+        estimates = summary.named(group) | self.profiled
+        tested = list(terms.tested_terms(model.design))
+        rows = [self._tested(term, ratio_test) for term in tested]
+        tests = {"terms": Table(text.terms_title(summary.maximum), pd.DataFrame(rows))} if rows else {}
         findings = GroupResult(
-            estimates=summary.named(group) | self.profiled,
+            summary=text.on_terms(tested, rows, estimates, summary.level),
+            estimates=estimates,
             fit=self.fit,
             participants=self.participants,
             diagnostics=self.diagnostics,
-            tables=summary.tables(model.by_condition(summary)) | statement.model_table(model.design),
+            tables=tests | summary.tables(model.by_condition(summary)) | statement.model_table(model.design),
             warnings=[*self.warnings, *statement.formula_warnings(model.design)],
             fitted=kept(model, summary),
         )
@@ -82,6 +94,18 @@ class Estimation:
             draws=self.posterior.by_chain(draws),
             trace=trace_of(self.posterior, model.observed(), model.data),
         )
+
+    def _tested(self, term: terms.TestedTerm, ratio_test: terms.RatioTest) -> dict[str, Any]:
+        """A row of the table of terms. A term with one degree of freedom has its estimate too."""
+        summary = self.summary
+        size = Estimate(math.nan)
+        if term.df == 1:
+            (size,) = summary.summarise(summary.weighted(term.weights))
+        row = {"term": term.name, "parameter": term.part.parameter.name, **limits(size), "df": term.df}
+        if not self.without:
+            return row | terms.bayes_factors(term, summary.values, self.model.tested_effect_sd(term.part.row))
+        statistic, p = ratio_test(term, self.without(term.weights))
+        return row | {"statistic": statistic, "p": p}
 
 
 def from_posterior(model: Model, posterior: Posterior, level: float) -> Estimation:
@@ -118,6 +142,7 @@ def by_likelihood(
         fit=goodness,
         diagnostics={"converged": regression.optimum.converged},
         warnings=tuple(regression.warnings),
+        without=regression.without,
     )
 
 
@@ -162,6 +187,7 @@ def _by_laplace(model: Model, level: float, seed: int) -> Estimation:
         fit=information_criteria(maximum.log_likelihood, len(design.free), model.data.rows["count"].sum()),
         diagnostics={"converged": maximum.converged},
         warnings=tuple(warnings),
+        without=maximum.without,
     )
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from sdtlab.inference.design.design import Effect
-from sdtlab.inference.design.predictors import Column, formula_column, values_by_level
+from sdtlab.inference.design.predictors import OPEN, Column, formula_column, values_by_level
 from sdtlab.inference.fit.model import Model
 from sdtlab.inference.fit.summaries import Summary
 from sdtlab.inference.parameters import RANGES
@@ -73,6 +73,7 @@ def kept(model: Model, summary: Summary) -> FittedModel:
         groupings={block.grouping.name: block.grouping.labels for block in design.blocks},
         aliases=_aliases(model),
         within={block.grouping.name: _within(model, block.grouping, predictors) for block in design.blocks},
+        between=_between(model, predictors),
         stride=stride,
         factor_stride=factor_stride,
         maximum=summary.maximum,
@@ -86,6 +87,19 @@ def _within(model: Model, grouping: Column, predictors: list[FittedPredictor]) -
     """The predictors that take several values within some level of a grouping."""
     pairs = zip(predictors, model.design.cases.predictors.values(), strict=True)
     return [own.column for own, column in pairs if values_by_level(column.codes, grouping.codes).max() > 1]
+
+
+def _between(model: Model, predictors: list[FittedPredictor]) -> dict[str, list[str]]:
+    """Each member's value of the predictors that do not change within any member."""
+    cases = model.design.cases
+    if not any(block.grouping is cases.member for block in model.design.blocks):
+        return {}
+    codes = [cases.of_members(column.codes) for column in cases.predictors.values()]
+    return {
+        predictor.column: [column.labels[code] for code in own]
+        for predictor, column, own in zip(predictors, cases.predictors.values(), codes, strict=True)
+        if own.min() != OPEN
+    }
 
 
 def _aliases(model: Model) -> dict[str, str]:
@@ -120,7 +134,8 @@ def _predictors(model: Model) -> tuple[list[FittedPredictor], list[Floats | None
         own = column.numbers if is_logged else np.array(column.labels, dtype=float)
         intercept, slope = _coding(own, column.numbers)
         levels = [] if column.continuous else column.labels
-        predictors.append(FittedPredictor(header, levels, True, is_logged, intercept + slope * column.mean))
+        mean = intercept + slope * column.mean
+        predictors.append(FittedPredictor(header, levels, True, is_logged, mean, slope * column.sd))
         numbers.append(own)
     return predictors, numbers
 

@@ -1,6 +1,9 @@
 """Maximum likelihood for a design, with the random effects integrated out by Laplace's approximation."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -8,6 +11,7 @@ from sdtlab import progress
 from sdtlab.inference.bayes.curvature import Curvature
 from sdtlab.inference.bayes.precondition import group_information, step_effects, whiten_at_mode
 from sdtlab.inference.bayes.target import Target
+from sdtlab.inference.fit.terms import NullFit
 from sdtlab.numerics.compiler import Floats
 
 _DRAWS = 4000
@@ -21,13 +25,14 @@ class LaplaceFit:
     """The first row of ``values`` is the maximum, and the rest are draws from a t approximation.
 
     A group parameter is ``unidentified`` when it ran to the end of its range or the data say next to
-    nothing of it. The draws hold it still.
+    nothing of it. The draws hold it still. ``without`` refits with some weighted sums of the values at zero.
     """
 
     values: Floats
     log_likelihood: float
     converged: bool
     unidentified: np.ndarray
+    without: Callable[[Floats], NullFit]
 
 
 class _Marginal:
@@ -62,24 +67,47 @@ class _Marginal:
         self.solver = expansion.solver
         return expansion.log_marginal(), values
 
-    def loss_and_gradient(self, position: Floats) -> tuple[float, Floats]:
-        log_density = self.at(position)[0]
-        self.steps += 1
-        nudged = np.empty(len(position))
-        for k, step in enumerate(np.eye(len(position)) * _DIFFERENCE_STEP):
-            progress.advance(f"Maximising the likelihood, step {self.steps}", k, len(position))
-            nudged[k] = self.at(position + step)[0]
-        return -log_density, (log_density - nudged) / _DIFFERENCE_STEP
+    def climb(self, origin: Floats, directions: Floats) -> Any:
+        """SciPy's search for the maximum, along the rows of ``directions``."""
+        from scipy.optimize import minimize
+
+        def loss_and_gradient(distances: Floats) -> tuple[float, Floats]:
+            position = origin + distances @ directions
+            log_density = self.at(position)[0]
+            self.steps += 1
+            nudged = np.empty(len(directions))
+            for k, step in enumerate(directions * _DIFFERENCE_STEP):
+                progress.advance(f"Maximising the likelihood, step {self.steps}", k, len(directions))
+                nudged[k] = self.at(position + step)[0]
+            return -log_density, (log_density - nudged) / _DIFFERENCE_STEP
+
+        options = {"gtol": _GRADIENT_TOLERANCE, "maxiter": 100}
+        return minimize(
+            loss_and_gradient, np.zeros(len(directions)), jac=True, method="BFGS", options=options
+        )
+
+    def without(self, optimum: Any, weights: Floats) -> NullFit:
+        """The best fit in which each row of ``weights`` gives the values a sum of zero."""
+        size = len(optimum.x)
+        points = np.vstack([optimum.x, optimum.x + np.eye(size)])
+        sums = self.target.values(np.pad(points, ((0, 0), (0, self.target.size - size)))) @ weights.T
+        slopes = (sums[1:] - sums[0]).T
+        origin = optimum.x - np.linalg.pinv(slopes) @ sums[0]
+        directions = np.linalg.svd(slopes)[2][len(weights) :]
+        null = self.climb(origin, directions)
+        log_likelihood, values = self.at(origin + null.x @ directions)
+        return NullFit(2 * (-optimum.fun - log_likelihood), values, _is_flat(optimum) and _is_flat(null))
+
+
+def _is_flat(optimum: Any) -> bool:
+    return bool(np.abs(optimum.jac).max() < 10 * _GRADIENT_TOLERANCE)
 
 
 def maximise(target: Target, seed: int | list[int]) -> LaplaceFit:
     """Fit a target that has random effects. Its priors only guide the start of the search."""
-    from scipy.optimize import minimize
-
     marginal = _Marginal(whiten_at_mode(target))
     groups, preconditioner = target.groups, marginal.target.preconditioner
-    options = {"gtol": _GRADIENT_TOLERANCE, "maxiter": 100}
-    optimum = minimize(marginal.loss_and_gradient, np.zeros(groups), jac=True, method="BFGS", options=options)
+    optimum = marginal.climb(np.zeros(groups), np.eye(groups))
     log_likelihood, values = marginal.at(optimum.x)
 
     centre = preconditioner.centre + np.r_[preconditioner.mixing @ optimum.x, np.zeros(target.size - groups)]
@@ -99,7 +127,7 @@ def maximise(target: Target, seed: int | list[int]) -> LaplaceFit:
     positions = np.vstack([np.zeros(target.size), half, -half])
     draws = flat.preconditioned(mixing=target.units[:, None] * root).values(positions)
     return LaplaceFit(
-        draws, log_likelihood, bool(np.abs(optimum.jac).max() < 10 * _GRADIENT_TOLERANCE), unidentified
+        draws, log_likelihood, _is_flat(optimum), unidentified, partial(marginal.without, optimum)
     )
 
 

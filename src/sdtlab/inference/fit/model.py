@@ -40,6 +40,10 @@ class Model(ABC):
     def group_quantities(self, summary: Summary) -> Quantities:
         """Draws of all that is reported of the group, in the order shown."""
 
+    def tested_effect_sd(self, row: int) -> float:
+        """The SD of the prior that a Bayes factor gives an effect on the parameter in this row."""
+        return self.design.parameters[row].effect_sd
+
     def by_condition(self, summary: Summary) -> tuple[str, ...]:
         """The quantities in the tables of conditions and contrasts."""
         return self.reported

@@ -57,14 +57,15 @@ class Prediction:
         terms = [term for term in self.fitted.terms if term.factor.size]
         members = np.zeros((*eta.shape[:2], len(terms), eta.shape[2]))
         for place, term in enumerate(terms, 1):
-            moves = self._column(term, rows)[:, None, None] * term.factor
+            moves = self.column(term, rows)[:, None, None] * term.factor
             for name, share in term.shares.items():
                 members[self.fitted.parameters.index(name), :, place - len(term.factor) : place] += (
                     share * moves
                 )
         return eta, members, members[:, :, :0] if items is None else items[..., kept]
 
-    def _column(self, term: FittedTerm, rows: slice) -> Floats:
+    def column(self, term: FittedTerm, rows: slice) -> Floats:
+        """A term's column of the design matrix."""
         column = np.ones(rows.stop - rows.start)
         for place, coding in zip(term.predictors, term.codings, strict=True):
             own = self._inputs[place][rows]
@@ -81,7 +82,7 @@ class Prediction:
         normals = max(len(term.loadings) for term in fitted.terms)
         items = np.zeros((*shape, normals, self._draws))
         for term in fitted.terms:
-            column = self._column(term, rows)
+            column = self.column(term, rows)
             used = np.flatnonzero(column)
             for name, share in term.shares.items():
                 row = fitted.parameters.index(name)
@@ -130,6 +131,11 @@ def _input(predictor: FittedPredictor, rows: pd.DataFrame) -> np.ndarray:
         return codes_of(
             values, predictor.column, predictor.levels, " Leave out any rows of lures that they share."
         )
+    return numbers_of(values, predictor)
+
+
+def numbers_of(values: pd.Series, predictor: FittedPredictor) -> Floats:
+    """A covariate's values, on the scale where the model is linear in them."""
     numbers = pd.to_numeric(values.astype(object), errors="coerce").to_numpy(float)
     usable = np.isfinite(numbers) & (numbers > 0 if predictor.is_logged else True)
     if not usable.all():

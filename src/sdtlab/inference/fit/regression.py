@@ -1,6 +1,6 @@
 """Maximum likelihood for any family with fixed effects alone, by Fisher scoring."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -13,6 +13,7 @@ from sdtlab.inference.family import Family
 from sdtlab.inference.fit.intervals import MOVES, PINNED, PROBE_STEP, Intervals, with_sound_interval
 from sdtlab.inference.fit.model import Model
 from sdtlab.inference.fit.summaries import Summary
+from sdtlab.inference.fit.terms import NullFit
 from sdtlab.inference.likelihood import CELLS, KERNEL_POINTER, Cells, Likelihood
 from sdtlab.inference.ml import bootstrap, optima
 from sdtlab.inference.ml.model import CountModel, cells_signature
@@ -145,6 +146,27 @@ class Regression:
         return Summary(
             self.model.design, self.values(thetas), self.model.quantities, intervals, self._probes()
         )
+
+    def without(self, weights: Floats) -> NullFit:
+        """The best fit in which each row of ``weights`` gives the design's values a sum of zero.
+
+        Those sums take the place of as many free coefficients, and are fixed.
+        """
+        from scipy.linalg import qr
+
+        optimum, model = self.optimum, self.optimum.model
+        sums = weights @ self.values(np.eye(len(self.terms))).T
+        places = qr(sums * model.free, pivoting=True)[2][: len(sums)]
+        change = np.eye(len(self.terms))
+        change[places] = sums
+        back = np.linalg.inv(change)
+        likelihood, parameters, covariates = model.constants
+        model = replace(model, constants=(likelihood, parameters, np.ascontiguousarray(back.T @ covariates)))
+        model = model.fix({model.names[place]: 0.0 for place in places})
+        start = np.clip(change @ optimum.theta, model.lower, model.upper)
+        null = optima.fit(model, optimum.counts, [start, np.clip(start / 4, model.lower, model.upper)])
+        values = self.values((back @ null.theta)[None])[0]
+        return NullFit(null.value - optimum.value, values, null.converged and optimum.converged, null)
 
     def values(self, thetas: Floats) -> Floats:
         """Rows of θ, laid out as the design's values."""

@@ -1,14 +1,19 @@
 """The result of a fit, which can be asked for predictions, marginal means and contrasts."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from dataclasses import replace
+from typing import Any, Self
 
 import pandas as pd
 
 from sdtlab.errors import InputError
 from sdtlab.inference.family import Readout
+from sdtlab.inference.fit import answers
+from sdtlab.inference.fit.contrasts import Contrast
+from sdtlab.inference.fit.individuals import Individuals
 from sdtlab.inference.fit.questions import Questions
 from sdtlab.results import Result
+from sdtlab.results.fitted import FittedModel
 from sdtlab.results.records import labelled
 
 Names = str | Sequence[str] | None
@@ -67,7 +72,8 @@ class Fit(Result):
         Parameters
         ----------
         factors
-            One predictor or several. With none, the means are over all the conditions.
+            One predictor or several. With none, the means are over all the conditions, and with
+            ``"participant"`` they are each person's own.
         at
             Values of covariates, or the levels of a factor to keep, such as ``{"age": [20, 60]}``.
         parameter
@@ -76,39 +82,118 @@ class Fit(Result):
         return self._of_each_group(parameter, lambda questions: questions.means(_names(factors), at or {}))
 
     def contrasts(
-        self, factor: str, *, by: Names = None, at: Mapping[str, Any] | None = None, parameter: Names = None
+        self,
+        factor: str | Sequence[str],
+        *,
+        by: Names = None,
+        at: Mapping[str, Any] | None = None,
+        parameter: Names = None,
+        weights: Mapping[Any, float] | None = None,
+        test: bool = False,
+        equivalence: float | Mapping[str, float] | None = None,
     ) -> pd.DataFrame:
-        """Differences between the marginal means of a factor: each later level less each earlier one.
+        """Differences between marginal means: each later level of a factor less each earlier one.
 
         The intervals are not adjusted for the number of contrasts.
 
         Parameters
         ----------
         factor
-            The predictor whose levels are compared.
+            The predictor whose levels are compared. A covariate gives its slope, ``"age:time"`` an
+            interaction, and ``"trend(dose)"`` the linear and quadratic trends.
         by
-            Other predictors, at each of whose levels the simple effects are given.
+            Other predictors, at each of whose levels the simple effects are given. ``"participant"`` gives
+            each person's own effect.
         at, parameter
             As in ``means``.
+        weights
+            A contrast of your own, such as ``{"control": -1, "low": 0.5, "high": 0.5}``.
+        test
+            Add each contrast's p-value or its probability of being positive, and its kind.
+        equivalence
+            The least difference that would matter, such as ``{"mu": 0.2}``. Adds a test that it is less.
+
+        Examples
+        --------
+        >>> from sdtlab import ratings
+        >>> data = ratings.simulate(mu=[1, 2, 2], conditions=["a", "b", "c"], trials=20_000)
+        >>> fit = ratings.fit(data, "mu ~ condition", method="ml")
+        >>> fit.contrasts("condition(a=-1, b=1/2, c=1/2)", parameter="mu").round(1)
+                               contrast parameter  estimate  lower  upper
+        0  condition: 0.5 b + 0.5 c − a        mu       1.0    1.0    1.0
         """
-        return self._of_each_group(
-            parameter, lambda questions: questions.contrasts(factor, _names(by), at or {})
-        )
+        phrase = factor if isinstance(factor, str) else ":".join(f"`{name}`" for name in factor)
+        if equivalence is not None and not isinstance(equivalence, Mapping):
+            if len(_names(parameter)) != 1:
+                raise InputError("A bound is on one scale, so name its quantity: equivalence={'mu': 0.2}.")
+            equivalence = {_names(parameter)[0]: equivalence}
+
+        def ask(questions: Questions) -> pd.DataFrame:
+            table = Contrast(questions, phrase, _names(by), at, weights).table(test, equivalence)
+            answers.check_bounds(equivalence or {}, table)
+            return table
+
+        return self._of_each_group(parameter, ask)
+
+    def reliability(self, contrast: str | None = None, *, parameter: Names = None) -> pd.DataFrame:
+        """The share of the variance between people's estimates that is true, and not noise.
+
+        It is that of each person's mean or, given a ``contrast`` such as ``"time"``, of their own effect.
+        """
+        return self._of_each_group(parameter, lambda own: Individuals(own).reliability(contrast))
+
+    def correlations(
+        self, factor: str | None = None, *, contrast: str | None = None, parameter: Names = None
+    ) -> pd.DataFrame:
+        """Correlations of people's true values, which the noise in their trials does not attenuate.
+
+        They are between the parameters, and with each score in the formulas that is one number for a person.
+
+        Parameters
+        ----------
+        factor
+            Correlate each parameter between the levels of this factor, such as ``"task"``.
+        contrast
+            Correlate people's own effects too, such as that of ``"time"``.
+        parameter
+            Which quantities to correlate, in place of the model's parameters.
+        """
+        table = self._of_each_group(parameter, lambda own: Individuals(own).correlations(factor, contrast))
+        if table.empty:
+            raise InputError(
+                "The model fixes these correlations, so the fit says nothing of them. Leave out "
+                '--independent. For tasks, fit "mu ~ task + (0 + task | participant)"; for a score, "mu ~ '
+                'score".'
+            )
+        return table
+
+    def answering(self, asked: answers.Asked) -> Self:
+        """The same fit, with the tables and sentences that ``--means`` and ``--contrast`` ask for."""
+        if not any(asked):
+            return self
+        self._fitted_groups()
+        asked = asked.after(self.settings)
+        results = [
+            answers.added_to(own, self.readout(own.fitted.readout), asked) if own.fitted else own
+            for own in self.results
+        ]
+        stated = {name: own for name, own in asked._asdict().items() if own}
+        return replace(self, results=results, settings={**self.settings, **stated})
 
     def _of_each_group(self, parameter: Names, ask: Callable[[Questions], pd.DataFrame]) -> pd.DataFrame:
-        answers = [
-            labelled(
-                ask(Questions(own.fitted, self.readout(own.fitted.readout), _names(parameter))), own.group
-            )
-            for own in self.results
-            if own.fitted
+        tables = [
+            labelled(ask(Questions(fitted, self.readout(fitted.readout), _names(parameter))), group)
+            for group, fitted in self._fitted_groups()
         ]
-        if not answers:
+        return pd.concat(tables, ignore_index=True)
+
+    def _fitted_groups(self) -> list[tuple[Mapping[str, str], FittedModel]]:
+        if not (groups := [(own.group, own.fitted) for own in self.results if own.fitted]):
             raise InputError(
                 "This result holds no fitted model. The fit failed, or it was saved by sdtlab 0.1.0 or "
                 "printed as JSON. Fit it again, and keep it with save()."
             )
-        return pd.concat(answers, ignore_index=True)
+        return groups
 
 
 def _names(names: Names) -> list[str]:

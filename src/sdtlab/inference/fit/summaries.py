@@ -10,6 +10,7 @@ import pandas as pd
 from sdtlab.inference.design.coefficients import Coefficients
 from sdtlab.inference.design.design import Design
 from sdtlab.inference.family import Quantities
+from sdtlab.inference.fit.contrasts import MAIN, SIMPLE
 from sdtlab.inference.fit.intervals import Intervals
 from sdtlab.inference.parallel import share_out
 from sdtlab.numerics.compiler import Floats, Integers
@@ -76,6 +77,13 @@ class Summary:
             for name, own in draws.items()
         }
 
+    def weighted(self, weights: Floats) -> Floats:
+        """Draws of weighted sums of the values, a row each, less whatever the counts do not determine."""
+        draws = weights @ self.values.T
+        return (
+            draws if self.probes is None else self.intervals.determined(draws, weights @ self.probes.T, False)
+        )
+
     def members(
         self, keep: tuple[str, ...] = (), jobs: int = 1
     ) -> tuple[dict[str, dict[str, Estimate]], Quantities]:
@@ -105,7 +113,7 @@ class Summary:
             quantities = self.at(cases.condition_cases)
             found = {name: quantities[name] for name in names if name in quantities}
             rows = [
-                {"condition": condition_words(label), "parameter": name, **_limits(estimate)}
+                {"condition": condition_words(label), "parameter": name, **limits(estimate)}
                 for name, draws in found.items()
                 for label, estimate in zip(labels, self.summarise(draws), strict=True)
             ]
@@ -130,6 +138,7 @@ class Summary:
                 {other: level for other, level in labels[first].items() if other != factor}
             ):
                 contrast += f", where {others}"
+            kind = SIMPLE if others else MAIN
             differences = {name: draws[second] - draws[first] for name, draws in found.items()}
             for name, estimate in self.named({n: d for n, d in differences.items() if d.any()}).items():
                 above = (
@@ -137,7 +146,9 @@ class Summary:
                     if self.maximum
                     else {"probability_positive": self.intervals.above_zero(differences[name])}
                 )
-                rows.append({"contrast": contrast, "parameter": name, **_limits(estimate), **above})
+                rows.append(
+                    {"contrast": contrast, "parameter": name, **limits(estimate), **above, "kind": kind}
+                )
         rows.sort(key=lambda row: list(found).index(str(row["parameter"])))
         return pd.DataFrame(
             rows, columns=None if rows else ["contrast", "parameter", "estimate", "lower", "upper"]
@@ -149,7 +160,7 @@ class Summary:
             grouping = coefficient.part.grouping
             name = coefficient.name.removeprefix("sd_").removesuffix(coefficient.part.by)
             rows += [
-                {"grouping": grouping.name, "level": label, "parameter": name, **_limits(estimate)}  # type: ignore[union-attr]
+                {"grouping": grouping.name, "level": label, "parameter": name, **limits(estimate)}  # type: ignore[union-attr]
                 for label, estimate in zip(grouping.labels, self.summarise(draws), strict=True)  # type: ignore[union-attr]
             ]
         return rows
@@ -160,5 +171,6 @@ def condition_words(label: Mapping[str, str]) -> str:
     return ", ".join(f"{factor} = {level}" for factor, level in label.items())
 
 
-def _limits(estimate: Estimate) -> dict[str, float]:
+def limits(estimate: Estimate) -> dict[str, float]:
+    """An estimate as three columns of a table."""
     return {"estimate": estimate.estimate, "lower": estimate.lower, "upper": estimate.upper}

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 from sdtlab.errors import InputError, refuse_unused
 from sdtlab.inference.design.formulas import formula_list
+from sdtlab.inference.fit.answers import Asked
 from sdtlab.inference.fit.result import Fit
 from sdtlab.lineups import keywords
 from sdtlab.lineups.bins import Bins, choose_bins, one_bin
@@ -18,6 +19,7 @@ from sdtlab.lineups.fitting.readout import LineupFit
 from sdtlab.lineups.fitting.tables import group_result
 from sdtlab.lineups.measures.conditions import resampled_people
 from sdtlab.lineups.rules.catalogue import find_rule
+from sdtlab.options import shared
 from sdtlab.options.declaration import Mark
 from sdtlab.options.kinds import Kind
 from sdtlab.options.shared import (
@@ -54,6 +56,11 @@ def fit(
     data: LineupData,
     formula: Annotated[Formula, 'A model for mu, sigma, c1 or a, as in "mu ~ condition".'] = None,
     *,
+    means: shared.Means = None,
+    contrast: shared.Contrast = None,
+    measure: shared.Measure = None,
+    equivalence: shared.Equivalence = None,
+    individuals: Annotated[shared.Individuals, WITH_BAYES] = False,
     method: Annotated[
         Literal["ml", "bayes"], "A Bayesian fit is hierarchical if people saw several lineups."
     ] = "ml",
@@ -129,6 +136,9 @@ def fit(
         test=(test,) if isinstance(test, str) else tuple(test or ()), bootstrap=bootstrap, resample=resample,
         level=level, seed=seed, jobs=jobs, scheduler=scheduler,
     )  # fmt: skip
+    asked = Asked.of(
+        means=means, contrast=contrast, measure=measure, equivalence=equivalence, individuals=individuals
+    )
     settings = {
         "rule": rule if isinstance(rule, str | Mapping) else ",".join(plan.rules),
         "by": list(groups[0][0]) or None,
@@ -155,9 +165,9 @@ def fit(
         terms = findings.TermOptions(tuple(formula_list(formula)), independent, no_items)
         sampler = findings.Sampler(chains, draws, seed, jobs)
         fitted_model = findings.fit_formulas(
-            data, groups, together, plan, terms, prior or {}, sampler, method == "bayes"
+            data, groups, together, plan, terms, prior or {}, sampler, method == "bayes", asked
         )
-        return replace(fitted_model, settings=settings)
+        return replace(fitted_model, settings=settings).answering(asked)
     refuse_unused(
         "without --formula or --method bayes", independent=independent or None, no_items=no_items or None
     )
@@ -178,7 +188,7 @@ def fit(
         assumptions=list(text.assumptions(fits)),
         methods=text.methods(fits),
         references=text.references(fits),
-    )
+    ).answering(asked)
 
 
 def _is_joint(plan: Plan, joint: bool, groups: Groups) -> bool:

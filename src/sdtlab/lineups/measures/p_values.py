@@ -18,10 +18,3 @@ def p_value(draws: Floats, people: int | None = None, slack: ArrayLike = (0, 0))
     defined = draws.shape[-1] - np.isnan(draws).sum(axis=-1)
     tail = np.minimum((beyond_zero(draws, slack) + 1) / (defined + 1), 0.5)
     return expanded_p(2 * tail, people) if people else 2 * tail
-
-
-def holm(p: Floats) -> Floats:
-    """Holm's adjustment for testing several things at once."""
-    order = np.argsort(p)
-    stepped = np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1))
-    return np.minimum(stepped, 1)[np.argsort(order)]

@@ -19,7 +19,7 @@ def choice_findings(model: ChoiceModel, estimation: Estimation, seed: int, jobs:
     fit = findings.fit
     if estimation.posterior:
         fit = {"g2": check.g2, "p": check.p, "people_misfit": check.misfits}
-    sentences = text.summary(model, findings.estimates, level)
+    sentences = text.summary(model, findings, level)
     warnings = list(findings.warnings)
     if text.can_be_tested(model) and (estimation.posterior or fit.get("df", 0) > 0):
         misfits = fit.get("people_misfit", fit["p"] < 0.05)

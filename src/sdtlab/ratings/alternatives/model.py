@@ -72,6 +72,9 @@ class ChoiceModel(Model):
     def reported(self) -> tuple[str, ...]:
         return ("mu", self.readout.accuracy, *(self.readout.biases if self.has_bias else ()))
 
+    def tested_effect_sd(self, row: int) -> float:
+        return _parameters("narrow", len(self.data.positions))[row].effect_sd
+
     def observed(self) -> pd.DataFrame:
         rows = self.data.rows
         shown = rows[["chosen", "target"]] + 1 if self.data.positions else rows[["correct"]].astype(int)

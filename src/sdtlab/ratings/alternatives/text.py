@@ -6,7 +6,7 @@ import pandas as pd
 
 from sdtlab.inference.design import statement
 from sdtlab.ratings.alternatives.model import ChoiceModel
-from sdtlab.results import Estimate
+from sdtlab.results import Estimate, GroupResult
 from sdtlab.results.wording import interval, percent
 
 NO_ERRORS = (
@@ -15,15 +15,16 @@ NO_ERRORS = (
 )
 
 
-def summary(model: ChoiceModel, estimates: Mapping[str, Estimate], level: float) -> list[str]:
+def summary(model: ChoiceModel, findings: GroupResult, level: float) -> list[str]:
     """The answer, the effects, and what was fitted."""
+    estimates = findings.estimates
     data = model.data
     people = f", from {model.people:,} people" if model.people > 1 else ""
     unused = " Confidence is not modelled; ratings describe measures it." if data.labels else ""
     return [
         *_sensitivity(model, estimates, level),
         _bias(model, estimates, level),
-        *statement.effects(model.design, estimates, level),
+        *findings.summary,
         f"The fit is to {data.rows['count'].sum():,} choices among {data.alternatives} alternatives{people}."
         f"{unused}",
         *statement.added_terms(model.design),

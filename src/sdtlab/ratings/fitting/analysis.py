@@ -8,6 +8,8 @@ from sdtlab.errors import FitError
 from sdtlab.inference.bayes.limits import check_sizes
 from sdtlab.inference.family import Readout
 from sdtlab.inference.fit import predictive
+from sdtlab.inference.fit import text as term_text
+from sdtlab.inference.fit.answers import Asked, rehearse
 from sdtlab.inference.fit.estimation import (
     Estimation,
     Sampler,
@@ -16,6 +18,7 @@ from sdtlab.inference.fit.estimation import (
     with_separate_people,
 )
 from sdtlab.inference.fit.result import Fit
+from sdtlab.options import shared
 from sdtlab.options.declaration import Only, Range
 from sdtlab.options.shared import WITH_BAYES, By, Chains, Draws, Formula, Jobs, Level, NoItems, Prior, Seed
 from sdtlab.ratings import keywords
@@ -52,6 +55,11 @@ def fit(
     data: RatingData,
     formula: Formula = None,
     *,
+    means: shared.Means = None,
+    contrast: shared.Contrast = None,
+    measure: shared.Measure = None,
+    equivalence: shared.Equivalence = None,
+    individuals: Annotated[shared.Individuals, WITH_BAYES] = False,
     thresholds: keywords.Thresholds = "flexible",
     model: keywords.Model = None,
     method: keywords.Method = "bayes",
@@ -85,6 +93,9 @@ def fit(
     >>> 0.5 < auc.lower < auc.estimate < auc.upper < 1
     True
     """
+    asked = Asked.of(
+        means=means, contrast=contrast, measure=measure, equivalence=equivalence, individuals=individuals
+    )
     model = model or usual_model(data)
     specification = Specification.of(
         formula, thresholds, model, prior, prior_set or "default", independent, no_items, data.task
@@ -93,6 +104,8 @@ def fit(
     sets = bootstrap or DEFAULT_BOOTSTRAP
     models = [(group, model_of_group(group, rows, specification, bayes)) for group, rows in data.groups(by)]
     check_sizes((own.target() for _, own in models), chains, draws)
+    for _, own in models:
+        rehearse(own, asked, bayes)
     results = []
     meanings: dict[str, str] = {}
     for group, own in models:
@@ -110,28 +123,26 @@ def fit(
         results.append(replace(findings, group=group))
         meanings |= own.meanings()
     first = models[0][1]
-    of_sampler = [NUTS, RHAT] if bayes else []
     if isinstance(first, ChoiceModel):
-        return RatingFit(
-            "ratings fit",
-            "Signal detection model of forced choices",
-            results,
-            settings={"model": model},
-            assumptions=choice_text.assumptions(first),
-            methods=f"{choice_text.methods(first)} {text.estimation(first.design, bayes, sets)}",
-            references=[MACMILLAN, *of_sampler],
-            meanings=meanings,
-        )
+        subject = "forced choices"
+        assumptions = choice_text.assumptions(first)
+        methods = f"{choice_text.methods(first)} {text.estimation(first.design, bayes, sets)}"
+        references = [MACMILLAN]
+    else:
+        subject = "confidence ratings"
+        assumptions = text.assumptions(specification, first.people > 1)
+        methods = text.methods(first, bayes, sets)
+        references = [*specification.evidence.reporting.references, SELKER]
     return RatingFit(
         "ratings fit",
-        "Signal detection model of confidence ratings",
+        f"Signal detection model of {subject}",
         results,
         settings={"model": model},
-        assumptions=text.assumptions(specification, first.people > 1),
-        methods=text.methods(first, bayes, sets),
-        references=[*specification.evidence.reporting.references, SELKER, *of_sampler],
+        assumptions=assumptions,
+        methods=f"{methods} {term_text.methods(first, bayes)}".strip(),
+        references=[*references, *([NUTS, RHAT] if bayes else []), *term_text.references(first, bayes)],
         meanings=meanings,
-    )
+    ).answering(asked)
 
 
 def _sampled(model: RatingModel | ChoiceModel, sampler: Sampler, level: float) -> Estimation:
@@ -149,7 +160,7 @@ def _findings(model: RatingModel, estimation: Estimation, seed: int, jobs: int) 
     findings = estimation.findings(jobs)
     summary = estimation.summary
     check = predictive.check(model.family, model.likelihood, summary, [seed, 1])
-    sentences = text.summary(model, findings.estimates, findings.tables, summary.level)
+    sentences = text.summary(model, findings, summary.level)
     warnings = [*unidentified_shape(model), *findings.warnings]
     warnings += text.untypical(model, findings.estimates, findings.participants)
     if model.readout.model.splits_responses:

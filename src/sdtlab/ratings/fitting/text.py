@@ -14,7 +14,7 @@ from sdtlab.ratings.models.building import RatingModel
 from sdtlab.ratings.models.evidence import SIGMA
 from sdtlab.ratings.models.gaussian import EQUAL_VARIANCE
 from sdtlab.ratings.models.specification import Specification
-from sdtlab.results import Estimate, Table
+from sdtlab.results import Estimate, GroupResult
 from sdtlab.results.wording import interval, number, percent
 
 _MOST_CONTRASTS_SAID = 3
@@ -34,10 +34,10 @@ class Verdict(NamedTuple):
     warnings: list[str]
 
 
-def summary(
-    model: RatingModel, estimates: Mapping[str, Estimate], tables: Mapping[str, Table], level: float
-) -> list[str]:
+def summary(model: RatingModel, findings: GroupResult, level: float) -> list[str]:
     """The answer, the effects, and what was fitted."""
+    estimates = findings.estimates
+    tables = findings.tables
     evidence = model.readout.model
     own = (evidence.sensitivity, SIGMA, *evidence.parameters) if "d_a" in estimates else ()
     (first, subject), *others = (
@@ -61,7 +61,7 @@ def summary(
     return [
         f"For {who}{where}, {subject}{over} {answer}.",
         *([f"Of the other measures, {statement.in_words(stated)}."] if stated else []),
-        *statement.effects(model.design, estimates, level),
+        *findings.summary,
         *(
             _contrasts(tables["contrasts"].frame, evidence.reporting.contrasted, level)
             if "contrasts" in tables

@@ -122,6 +122,9 @@ class RatingModel(Model):
                 ]
         return bounded
 
+    def tested_effect_sd(self, row: int) -> float:
+        return replace(self.specification, prior_set="narrow").parameters(self.ratings)[row].effect_sd
+
     def observed(self) -> pd.DataFrame:
         rows = self.data.rows.assign(rating=self.data.rows["rating"] + 1)  # exported from 1
         return rows[["rating", "signal", "participant"] if self.people > 1 else ["rating", "signal"]]

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from sdtlab.inference.design.predictors import Column
+from sdtlab.inference.fit.contrasts import Contrast
 from sdtlab.inference.fit.questions import Questions
 from sdtlab.lineups.base_rates.regression.model import RegressionModel, summed
 from sdtlab.results import Table
@@ -66,7 +67,9 @@ def _changes(
     if column.continuous:
         labels = [labels[0], labels[-1]]
     earlier, later = np.triu_indices(len(labels), 1)
-    frame = questions.contrasts(predictor.column, [], {predictor.column: labels}).drop(columns="contrast")
+    frame = (
+        Contrast(questions, predictor.column, at={predictor.column: labels}).drop(columns="contrast").table()
+    )
     frame.insert(0, "later", np.tile(np.take(labels, later), len(_SHOWN)))
     frame.insert(0, "earlier", np.tile(np.take(labels, earlier), len(_SHOWN)))
     frame.insert(0, "predictor", predictor.column)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -11,6 +12,8 @@ from sdtlab.inference.bayes.limits import check_sizes
 from sdtlab.inference.design.formulas import Variable, parameter_of
 from sdtlab.inference.design.implied import TermOptions
 from sdtlab.inference.fit import predictive, ranking
+from sdtlab.inference.fit import text as term_text
+from sdtlab.inference.fit.answers import Asked, rehearse
 from sdtlab.inference.fit.estimation import Estimation, Sampler, by_likelihood, from_posterior
 from sdtlab.inference.parameters import StatedPriors
 from sdtlab.lineups.bins import choose_bins
@@ -34,7 +37,7 @@ Groups = Sequence[tuple[dict[str, str], LineupData]]
 
 def fit_formulas(
     data: LineupData, groups: Groups, joint: bool, plan: Plan, terms: TermOptions, priors: StatedPriors,
-    sampler: Sampler, bayes: bool,
+    sampler: Sampler, bayes: bool, asked: Asked,
 ) -> LineupFit:  # fmt: skip
     """Fit each group, or all of them together if ``joint``."""
     _refuse_unsuited(plan, bayes)
@@ -62,6 +65,8 @@ def fit_formulas(
         for (_, rows), counts in zip(groups, counted, strict=True)
     ]
     check_sizes((own[plan.rules[0]].target() for own in candidates), sampler.chains, sampler.draws)
+    for own in candidates:
+        rehearse(own[plan.rules[0]], asked, bayes)
     models, results = zip(*(_best_of(own, plan, sampler) for own in candidates), strict=True)
     results = tuple(replace(own, group=group) for own, (group, _) in zip(results, groups, strict=True))
     is_weighed = bayes and (len(plan.rules) > 1 or bool(plan.test))
@@ -76,6 +81,7 @@ def fit_formulas(
             SELKER,
             *([NUTS, RHAT] if bayes else []),
             *([BRIDGE, LOO] if is_weighed else []),
+            *term_text.references(models[0], bayes),
         ],
         meanings=merged_meanings(
             (", ".join(own.group.values()), text.meanings(model))
@@ -174,7 +180,7 @@ def _estimated(model: FormulaModel, plan: Plan, sampler: Sampler) -> Estimation:
 
 def _findings(model: FormulaModel, estimation: Estimation, plan: Plan) -> GroupResult:
     """The engine's findings, with the sentences and the check of a lineup model."""
-    findings = estimation.findings(plan.jobs)
+    findings = estimation.findings(plan.jobs, partial(hypotheses.of_term, model, estimation, plan))
     summary = estimation.summary
     check = predictive.check(model.family, model.likelihood, summary, [plan.seed, 1])
     fit = {"rule": model.built.rule.name, **findings.fit}
@@ -189,7 +195,7 @@ def _findings(model: FormulaModel, estimation: Estimation, plan: Plan) -> GroupR
     )
     findings = replace(
         findings,
-        summary=text.summary(model, findings.estimates, fit, plan.level),
+        summary=text.summary(model, findings, fit, plan.level),
         totals=model.counts.totals(),
         fit=fit,
         tables={**findings.tables, "responses": responses, "levels": levels_table(model.built)},

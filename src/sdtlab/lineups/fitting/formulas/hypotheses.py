@@ -9,6 +9,7 @@ import numpy as np
 from sdtlab.errors import InputError
 from sdtlab.inference.fit import ranking
 from sdtlab.inference.fit.estimation import Estimation, Sampler, by_likelihood
+from sdtlab.inference.fit.terms import NullFit, TestedTerm, ratio_test
 from sdtlab.inference.ml import optima
 from sdtlab.inference.ml.goodness import chi2_tail
 from sdtlab.lineups.fitting.formulas.model import FormulaModel
@@ -54,6 +55,17 @@ def tested(
     return GroupResult(
         summary=list(map(sentence_on, tests)), tables={"tests": tests_table(tests, bool(estimation.people))}
     )
+
+
+def of_term(
+    model: FormulaModel, full: Estimation, plan: Plan, term: TestedTerm, null: NullFit
+) -> tuple[float, float]:
+    """A term's statistic and p, allowing for missing confidence and for any people who were resampled."""
+    allowance = _allowance(model, full, changes(model, null.values[None]))
+    if not (null.optimum and full.regression):
+        return ratio_test(term, null._replace(statistic=null.statistic - allowance))
+    test = likelihood_ratio(term.name, null.optimum, full.regression.optimum, full.people, plan, allowance)
+    return test.g2, test.p
 
 
 def _among_fixed_effects(

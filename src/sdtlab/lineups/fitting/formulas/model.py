@@ -109,6 +109,9 @@ class FormulaModel(Model):
         is_asked = plan.bootstrap or plan.resample or self.people
         return not is_asked and self.design.cases.units.stop > _MOST_REFITTED
 
+    def tested_effect_sd(self, row: int) -> float:
+        return _narrowed(parameters_of(self.built)[row]).effect_sd
+
     def observed(self) -> pd.DataFrame:
         """Participants are named only if the fit tells them apart."""
         named = ["target", "size", "participant"] if self.members else ["target", "size"]

@@ -7,6 +7,7 @@ from typing import Any
 from sdtlab.inference.bayes.sampling import SAMPLING
 from sdtlab.inference.design import statement
 from sdtlab.inference.design.coefficients import Coefficients
+from sdtlab.inference.fit import text as term_text
 from sdtlab.inference.fit.estimation import Estimation
 from sdtlab.inference.fit.model import Model
 from sdtlab.inference.fit.predictive import far_too_many
@@ -14,7 +15,7 @@ from sdtlab.inference.fit.ranking import EVIDENCE_METHODS
 from sdtlab.lineups.fitting.formulas.model import FormulaModel
 from sdtlab.lineups.fitting.options import DEFAULT_RESAMPLES, Plan
 from sdtlab.lineups.fitting.text import AS_INDEPENDENT, parameter_meanings, rough_resampling
-from sdtlab.results import Estimate
+from sdtlab.results import GroupResult
 from sdtlab.results.wording import interval, p_words
 
 _POOR_FIT = 0.01
@@ -35,10 +36,9 @@ def meanings(model: FormulaModel) -> dict[str, str]:
     return sentences | parameter_meanings(model.built.rule) | Coefficients(model.design).meanings() | spacing
 
 
-def summary(
-    model: FormulaModel, estimates: Mapping[str, Estimate], fit: Mapping[str, Any], level: float
-) -> list[str]:
+def summary(model: FormulaModel, findings: GroupResult, fit: Mapping[str, Any], level: float) -> list[str]:
     """The answer, the effects, how much people differ, and the predictive check."""
+    estimates = findings.estimates
     who = "the typical participant" if model.members else "these witnesses"
     where = f" where {case}" if (case := statement.reference_case(model.design)) else ""
     sigma = f" and σ is {interval(estimates['sigma'], level)}" if "sigma" in estimates else ""
@@ -49,7 +49,7 @@ def summary(
         f"{own.name} ({own.meaning}) is {interval(estimates[own.name], level)}."
         for own in model.built.rule.parameters
     ]
-    said += statement.effects(model.design, estimates, level)
+    said += findings.summary
     said += statement.added_terms(model.design)
     if "sd_mu" in estimates:
         said.append(f"People's μ differ with an SD of {interval(estimates['sd_mu'], level)}.")
@@ -144,6 +144,7 @@ def methods(model: FormulaModel, plan: Plan, weighed: Model | None) -> str:
         said += [statement.priors_sentence(model.design), SAMPLING]
     else:
         said.append(_intervals(model, plan))
+    said.append(term_text.methods(model, model.statement.bayes))
     if weighed:
         said += [EVIDENCE_METHODS, "For these:", statement.priors_sentence(weighed.design)]
     return " ".join(filter(None, said))

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from sdtlab.inference.multiplicity import holm
 from sdtlab.lineups.counts import SUSPECT, summed_totals
 from sdtlab.lineups.measures import text
 from sdtlab.lineups.measures.bootstrap import Measured, Settings
@@ -22,7 +23,6 @@ from sdtlab.lineups.measures.differences.factorial import Factorial
 from sdtlab.lineups.measures.differences.meta_analysis import Pooled, random_effects
 from sdtlab.lineups.measures.differences.terms import main_effects, term_findings
 from sdtlab.lineups.measures.differences.text import CHANCE, HEADLINES, TESTED, basis, sentences
-from sdtlab.lineups.measures.p_values import holm
 from sdtlab.results import Estimate, GroupResult, Table
 
 NAMED = HEADLINES | {
