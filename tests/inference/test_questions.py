@@ -121,7 +121,8 @@ def test_what_the_counts_leave_open_is_withheld():
     frame = pd.DataFrame({"group": ["easy", "hard"], "d": [20, 1.0], "threshold": 0.5})
     fit = ratings.fit(yes_no(frame, 100), "mu ~ group", method="ml")
     assert fit.means("group", parameter="mu")["estimate"].isna().tolist() == [True, False]
-    assert fit.contrasts("group", parameter="mu").iloc[0, -3:].isna().all()
+    with pytest.raises(InputError, match="cannot be estimated"):
+        fit.contrasts("group", parameter="mu")
 
 
 @pytest.fixture(scope="module")

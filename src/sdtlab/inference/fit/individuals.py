@@ -180,7 +180,7 @@ class Individuals:
         return variables
 
     def _gradients(self, eta: Floats) -> Quantities:
-        """Of each quantity, by parameter and draw. Unless others are asked for, they are the parameters and c."""
+        """Of each quantity, by parameter and draw. By default these are the parameters and c."""
         steps = _STEP * np.eye(len(eta))[..., None]
         higher, lower = (self.questions.readout.quantities(eta[:, None] + own) for own in (steps, -steps))
         names = list(self.questions.chosen(higher))

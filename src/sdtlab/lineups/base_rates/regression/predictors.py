@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 
 from sdtlab.inference.design.predictors import Column
-from sdtlab.inference.fit.contrasts import Contrast
 from sdtlab.inference.fit.questions import Questions
 from sdtlab.lineups.base_rates.regression.model import RegressionModel, summed
 from sdtlab.results import Table
