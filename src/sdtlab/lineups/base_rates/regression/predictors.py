@@ -66,9 +66,9 @@ def _changes(
     if column.continuous:
         labels = [labels[0], labels[-1]]
     earlier, later = np.triu_indices(len(labels), 1)
-    frame = (
-        Contrast(questions, predictor.column, at={predictor.column: labels}).drop(columns="contrast").table()
-    )
+    _, means, intervals = questions.margins([predictor.column], questions.held({predictor.column: labels}))
+    changes = {name: draws[later] - draws[earlier] for name, draws in means.items()}
+    frame = questions.table(changes, intervals, is_bounded=False).reset_index(drop=True)
     frame.insert(0, "later", np.tile(np.take(labels, later), len(_SHOWN)))
     frame.insert(0, "earlier", np.tile(np.take(labels, earlier), len(_SHOWN)))
     frame.insert(0, "predictor", predictor.column)
