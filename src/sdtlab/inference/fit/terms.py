@@ -129,8 +129,7 @@ def bayes_factors(term: TestedTerm, values: Floats, effect_sd: float) -> dict[st
     """
     design = term.design
     draws = values @ term.weights.T
-    stratum = term.stratum
-    df = max(stratum.error - stratum.within + 1, 3) if stratum else 1000
+    df = _posterior_df(term, values, draws)
     centre, scale = _fitted_t(draws, df)
     (distance,) = _distances(centre[None], scale)
     tail = {"tail_probability": float(special.fdtrc(term.df, df, distance / term.df))}
@@ -153,6 +152,32 @@ def bayes_factors(term: TestedTerm, values: Floats, effect_sd: float) -> dict[st
         log = special.logsumexp(log_weights) - math.log(len(draws)) + _log_normal(0 * draws[:1], *own)[0]
         factors[f"bayes_factor{end}"] = float(f"{math.exp(min(log - at_zero, _LARGEST_LOG)):.3g}")
     return factors | tail
+
+
+def _posterior_df(term: TestedTerm, values: Floats, draws: Floats) -> float:
+    """The degrees of freedom of a t whose variance is as uncertain as the term's, as in Satterthwaite's rule.
+
+    The part of that variance that comes from random effects changes with their SDs from draw to draw.
+    """
+    design, units = term.design, term.design.cases.units
+    columns = term.part.coding.balanced()
+    projection = np.linalg.pinv(np.array([own.values[units] for own in columns]).T)
+    whitening = np.linalg.inv(np.linalg.cholesky(np.atleast_2d(np.cov(draws.T))))
+    projection = whitening @ projection[[own.effect == term.effect for own in columns]]
+    share = np.zeros(len(values))
+    for block in design.blocks:
+        moves = np.array(
+            [own.shares.get(term.part.row, 0) * own.column.values[units] for own in block.effects]
+        )
+        by_level = [
+            np.concatenate([np.bincount(block.grouping.codes, row * own) for row in projection])
+            for own in moves
+        ]
+        factor = design.factor(block, values)
+        share += (
+            np.einsum("ij,ikd,jkd->d", np.inner(by_level, by_level), factor, factor, optimize=True) / term.df
+        )
+    return 4 + 2 / max(np.var(share / max(share.mean(), 1)), 1e-4)
 
 
 def _distances(deviations: Floats, covariance: Floats) -> Floats:
