@@ -1,4 +1,4 @@
-"""Each person's effects, reliabilities and latent correlations, against the simulated people's true values."""
+"""People's own effects, reliabilities and latent correlations, against their simulated true values."""
 
 import numpy as np
 import pandas as pd
@@ -78,5 +78,5 @@ def test_a_correlation_that_the_model_fixes_is_not_reported(fit, data):
     fixed = ratings.fit(few, "mu ~ condition + (1 | participant)", independent=True, draws=200)
     with pytest.raises(InputError, match="fixes these correlations"):
         fixed.correlations("condition", parameter="mu")
-    with pytest.raises(InputError, match="same effect|everybody the same"):
+    with pytest.raises(InputError, match="same effect"):
         fixed.reliability("condition", parameter="mu")

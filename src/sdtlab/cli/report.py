@@ -17,9 +17,9 @@ from sdtlab.cli.flags import (
     with_parameters,
 )
 from sdtlab.errors import InputError, flag
+from sdtlab.loading import load
 from sdtlab.options import shared
 from sdtlab.options.declaration import Option, checked
-from sdtlab.loading import load
 from sdtlab.results import Result
 from sdtlab.results.inputs import protected
 

@@ -177,7 +177,7 @@ def _posterior_df(term: TestedTerm, values: Floats, draws: Floats) -> float:
         share += (
             np.einsum("ij,ikd,jkd->d", np.inner(by_level, by_level), factor, factor, optimize=True) / term.df
         )
-    return 4 + 2 / max(np.var(share / max(share.mean(), 1)), 1e-4)
+    return 4 + 2 / max(float(np.var(share / max(share.mean(), 1))), 1e-4)
 
 
 def _distances(deviations: Floats, covariance: Floats) -> Floats:
