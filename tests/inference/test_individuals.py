@@ -49,7 +49,7 @@ def test_latent_correlations_are_those_of_the_true_values(fit, people):
         ("mu", "mu, task: B − A"): truth["level"]["effect"],
     }
     for pair, true in pairs.items():
-        assert true - 0.25 < table.loc[pair, "lower"] < true < table.loc[pair, "upper"] < true + 0.25
+        assert table.loc[pair, "lower"] < true < table.loc[pair, "upper"] < table.loc[pair, "lower"] + 0.4
     # Even true values leave a correlation this uncertain (Fisher's z).
     row = table.loc[("mu", "score")]
     assert 1 < (np.arctanh(row["upper"]) - np.arctanh(row["lower"])) / (3.92 / np.sqrt(PEOPLE)) < 1.5

@@ -19,7 +19,8 @@ from sdtlab.tables.labels import cell_text
 
 MEAN = "mean"
 _STEP = 1e-4
-_MOST_UNMODELLED = 0.1  # by which correlations that the model fixes at zero could change one that is reported
+# By how much a reported correlation could change, if all that the model fixes at 0 were really 1.
+_MOST_UNMODELLED = 0.25
 _FEWEST_PEOPLE = 5
 
 
@@ -101,7 +102,6 @@ class Individuals:
             (first.name, second.name, *self._limits(draws))
             for first, second in combinations([*variables, *self._score_variables()], 2)
             if first.quantity and (not names or second.quantity in (first.quantity, ""))
-            if {first.quantity, second.quantity} != {"b", "criterion"}  # one bias, from two origins
             if (draws := self._correlation(first, second)) is not None
         ]
         return pd.DataFrame(rows, columns=["first", "second", "estimate", "lower", "upper"])
@@ -180,12 +180,16 @@ class Individuals:
         return variables
 
     def _gradients(self, eta: Floats) -> Quantities:
-        """Of each quantity, by parameter and draw. By default these are the parameters and c."""
+        """Of each quantity, by parameter and draw. By default these are the parameters, with c for b."""
         steps = _STEP * np.eye(len(eta))[..., None]
         higher, lower = (self.questions.readout.quantities(eta[:, None] + own) for own in (steps, -steps))
         names = list(self.questions.chosen(higher))
         if not self.questions.wanted:
-            names = [name for name in names if name in (*self.fitted.parameters, "criterion")]
+            usual = {
+                "criterion" if name == "b" and "criterion" in names else name
+                for name in self.fitted.parameters
+            }
+            names = [name for name in names if name in usual]
         return {name: (higher[name] - lower[name]) / (2 * _STEP) for name in names}
 
     def _score_variables(self) -> list[_Variable]:
