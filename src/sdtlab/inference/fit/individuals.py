@@ -104,7 +104,8 @@ class Individuals:
             if first.quantity and (not names or second.quantity in (first.quantity, ""))
             if (draws := self._correlation(first, second)) is not None
         ]
-        return pd.DataFrame(rows, columns=["first", "second", "estimate", "lower", "upper"])
+        table = pd.DataFrame(rows, columns=["first", "second", "estimate", "lower", "upper"])
+        return table if questions.wanted or table.empty else _with_c_for_b(table)
 
     def _refuse_between(self, names: Sequence[str]) -> None:
         for name in names:
@@ -180,16 +181,12 @@ class Individuals:
         return variables
 
     def _gradients(self, eta: Floats) -> Quantities:
-        """Of each quantity, by parameter and draw. By default these are the parameters, with c for b."""
+        """Of each quantity, by parameter and draw. By default these are the parameters and c."""
         steps = _STEP * np.eye(len(eta))[..., None]
         higher, lower = (self.questions.readout.quantities(eta[:, None] + own) for own in (steps, -steps))
         names = list(self.questions.chosen(higher))
         if not self.questions.wanted:
-            usual = {
-                "criterion" if name == "b" and "criterion" in names else name
-                for name in self.fitted.parameters
-            }
-            names = [name for name in names if name in usual]
+            names = [name for name in names if name in (*self.fitted.parameters, "criterion")]
         return {name: (higher[name] - lower[name]) / (2 * _STEP) for name in names}
 
     def _score_variables(self) -> list[_Variable]:
@@ -217,3 +214,11 @@ class Individuals:
             return None
         draws = np.einsum("id,ijd,jd->d", first.weights, covariance, second.weights) / (sds[0] * sds[1])
         return draws if np.abs(draws).min() < 1 - 1e-6 else None
+
+
+def _with_c_for_b(table: pd.DataFrame) -> pd.DataFrame:
+    """b rises with μ where there is no bias at all, so it stands only where c's correlation is not known."""
+    pairs = table[["first", "second"]].replace(r"^b(?=,|$)", "criterion", regex=True).apply(frozenset, axis=1)
+    is_b = table["first"].str.match("b(,|$)") | table["second"].str.match("b(,|$)")
+    is_known = pairs.isin(set(pairs[~is_b])) | (pairs.map(len) == 1)
+    return table[~(is_b & is_known)].reset_index(drop=True)
