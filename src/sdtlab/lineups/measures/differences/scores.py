@@ -66,20 +66,20 @@ def _pools(measured: Sequence[Measured]) -> list[Pool]:
 
 
 def _cac_scores(measured: Sequence[Measured]) -> dict[str, Scores | None]:
-    """Of the whole CAC, and of each level of confidence that holds enough correct and false IDs."""
+    """Of the whole CAC, and of each level or band of confidence that holds enough correct and false IDs."""
     samples = [m.condition.sample for m in measured]
     responses = np.array([[own.answers[t][SUSPECT, -2::-1, 0] for t in (PRESENT, ABSENT)] for own in samples])
     if responses.sum(axis=-1).min() < _FEWEST_IN_ALL:
         return {"cac": None}
     scores: dict[str, Scores | None] = {"cac": _log_odds(measured, responses, slice(None))}
-    # To choose levels by the observed counts would drop those in which conditions happen to differ.
-    expected = (
-        responses.sum(axis=2, keepdims=True) * responses.sum(axis=0) / responses.sum(axis=(0, 2))[:, None]
-    )
-    enough = ((expected >= FEW) & (responses >= _FEWEST_IN_A_LEVEL)).all(axis=(0, 1))
-    for step in np.flatnonzero(enough).tolist():
-        label = samples[0].counts.labels[-1 - step]
-        scores[f"cac[{label}]"] = _log_odds(measured, responses, slice(step, step + 1))
+    bands = measured[0].condition.bands or [(label, k) for k, label in enumerate(samples[0].counts.labels)]
+    stops = [responses.shape[-1] - first for _, first in bands]
+    for (label, _), start, stop in list(zip(bands, [*stops[1:], 0], stops, strict=True))[::-1]:
+        seen = responses[..., start:stop].sum(axis=-1)
+        # To choose levels by the observed counts would drop those in which conditions happen to differ.
+        expected = responses.sum(axis=-1) * seen.sum(axis=0) / responses.sum(axis=(0, 2))
+        is_enough = expected.min() >= FEW and seen.min() >= _FEWEST_IN_A_LEVEL
+        scores[f"cac[{label}]"] = _log_odds(measured, responses, slice(start, stop)) if is_enough else None
     return scores
 
 

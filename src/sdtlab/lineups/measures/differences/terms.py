@@ -33,6 +33,8 @@ def term_findings(measured: Sequence[Measured], design: Factorial) -> GroupResul
         "contrasts": Table("Main and simple effects, later level minus earlier", contrasts, shown=False),
     }
     summary = list(text.term_sentences(terms, contrasts, design, level))
+    if any(name.startswith("cac[") for name in every.keys() - scores.keys()):
+        summary.append(text.SPARSE_LEVELS)
     estimates = {name: Estimate(row.estimate, row.lower, row.upper) for name, row in main_effects(contrasts)}
     return GroupResult(summary=summary, estimates=estimates, tables=tables, warnings=warnings)
 

@@ -36,6 +36,7 @@ METHODS = (
     "difference in partial AUC by over a quarter of its standard error, its interval and test also allow for "
     "equal-variance curves between them."
 )
+SPARSE_LEVELS = "A level of confidence with few false IDs has no test of its own. Merge levels with --bins."
 SCALE_ASSUMPTION = (
     "An interaction is on the scale of its measure. Effects that add in d′ do not add in the partial AUC, so "
     "unless the simple effects differ in sign, an interaction can come from the scale alone."
