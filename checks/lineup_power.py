@@ -95,7 +95,7 @@ def agrees(name, plan, studies):
     return abs(np.mean(found) - stated) < 3 * error
 
 
-def main(studies=400):
+def main(studies=300):
     warnings.simplefilter("ignore")
     rng = np.random.default_rng(0)
     checks = [

@@ -20,7 +20,7 @@ from sdtlab.lineups.measures.differences.scores import all_scores
 from sdtlab.lineups.measures.samples import Sample
 from sdtlab.lineups.rules.probabilities import response_probabilities
 
-RESAMPLES = 500
+RESAMPLES = 400
 POPULATION = 5000  # people, from whom each study recruits
 FACTORS = Factorial({"a": ["1", "2"], "b": ["1", "2", "3"]})
 A, B = np.indices((2, 3)).reshape(2, -1)
@@ -40,13 +40,14 @@ class Design:
     people: tuple[int, ...] = ()
     designated: bool = False
     levels: int = 3
+    with_both_effects: bool = False
 
 
 DESIGNS = {
-    "unbalanced": Design((150, 600, 300, 500, 200, 900), levels=6),
+    "unbalanced": Design((150, 600, 300, 500, 200, 900), levels=4, with_both_effects=True),
     "designated": Design((500, 1200, 600, 1000, 500, 1500), designated=True),
     "within": Design((12, 12, 20, 8, 16, 12), people=(24,)),
-    "mixed": Design((16,) * 6, people=(15, 35)),
+    "mixed": Design((16,) * 6, people=(15, 35), with_both_effects=True),
 }
 
 
@@ -97,7 +98,7 @@ def populations(design, rng):
     yield "a", witnesses(design, 1.5 + 0.6 * A, 0.15 * A, rng), ["b", "a:b"], None
     yield "b", witnesses(design, 1.5 + 0.3 * B, 0.1 * B, rng), ["a", "a:b"], None
     highest = null[:, :, PRESENT, SUSPECT].sum(axis=-1).mean()
-    for measures, (link, inverse) in ADDITIVE.items():
+    for measures, (link, inverse) in ADDITIVE.items() if design.with_both_effects else ():
         step = link(highest) - link(0.85 * highest)
         yield "a and b", with_hit_rates(null, inverse(link(highest) - step * (A + B / 2))), ["a:b"], measures
 

@@ -43,12 +43,8 @@ Groups = Sequence[tuple[dict[str, str], LineupData]]
 
 
 def _typed_rules(texts: list[str]) -> str | dict[str, str]:
-    if not any("=" in text for text in texts):
-        return ",".join(texts)
     if not all("=" in text for text in texts):
-        raise InputError(
-            "Rules cannot be both ranked and given to conditions. Write each as LABEL=RULE.", "rule"
-        )
+        return ",".join(texts)
     return {label.strip(): name.strip() for label, name in (text.rsplit("=", 1) for text in texts)}
 
 

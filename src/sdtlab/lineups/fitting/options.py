@@ -136,6 +136,10 @@ def listed(names: Names) -> tuple[str, ...]:
 def rule_names(rule: Names) -> tuple[str, ...]:
     """The rules to fit; ``all`` is every rule that uses confidence."""
     names = listed(rule) or ("max",)
+    if any("=" in name for name in names):
+        raise InputError(
+            "Rules cannot be both ranked and given to conditions. Give each its condition.", "rule"
+        )
     for name in names:
         check_choice("rule", name, [*RULES, "all"])
     return tuple(

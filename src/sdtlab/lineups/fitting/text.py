@@ -66,12 +66,8 @@ def summary(fitted: Fitted) -> Iterator[str]:
         if kind == "mu"
         else "the chance of detecting the culprit"
     )
-    under = (
-        f"each condition's own rule ({rule_of_each(built)})"
-        if built.is_mixed
-        else f"the {built.rule.name} rule"
-    )
-    yield f"Under {under}, {what} is {_values(fitted, kind)}."
+    rules = rule_of_each(built) if built.is_mixed else f"the {built.rule.name} rule"
+    yield f"Under {rules}, {what} is {_values(fitted, kind)}."
     if not built.criteria_are_comparable:
         yield "These rules grade different decision variables, so their criteria are not compared."
     for own in built.own_parameters.values():
@@ -95,9 +91,10 @@ def rule_of_each(built: LineupModel) -> str:
     """The rule's name or, if the conditions follow several, each one's."""
     if not built.is_mixed:
         return built.rule.name
-    return "; ".join(
-        f"{rule.name} for {label}" for label, rule in zip(built.conditions, built.rules, strict=True)
-    )
+    labels: dict[str, list[str]] = {}
+    for label, rule in zip(built.conditions, built.rules, strict=True):
+        labels.setdefault(rule.name, []).append(label)
+    return " and ".join(f"the {name} rule ({'; '.join(own)})" for name, own in labels.items())
 
 
 def sentence_on(test: RatioTest) -> str:
@@ -340,7 +337,7 @@ def methods(fits: Sequence[Fitted]) -> str:
     plan = fits[0].plan
     rules = f"{', '.join(plan.rules)} rule{'s were' if len(plan.rules) > 1 else ' was'}"
     if fits[0].built.is_mixed:
-        rules = f"conditions' own rules ({rule_of_each(fits[0].built)}) were jointly"
+        rules = f"{rule_of_each(fits[0].built).removeprefix('the ')} were jointly"
     source = "Wixted et al., 2018" if find_rule(plan.rules[0]).uses_confidence else "Winter et al., 2022"
     sentences = [
         f"The {rules} fitted to the response counts by {_OBJECTIVES[plan.objective]}, with exact response "

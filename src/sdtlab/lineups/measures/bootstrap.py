@@ -153,6 +153,8 @@ def _observed(measures: Sequence[Measures], limit: float | None, reach: float) -
 
 
 def _slack(values: Values, others: Sequence[Values]) -> Values:
+    if not others:
+        return {name: np.zeros((2, *value.shape)) for name, value in values.items()}
     slack = {}
     for name, value in values.items():
         shifts = np.nan_to_num([value - value, *(other[name] - value for other in others)]).round(12)
