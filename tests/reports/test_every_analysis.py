@@ -29,6 +29,8 @@ CASES = [
     "lineups utility lab.csv --by condition --bins 60,80 --bootstrap 200",
     "lineups utility --hit-rate 0.6,0.5 --false-id-rate 0.08,0.04 --utilities 1,-0.5,-2,0.5",
     "lineups fit lab.csv --by condition --joint --bins 60,80 --fix sigma=1",
+    "lineups fit lab.csv --by condition --rule sequential=sequential --bins 60,80",
+    "lineups power --design 2x2 --size 6,1,6,1 --hit-rate 0.6 --false-id-rate 0.1 --n 200 --sets 20",
     "lineups fit lab.csv --rule max --rule ensemble --bins 60,80",
     "lineups fit lab.csv --method bayes --formula 'mu ~ condition' --prior sigma=1 --bins 60,80 --draws 50",
     "lineups base-rate --example departments --pool department --chains 2 --draws 300",

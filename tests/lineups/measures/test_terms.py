@@ -113,6 +113,13 @@ def test_an_empty_cell_is_named_and_its_remedy_works():
     assert set(joined.table("terms")["df"]) == {2}
 
 
+def test_a_blank_is_no_level_of_a_factor():
+    trials = pd.concat([*crossed(*[(PRESENT,)] * 4), frame(a="x"), frame(a="y")])
+    with pytest.raises(InputError, match="'b' is blank"):
+        lineups.compare(trials, **BY)
+    assert set(lineups.compare(trials, drop="b=", **BY).table("terms")["df"]) == {1}
+
+
 def test_a_cell_without_a_false_id_leaves_what_can_be_tested():
     none = [[0, 0, 0], *ABSENT[1:]]
     frames = [own.assign(designated_innocent="yes") for own in crossed((PRESENT, none), *[(PRESENT,)] * 3)]

@@ -18,7 +18,7 @@ from sdtlab.lineups.counts import count
 from sdtlab.lineups.data import LineupData
 from sdtlab.lineups.measures.conditions import Condition, prepare, rated_alike
 from sdtlab.lineups.measures.differences.analysis import check_comparable, design_of
-from sdtlab.lineups.measures.differences.factorial import Factorial
+from sdtlab.lineups.measures.differences.factorial import MOST_CELLS, Factorial
 from sdtlab.lineups.planning import text
 from sdtlab.lineups.planning.comparisons import ComparisonStudies
 from sdtlab.lineups.planning.models import BaseRateStudies, ParameterStudies
@@ -265,10 +265,10 @@ def _refuse_unsuited_to_a_fit(
 
 def _pilot(data: LineupData, by: By, resample: str | None) -> list[Condition]:
     groups = data.groups(by)
-    if len(groups) < 2:
+    if not 2 <= len(groups) <= MOST_CELLS:
         raise InputError(
-            "A difference needs two conditions or more, but the pilot has one. Name their column with --by. "
-            "For one set of records, use --measure base-rate.",
+            f"A difference needs two conditions, or up to {MOST_CELLS}, but the pilot has {len(groups):,}. "
+            "Name their column with --by. For one set of records, use --measure base-rate.",
             "by",
         )
     if not data.guilt_known:

@@ -13,7 +13,7 @@ from sdtlab.errors import InputError, flag, refuse_unused
 from sdtlab.lineups.counts import ABSENT, FILLER, PRESENT, REJECT, SUSPECT, Counts, Stratum
 from sdtlab.lineups.data import RESPONSES, TARGETS
 from sdtlab.lineups.measures.conditions import Condition
-from sdtlab.lineups.measures.differences.factorial import Factorial
+from sdtlab.lineups.measures.differences.factorial import MOST_CELLS, Factorial
 from sdtlab.lineups.measures.samples import Sample
 from sdtlab.lineups.models.parameters import RANGES
 from sdtlab.lineups.number_lists import numbers
@@ -24,7 +24,6 @@ from sdtlab.numerics.compiler import Floats
 
 Numbers = float | Sequence[float] | None
 _NOMINAL_LINEUPS = 500  # of each target: only the proportions are used
-_MOST_CONDITIONS = 64
 _SIGNALS = {"mu": 0.0, "sigma": 1.0, "innocent_mu": 0.0, "shared_sd": 0.0}  # and their defaults
 _OF_A_RULE = (*_SIGNALS, "criteria", "second_criteria", "criteria_shift")
 _BY_CONDITION = ("size", *_SIGNALS, "criteria_shift", "hit_rate", "false_id_rate")
@@ -76,8 +75,8 @@ class StatedWitnesses:
                 f"--design cannot be {self.design!r}. Give the levels of two or more factors, as in 2x3."
             )
             raise InputError(message, "design")
-        if (number := math.prod(map(len, levels.values()))) > _MOST_CONDITIONS:
-            raise InputError(f"{number:,} conditions are too many to plan. The most is {_MOST_CONDITIONS}.")
+        if (number := math.prod(map(len, levels.values()))) > MOST_CELLS:
+            raise InputError(f"{number:,} conditions are too many to plan. The most is {MOST_CELLS}.")
         return list(Factorial(levels).cells())
 
     def counts(self, rule: str, number: int) -> list[Counts]:

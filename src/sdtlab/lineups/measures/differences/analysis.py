@@ -14,11 +14,11 @@ from sdtlab.lineups.measures import text as shared_text
 from sdtlab.lineups.measures.bootstrap import Settings, bootstrap_measures
 from sdtlab.lineups.measures.conditions import Condition, prepare, rated_alike
 from sdtlab.lineups.measures.differences import tables, text
-from sdtlab.lineups.measures.differences.factorial import Factorial
+from sdtlab.lineups.measures.differences.factorial import MOST_CELLS, Factorial
 from sdtlab.options.kinds import COLUMN
 from sdtlab.options.shared import By, Jobs, Level, Seed
 from sdtlab.results import DEFAULT_SEED, Result
-from sdtlab.tables.labels import key, listing
+from sdtlab.tables.labels import BLANK, key, listing
 
 MOST_PAIRS = 200
 
@@ -123,11 +123,20 @@ def check_both_targets(condition: Condition, study: dict[str, str]) -> None:
 def design_of(
     conditions: Sequence[Condition], study: dict[str, str], may_be_incomplete: bool = False
 ) -> Factorial | None:
-    """The crossed design of three or more conditions. Other conditions have only their pairs."""
+    """The crossed design of three to MOST_CELLS conditions. Other conditions have only their pairs."""
     design = Factorial.of([condition.group for condition in conditions])
     cells = [{factor: condition.group[factor] for factor in design.levels} for condition in conditions]
+    blank = [factor for factor, levels in design.levels.items() if BLANK in levels]
+    if blank and len(design.levels) > 1:
+        if may_be_incomplete:
+            return None
+        raise InputError(
+            f"The factor {blank[0]!r} is blank in some rows{_within(study)}, which would count as a level in "
+            f'every main effect. Give them a value with --define, or leave them out with --drop "{blank[0]}=".',
+            "by",
+        )
     if math.prod(map(len, design.levels.values())) == len(cells):
-        return design if len(cells) > 2 else None
+        return design if 2 < len(cells) <= MOST_CELLS else None
     if may_be_incomplete or len(cells) == 2:
         return None
     empty = next(cell for cell in design.cells() if cell not in cells)

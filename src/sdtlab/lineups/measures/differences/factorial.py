@@ -11,6 +11,7 @@ import numpy as np
 from sdtlab.numerics.compiler import Floats
 
 Term = tuple[str, ...]
+MOST_CELLS = 64
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,7 @@ from sdtlab.numerics.normal import critical_z
 _FEWEST_IN_ALL = 5
 _FEWEST_IN_A_LEVEL = 2
 _STEP = 1e-3
+_AT_ONCE = 500  # resamples, which bounds the memory
 
 
 def all_scores(measured: Sequence[Measured]) -> dict[str, Scores | None]:
@@ -90,12 +91,17 @@ def _log_odds(measured: Sequence[Measured], responses: Floats, levels: slice) ->
     spread too far, so the covariance is that of the delta method, from resamples drawn in to the data.
     """
     observed = np.array([_steps(m.condition, roc_in(m.values)[:2])[:, levels, None] for m in measured])
-    resampled = np.array([_steps(m.condition, roc_in(m.draws)[:2])[:, levels] for m in measured])
     one_response = observed.sum(axis=(2, 3)) / responses[..., levels].sum(axis=-1)
     usual = observed.sum(axis=0) / observed.sum(axis=(0, 2))[:, None]
     padded = observed + 0.5 * one_response[..., None, None] * usual
     values = mantel_haenszel(padded)[:, 0]
-    draws = mantel_haenszel(padded + _STEP * (resampled - observed)) / _STEP
+    draws = np.empty((len(measured), measured[0].draws["roc_hit"].shape[-1]))
+    for first in range(0, draws.shape[1], _AT_ONCE):
+        some = slice(first, first + _AT_ONCE)
+        rates = [
+            _steps(m.condition, [own[:, some] for own in roc_in(m.draws)[:2]])[:, levels] for m in measured
+        ]
+        draws[:, some] = mantel_haenszel(padded + _STEP * (np.array(rates) - observed)) / _STEP
     shifts = []
     for k, m in enumerate(measured):
         sample = m.condition.sample

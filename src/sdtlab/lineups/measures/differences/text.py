@@ -165,7 +165,9 @@ def term_sentences(
 
 def term_words(term: str, design: Factorial) -> str:
     factors = design.terms[term]
-    return f"main effect of {term}" if len(factors) == 1 else f"interaction of {' with '.join(factors)}"
+    if len(factors) == 1:
+        return f"main effect of {term}"
+    return f"interaction of {factors[0]} with {_listed(factors[1:])}"
 
 
 def _clear_term(row: Any, contrasts: pd.DataFrame, design: Factorial, level: float) -> str:
