@@ -18,7 +18,8 @@ from sdtlab.lineups.measures.differences.factorial import MOST_CELLS, Factorial
 from sdtlab.options.kinds import COLUMN
 from sdtlab.options.shared import By, Jobs, Level, Seed
 from sdtlab.results import DEFAULT_SEED, Result
-from sdtlab.tables.labels import BLANK, key, listing
+from sdtlab.tables.classification import BLANK
+from sdtlab.tables.labels import key, listing
 
 MOST_PAIRS = 200
 
@@ -132,7 +133,7 @@ def design_of(
             return None
         raise InputError(
             f"The factor {blank[0]!r} is blank in some rows{_within(study)}, which would count as a level in "
-            f'every main effect. Give them a value with --define, or leave them out with --drop "{blank[0]}=".',
+            f'every main effect. Fill them in, or leave them out with --drop "{blank[0]}=".',
             "by",
         )
     if math.prod(map(len, design.levels.values())) == len(cells):
