@@ -27,7 +27,7 @@ SUFFIXES = (".png", ".svg", ".pdf")
 
 
 @contextmanager
-def explained(result: Result) -> Iterator[None]:
+def explained(result: Result, failure: str = "A figure cannot be drawn") -> Iterator[None]:
     """A saved result can be valid JSON and still lack what a figure needs. A fresh one cannot."""
     try:
         yield
@@ -37,7 +37,7 @@ def explained(result: Result) -> Iterator[None]:
         if not result.loaded_from:
             raise
         raise InputError(
-            f"A figure cannot be drawn from {Path(result.loaded_from).name} "
+            f"{failure} from {Path(result.loaded_from).name} "
             f"({type(error).__name__}: {str(error)[:100]}). If the file has been edited, run the analysis "
             "again. If it has not, the fault is in sdtlab: please report it."
         ) from error

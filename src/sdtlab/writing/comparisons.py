@@ -1,0 +1,99 @@
+"""The Results of ``lineups compare``."""
+
+from collections.abc import Mapping
+from functools import partial
+
+import pandas as pd
+
+from sdtlab.results import GroupResult
+from sdtlab.results.conditions import factors, levels_of
+from sdtlab.writing import effects
+from sdtlab.writing import notation as apa
+from sdtlab.writing.descriptions import LINEUP_MEASURES, accuracy_table, only, partial_limit, sample
+from sdtlab.writing.draft import Draft
+from sdtlab.writing.notation import LIMITS, Row
+
+_HEADLINES = ("pauc", "dprime", "full_auc", "suspect_rate", "choosing_rate")
+_MOST_PAIRS_SAID = 3
+
+
+def write(draft: Draft) -> None:
+    """Any mean over studies, and then each study."""
+    for group in draft.result.results:
+        within = f" ({draft.where(group.group)})" if group.group and group.totals else ""
+        if group.totals:
+            _introduce(draft, group, within)
+        else:
+            draft.say("Differences were pooled over the studies with random effects.")
+        if "terms" in group.tables:
+            terms = group.tables["terms"].frame
+            effects.on_terms(draft, terms[~terms["parameter"].str.startswith("cac[")], _sizes(draft, group))
+        if "contrasts" in group.tables:
+            draft.say(_contrasts_table(draft, group.tables["contrasts"].frame, within))
+        else:
+            _pairs(draft, group, within if group.totals else " Pooled Over Studies")
+
+
+def _introduce(draft: Draft, group: GroupResult, within: str) -> None:
+    measures = only(group.tables["conditions"].frame, ["condition"], "measure", LINEUP_MEASURES)
+    levels = pd.DataFrame([levels_of(draft.result, own) for own in measures["condition"]], measures.index)
+    rows = pd.concat([levels.dropna(axis=1), measures.drop(columns="condition")], axis=1)
+    if levels.isna().any(axis=None):  # some levels hold commas
+        rows = measures
+    title = f"Identification Performance{' in Each Condition' if len(levels.columns) else ''}{within}"
+    sentences = [
+        f"{draft.by_condition(title, rows, partial_limit(group))} summarises the {sample(group)}{within}.",
+        partial_limit(group),
+    ]
+    if "cac" in group.tables and not group.group:
+        sentences.append(accuracy_table(draft, group.tables["cac"].frame))
+    if "terms" in group.tables:
+        table = effects.terms_table(draft, group.tables["terms"].frame, "Wald Tests", within)
+        sentences.append(f"{table} shows the test of each effect.")
+    draft.say(*sentences)
+
+
+def _sizes(draft: Draft, group: GroupResult) -> effects.Sizes:
+    raise NotImplementedError
+
+
+def _pairs(draft: Draft, group: GroupResult, within: str) -> None:
+    frame = group.tables["differences"].frame.rename(columns={"measure": "parameter", "difference": "estimate"})
+    rows = pd.concat([frame[frame["parameter"] == name] for name in _HEADLINES])
+    pairs = rows.groupby(["first", "second"], sort=False)
+    sentences = [
+        _difference(draft, row, pairs.ngroups > 1)
+        for row in rows.to_dict("records")
+        if pairs.ngroups == 1 or (pairs.ngroups <= _MOST_PAIRS_SAID and row["parameter"] == rows["parameter"].iloc[0])
+    ]
+    shown = rows.assign(comparison=rows["first"] + " − " + rows["second"])
+    columns = ["parameter", "comparison", "studies", *LIMITS, "p", "p_holm", "p_is_bound"]
+    note = "Intervals are not adjusted for the number of comparisons." if pairs.ngroups > 1 else ""
+    title = "Differences From Chance" if (rows["second"] == "chance").all() else "Differences Between Conditions"
+    table = draft.table(title + within, shown[[c for c in columns if c in shown]], note, {"estimate": "Difference"})
+    draft.say(*sentences, f"{table} shows the differences.")
+
+
+def _difference(draft: Draft, row: Row, is_adjusted: bool) -> str:
+    name = row["parameter"]
+    first, second = (draft.name(row[side]) for side in ("first", "second"))
+    if "first_value" in row:
+        decimals = apa.decimals_for([row])
+        one, other = (
+            apa.number(row[f"{side}_value"], decimals, at_most_one=apa.is_at_most_one(name))
+            for side in ("first", "second")
+        )
+        first, second = f"{first} ({one})", f"{second} ({other})"
+    direction = "higher" if row["estimate"] > 0 else "lower"
+    is_significant = draft.is_significant(apa.p_of(row))
+    is_bound = row.get("p_is_bound", False)
+    if (row["first"], row["second"]) == ("all", "chance"):
+        verdict = f"was significantly {direction} than" if is_significant else "did not differ significantly from"
+        clause = f"{first.removeprefix(draft.name('all')).strip()} {verdict} {second}".strip()
+    elif is_significant or is_bound:
+        clause = f"was {'significantly ' if is_significant else ''}{direction} for {first} than for {second}"
+    else:
+        clause = f"did not differ significantly between {first} and {second}"
+    subject = f"sensitivity, {apa.symbol(name)}," if name == "dprime" else apa.symbol(name)
+    p = apa.stated(f"Holm's {apa.P}" if is_adjusted else apa.P, apa.p_value(apa.p_of(row), is_bound))
+    return apa.capital(f"{subject} {clause}, difference = {draft.estimate(row, name)}, {p}.")
