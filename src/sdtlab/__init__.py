@@ -20,6 +20,7 @@ _HOMES = {
     "Result": "results",
     "load": "loading",
     "Fit": "inference.fit.result",
+    "apa": "writing",
     "plot": "plots",
     "report": "reports",
 }
@@ -35,6 +36,7 @@ __all__ = [
     "SdtlabError",
     "SdtlabWarning",
     "__version__",
+    "apa",
     "lineups",
     "load",
     "plot",
@@ -48,5 +50,6 @@ if TYPE_CHECKING:
     from sdtlab.plots import plot
     from sdtlab.reports import report
     from sdtlab.results import Result
+    from sdtlab.writing import apa
 else:
     __getattr__, __dir__ = exports(__name__, _HOMES)

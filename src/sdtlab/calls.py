@@ -138,6 +138,7 @@ def _with_record(outcome: Any, data: Any, settings: Mapping[str, Any]) -> Any:
     """A result with its settings and seed, and a record of the reading that holds its groups' warnings."""
     from sdtlab.results import Result
     from sdtlab.results.conditions import factors
+    from sdtlab.results.sampler import sampler_sentences
 
     if not isinstance(outcome, Result):
         return outcome
@@ -146,7 +147,9 @@ def _with_record(outcome: Any, data: Any, settings: Mapping[str, Any]) -> Any:
         sources = [data.record(settings.get("by")) if own is data.source else own for own in sources]
     settings = {**settings, **outcome.settings}
     order = {} if data is None else data.file_order(factors(outcome))
-    return replace(outcome, settings=settings, seed=settings.get("seed"), sources=sources, order=order)
+    seed = settings.get("seed")
+    methods = f"{outcome.methods} {sampler_sentences(outcome.results, seed)}".strip()
+    return replace(outcome, settings=settings, seed=seed, sources=sources, order=order, methods=methods)
 
 
 def _finished(outcome: Any, given: Mapping[str, Any]) -> Any:

@@ -27,6 +27,7 @@ def _labels(pairs: list[str]) -> dict[str, str]:
 EXAMPLE = extra("example", Kind(str, "NAME"), "Use a shipped example in place of a file.")
 DATA_OUTPUT = extra("output", FILE, "Write the data to this CSV file, not to standard output.")
 FIGURES_AND_TABLES = (
+    extra("apa", FILES, "Write the Results, methods and tables in APA style, as .docx, .txt or .md."),
     extra("plot", FILES, "Draw a figure as .png, .svg or .pdf."),
     extra("figure", _NAMES, "Which figure each --plot draws; by default the main one."),
     extra(

@@ -40,6 +40,10 @@ class Output(NamedTuple):
             check_export(self.path, self.name)
         elif self.option == "report":
             check_suffix(self.path, (".html", ".htm"), "report")
+        elif self.option == "apa":
+            from sdtlab.writing.manuscript import SUFFIXES as DOCUMENTS
+
+            check_suffix(self.path, DOCUMENTS, "apa")
         elif self.option == "save":
             check_suffix(self.path, (".json",), "save")
 
@@ -56,6 +60,8 @@ class Output(NamedTuple):
                 tell(f"Warning: {omission}")
         elif self.option == "report":
             sdtlab.report(result, self.path, **_cover(wanted))
+        elif self.option == "apa":
+            sdtlab.apa(result, self.path, labels=_look(wanted)["labels"])
         else:
             result.save(self.path)
 
@@ -63,7 +69,7 @@ class Output(NamedTuple):
 def _outputs(wanted: Mapping[str, Any]) -> list[Output]:
     """Every file that the options ask for, the saved result first."""
     return [
-        *(Output(option, path) for option in ("save", "report") for path in wanted.get(option) or ()),
+        *(Output(option, path) for option in ("save", "report", "apa") for path in wanted.get(option) or ()),
         *_paired("export", wanted.get("export") or [], "table", wanted.get("table") or []),
         *_paired("plot", wanted.get("plot") or [], "figure", wanted.get("figure") or []),
         *([Output("output", wanted["output"])] if wanted.get("output") is not None else []),
@@ -85,7 +91,10 @@ def _look(wanted: Mapping[str, Any], figure: str | None = None) -> dict[str, Any
 
 def _check_look(wanted: Mapping[str, Any]) -> None:
     if not wanted.get("plot"):
-        refuse_unused("without --plot", **{option.name: wanted.get(option.name) or None for option in LOOK})
+        given = {option.name: wanted.get(option.name) or None for option in LOOK}
+        refuse_unused("without --plot or --apa", label=None if wanted.get("apa") else given["label"])
+        refuse_unused("without --plot", **given | {"label": None})
+        _look(wanted)
         return
     from sdtlab.plots.drawing import checked_colours, checked_size
 

@@ -13,7 +13,7 @@ import numpy as np
 from matplotlib.colors import is_color_like
 from matplotlib.figure import Figure
 
-from sdtlab.errors import InputError, SdtlabError, SdtlabWarning, suggest
+from sdtlab.errors import InputError, SdtlabWarning, suggest
 from sdtlab.files import PathLike, check_suffix, write_bytes
 from sdtlab.plots import layout, lettering
 from sdtlab.plots.catalogue import Chart, Size, charts, settled
@@ -21,26 +21,9 @@ from sdtlab.plots.interaction import INTERACTION, interaction
 from sdtlab.plots.style import styled
 from sdtlab.results import Result
 from sdtlab.results.conditions import Renaming, in_order
-from sdtlab.results.inputs import protected
+from sdtlab.results.inputs import explained, protected
 
 SUFFIXES = (".png", ".svg", ".pdf")
-
-
-@contextmanager
-def explained(result: Result, failure: str = "A figure cannot be drawn") -> Iterator[None]:
-    """A saved result can be valid JSON and still lack what a figure needs. A fresh one cannot."""
-    try:
-        yield
-    except SdtlabError:
-        raise
-    except (LookupError, ValueError, TypeError, AttributeError, ArithmeticError) as error:
-        if not result.loaded_from:
-            raise
-        raise InputError(
-            f"{failure} from {Path(result.loaded_from).name} "
-            f"({type(error).__name__}: {str(error)[:100]}). If the file has been edited, run the analysis "
-            "again. If it has not, the fault is in sdtlab: please report it."
-        ) from error
 
 
 class StyledFigure(Figure):

@@ -5,13 +5,12 @@ import functools
 import jinja2
 
 from sdtlab.files import PathLike, write_text
-from sdtlab.plots.drawing import explained
 from sdtlab.reports import content
 from sdtlab.reports.cover import Cover
 from sdtlab.reports.reproduction import command
 from sdtlab.results import Result
 from sdtlab.results.display import rows_used
-from sdtlab.results.inputs import protected
+from sdtlab.results.inputs import explained, protected
 
 NO_COVER = Cover()
 

@@ -5,10 +5,12 @@ A folder's name can tell who ran the analysis and on which case, and results are
 
 import os
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 from typing import TypeVar
 
+from sdtlab.errors import InputError, SdtlabError
 from sdtlab.files import PathLike, fingerprints
 from sdtlab.results.records import ResultData, Source
 
@@ -69,3 +71,20 @@ def file_names(paths: Iterable[str]) -> list[str]:
 
 def _name(path: str) -> str:
     return PureWindowsPath(path).name  # which knows both separators, for a result saved on another system
+
+
+@contextmanager
+def explained(result: ResultData, failure: str = "A figure cannot be drawn") -> Iterator[None]:
+    """A saved result can be valid JSON and lack what a figure or a write-up needs. A fresh one cannot."""
+    try:
+        yield
+    except SdtlabError:
+        raise
+    except (LookupError, ValueError, TypeError, AttributeError, ArithmeticError) as error:
+        if not result.loaded_from:
+            raise
+        raise InputError(
+            f"{failure} from {Path(result.loaded_from).name} "
+            f"({type(error).__name__}: {str(error)[:100]}). If the file has been edited, run the analysis "
+            "again. If it has not, the fault is in sdtlab: please report it."
+        ) from error

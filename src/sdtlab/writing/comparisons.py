@@ -1,12 +1,9 @@
 """The Results of ``lineups compare``."""
 
-from collections.abc import Mapping
-from functools import partial
-
 import pandas as pd
 
 from sdtlab.results import GroupResult
-from sdtlab.results.conditions import factors, levels_of
+from sdtlab.results.conditions import levels_of
 from sdtlab.writing import effects
 from sdtlab.writing import notation as apa
 from sdtlab.writing.descriptions import LINEUP_MEASURES, accuracy_table, only, partial_limit, sample
@@ -58,19 +55,26 @@ def _sizes(draft: Draft, group: GroupResult) -> effects.Sizes:
 
 
 def _pairs(draft: Draft, group: GroupResult, within: str) -> None:
-    frame = group.tables["differences"].frame.rename(columns={"measure": "parameter", "difference": "estimate"})
+    frame = group.tables["differences"].frame.rename(
+        columns={"measure": "parameter", "difference": "estimate"}
+    )
     rows = pd.concat([frame[frame["parameter"] == name] for name in _HEADLINES])
     pairs = rows.groupby(["first", "second"], sort=False)
     sentences = [
         _difference(draft, row, pairs.ngroups > 1)
         for row in rows.to_dict("records")
-        if pairs.ngroups == 1 or (pairs.ngroups <= _MOST_PAIRS_SAID and row["parameter"] == rows["parameter"].iloc[0])
+        if pairs.ngroups == 1
+        or (pairs.ngroups <= _MOST_PAIRS_SAID and row["parameter"] == rows["parameter"].iloc[0])
     ]
     shown = rows.assign(comparison=rows["first"] + " − " + rows["second"])
     columns = ["parameter", "comparison", "studies", *LIMITS, "p", "p_holm", "p_is_bound"]
     note = "Intervals are not adjusted for the number of comparisons." if pairs.ngroups > 1 else ""
-    title = "Differences From Chance" if (rows["second"] == "chance").all() else "Differences Between Conditions"
-    table = draft.table(title + within, shown[[c for c in columns if c in shown]], note, {"estimate": "Difference"})
+    title = (
+        "Differences From Chance" if (rows["second"] == "chance").all() else "Differences Between Conditions"
+    )
+    table = draft.table(
+        title + within, shown[[c for c in columns if c in shown]], note, {"estimate": "Difference"}
+    )
     draft.say(*sentences, f"{table} shows the differences.")
 
 
@@ -88,7 +92,9 @@ def _difference(draft: Draft, row: Row, is_adjusted: bool) -> str:
     is_significant = draft.is_significant(apa.p_of(row))
     is_bound = row.get("p_is_bound", False)
     if (row["first"], row["second"]) == ("all", "chance"):
-        verdict = f"was significantly {direction} than" if is_significant else "did not differ significantly from"
+        verdict = (
+            f"was significantly {direction} than" if is_significant else "did not differ significantly from"
+        )
         clause = f"{first.removeprefix(draft.name('all')).strip()} {verdict} {second}".strip()
     elif is_significant or is_bound:
         clause = f"was {'significantly ' if is_significant else ''}{direction} for {first} than for {second}"

@@ -21,7 +21,15 @@ _RATING_MEASURES = (
     *("auc2", "meta_dprime", "m_ratio"),
 )
 _SAID = (
-    ("accuracy", "hit_rate", "false_alarm_rate", "false_id_rate", "suspect_rate", "filler_rate", "reject_rate"),
+    (
+        "accuracy",
+        "hit_rate",
+        "false_alarm_rate",
+        "false_id_rate",
+        "suspect_rate",
+        "filler_rate",
+        "reject_rate",
+    ),
     ("dprime", "auc", "pauc", "m_ratio"),
 )
 
@@ -78,7 +86,10 @@ def _on_group(draft: Draft, group: GroupResult) -> list[str]:
         for names in _SAID
     )
     where = f"for {draft.name(', '.join(group.group.values()))}, " if group.group else ""
-    clauses = [f"{where}{rates}" if rates else "", f"{where if not rates else ''}{measures}" if measures else ""]
+    clauses = [
+        f"{where}{rates}" if rates else "",
+        f"{where if not rates else ''}{measures}" if measures else "",
+    ]
     if all(clauses) and not measures.startswith("the"):  # no sentence begins with a symbol
         clauses[1] = f"as for sensitivity, {measures}"
     return [apa.capital(f"{clause}.") for clause in clauses if clause]

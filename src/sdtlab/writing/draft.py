@@ -83,7 +83,9 @@ class Draft:
     def measures(self, rows: Mapping[str, Row]) -> str:
         """Several quantities' estimates in a clause."""
         known = {name: row for name, row in rows.items() if not np.isnan(row["estimate"])}
-        return apa.listed([f"{apa.symbol(name)} was {self.estimate(row, name)}" for name, row in known.items()])
+        return apa.listed(
+            [f"{apa.symbol(name)} was {self.estimate(row, name)}" for name, row in known.items()]
+        )
 
     def table(self, title: str, frame: pd.DataFrame, note: str = "", heads: Mapping[str, str] = {}) -> str:
         """Add a tidy table, with any limits in one column, and return its name."""
@@ -129,7 +131,9 @@ class Draft:
             ]
         return texts.tolist()
 
-    def by_condition(self, title: str, frame: pd.DataFrame, note: str = "", across: Sequence[str] = ()) -> str:
+    def by_condition(
+        self, title: str, frame: pd.DataFrame, note: str = "", across: Sequence[str] = ()
+    ) -> str:
         """Add a table of estimates with their limits, from factors, parameter, estimate, lower and upper.
 
         The factors ``across`` head the columns. By default the quantities do, or the conditions if fewer.

@@ -52,7 +52,9 @@ def terms_table(draft: Draft, terms: pd.DataFrame, tests: str, within: str = "")
     terms = terms.assign(term=terms["term"].str.replace(":", " × "))
     note = "Each effect is averaged over any other factors, with equal weights on their levels."
     if "bayes_factor" in terms:
-        note += " BF₁₀ = Bayes factor in favour of the effect. The narrow and wide priors have half and twice "
+        note += (
+            " BF₁₀ = Bayes factor in favour of the effect. The narrow and wide priors have half and twice "
+        )
         note += f"the {apa.italic('SD')}."
     statistic = apa.italic("F") if "df_error" in terms else "χ²"
     return draft.table(f"{tests} of the Effects{within}", terms, note, {"statistic": statistic})

@@ -3,19 +3,21 @@
 import math
 from collections.abc import Iterator, Mapping
 from functools import partial
+from typing import TYPE_CHECKING, cast
 
 import pandas as pd
 
 from sdtlab.errors import InputError
 from sdtlab.inference.fit.phrases import read_phrase
-from sdtlab.inference.fit.result import Fit
-from sdtlab.results import GroupResult
 from sdtlab.results.conditions import ranking, sorted_by
 from sdtlab.writing import effects
 from sdtlab.writing import notation as apa
 from sdtlab.writing.descriptions import sample
 from sdtlab.writing.draft import Draft
-from sdtlab.writing.notation import LIMITS, Row
+from sdtlab.writing.notation import Row
+
+if TYPE_CHECKING:  # the models are slow to import
+    from sdtlab.inference.fit.result import Fit
 
 _MOST_CELLS = 48
 _MOST_SAID = 4
@@ -31,12 +33,11 @@ _FURTHER_TABLES = {
 def write(draft: Draft) -> None:
     """Each group in turn, since they were fitted apart."""
     for fit in draft.result.split():
-        assert isinstance(fit, Fit)
-        _Group(draft, fit).write()
+        _Group(draft, cast("Fit", fit)).write()
 
 
 class _Group:
-    def __init__(self, draft: Draft, fit: Fit) -> None:
+    def __init__(self, draft: Draft, fit: "Fit") -> None:
         self.draft = draft
         self.fit = fit
         self.group = fit.only
@@ -87,12 +88,11 @@ class _Group:
             test = f"{apa.G2}({apa.degrees(fit['df'])}) = {apa.number(fit['g2'])}"
             yield f"The data {verdict} significantly from the model, {test}, {stated}."
         elif (people := len(self.group.participants)) and "people_misfit" in fit:
-            yield (
-                f"A posterior predictive check rejected the model, at the .05 level, for {fit['people_misfit']} "
-                f"of the {people:,} participants."
-            )
+            misfits = f"{fit['people_misfit']} of the {people:,} participants"
+            yield f"A posterior predictive check rejected the model, at the .05 level, for {misfits}."
         else:
-            yield f"A posterior predictive check {'rejected' if is_poor else 'did not reject'} the model, {stated}."
+            verdict = "rejected" if is_poor else "did not reject"
+            yield f"A posterior predictive check {verdict} the model, {stated}."
 
     def _estimates(self) -> str:
         """The table of every condition, or with no factors the estimates themselves."""
@@ -149,7 +149,11 @@ class _Group:
             elif math.isnan(row["p"]):
                 yield f"Holding {constraint} could not be tested."
             else:
-                verdict = "significantly worsened" if self.draft.is_significant(row["p"]) else "did not significantly worsen"
+                verdict = (
+                    "significantly worsened"
+                    if self.draft.is_significant(row["p"])
+                    else "did not significantly worsen"
+                )
                 test = apa.ratio_test(row | {"statistic": row["g2_difference"]})
                 if self.group.diagnostics.get("participants_resampled") or "p_is_bound" in row:
                     test = f"Δ{apa.G2}{test.removeprefix('χ²')} by resampling"
@@ -177,11 +181,10 @@ class _Group:
             frame = frame.drop(columns="kind")
         if "p_holm" in frame and frame["p_holm"].equals(frame["p"]):
             frame = frame.drop(columns="p_holm")
-        note = (
-            "Each contrast is averaged over any factors that it does not name, and a simple one holds only at "
-            "the level that it names. " if len(self.levels) > 1 else ""
-        )  # fmt: skip
-        note += "Intervals are not adjusted for the number of contrasts."
+        note = "Intervals are not adjusted for the number of contrasts."
+        if len(self.levels) > 1:
+            note += " Each is averaged over any factors that it does not name. A simple effect holds only at "
+            note += "the level that it names."
         yield f"{draft.table(f'Contrasts{self.within}', frame, note)} shows the contrasts."
 
     def _each_predictors(self) -> pd.DataFrame:
@@ -217,7 +220,8 @@ def _constraint(draft: Draft, hypothesis: str) -> str:
 def _named(draft: Draft, row: Row) -> str:
     """A contrast under its own kind, so that a simple effect is called one."""
     contrast, _, where = draft.name(row["contrast"]).partition(", where ")
-    return f"the {row['kind']} ({contrast}) on {apa.symbol(row['parameter'])}{f' where {where}' if where else ''}"
+    subject = f"the {row['kind']} ({contrast}) on {apa.symbol(row['parameter'])}"
+    return f"{subject} where {where}" if where else subject
 
 
 def _contrast(draft: Draft, row: Row) -> str:
@@ -230,4 +234,5 @@ def _equivalence(draft: Draft, row: Row) -> str:
     if "probability_within" in row:
         return f"The posterior probability that {within} was {apa.p_value(row['probability_within'])}."
     verdict = "showed" if draft.is_significant(row["p_equivalence"]) else "did not show"
-    return f"Two one-sided tests {verdict} that {within}, {apa.stated(apa.P, apa.p_value(row['p_equivalence']))}."
+    p = apa.stated(apa.P, apa.p_value(row["p_equivalence"]))
+    return f"Two one-sided tests {verdict} that {within}, {p}."

@@ -5,12 +5,11 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from sdtlab.files import PathLike, check_suffix, write_bytes, write_text
-from sdtlab.plots.drawing import explained
 from sdtlab.results import Result
 from sdtlab.results.conditions import in_order
 from sdtlab.results.display import ANSWER
 from sdtlab.results.document import Block, Heading, as_markdown, as_text, italic
-from sdtlab.results.inputs import protected
+from sdtlab.results.inputs import explained, protected
 from sdtlab.results.wording import one_line
 from sdtlab.writing import comparisons, descriptions, fits, notation
 from sdtlab.writing.draft import Draft
@@ -59,7 +58,11 @@ def apa(result: Result, path: PathLike | None = None, *, labels: Mapping[str, st
 
 def _blocks(draft: Draft) -> Iterator[Block]:
     result = draft.result
-    is_fit = result.analysis.endswith(" fit") and all(group.fitted for group in result.results)
+    is_fit = (
+        result.analysis.endswith(" fit")
+        and hasattr(result, "means")
+        and all(group.fitted for group in result.results)
+    )
     (fits.write if is_fit else _WRITERS.get(result.analysis, _from_summaries))(draft)
     yield Heading("Results")
     yield from draft.paragraphs
@@ -89,8 +92,12 @@ def _from_summaries(draft: Draft) -> None:
     if ANSWER not in titles and len(estimates := result.table()):
         estimates = estimates.drop(columns=["mean", "sd"], errors="ignore")
         meanings = [result.meanings.get(name, "") for name in estimates["name"]]
-        cited.append(draft.table("Estimates", estimates.assign(meaning=meanings) if any(meanings) else estimates))
-    cited += [draft.table(notation.title_case(one_line(own)), result.table(name)) for name, own in titles.items()]
+        cited.append(
+            draft.table("Estimates", estimates.assign(meaning=meanings) if any(meanings) else estimates)
+        )
+    cited += [
+        draft.table(notation.title_case(one_line(own)), result.table(name)) for name, own in titles.items()
+    ]
     draft.say(result.caution, f"See {notation.listed(cited)}." if cited else "")
 
 

@@ -106,7 +106,9 @@ def decimals_for(rows: Iterable[Row], *, exact: bool = False) -> int:
     needed = 2
     for row in rows:
         sizes = [row["upper"] - row["lower"]]
-        needed = max([needed, *(1 - math.floor(math.log10(s * 1.001)) for s in sizes if 1e-12 < s < math.inf)])
+        needed = max(
+            [needed, *(1 - math.floor(math.log10(s * 1.001)) for s in sizes if 1e-12 < s < math.inf)]
+        )
         gaps = [abs(row[end] - edge) for end in LIMITS[1:] for edge in (0, 1)] if exact else []
         needed = max([needed, *(-math.floor(math.log10(2 * gap)) for gap in gaps if 1e-12 < gap < 0.005)])
     return min(needed, _MOST_DECIMALS)
@@ -162,7 +164,9 @@ def ratio_test(row: Row) -> str:
     name = f"χ²({degrees(row['df'])})"
     if math.isfinite(row.get("df_error", math.nan)):
         name = f"{italic('F')}({degrees(row['df'])}, {degrees(row['df_error'])})"
-    return f"{name} = {number(row['statistic'])}, {stated(P, p_value(row['p'], row.get('p_is_bound', False)))}"
+    return (
+        f"{name} = {number(row['statistic'])}, {stated(P, p_value(row['p'], row.get('p_is_bound', False)))}"
+    )
 
 
 def listed(parts: Sequence[str]) -> str:

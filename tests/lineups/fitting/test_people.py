@@ -92,7 +92,7 @@ def test_stated_priors_are_obeyed():
     result = lineups.fit(data, prior={"sigma": 1.25, "mu": "normal(0.5, 0.001)"}, **QUICK)
     assert result.estimates["sigma"].estimate == pytest.approx(1.25)
     assert result.estimates["mu"].estimate == pytest.approx(0.5, abs=0.002)
-    assert "mu ~ normal(0.5, 0.001)" in result.methods
+    assert result.table("priors").set_index("parameter")["prior"]["mu"] == "normal(0.5, 0.001)"
 
 
 def test_the_check_notices_criteria_that_differ_by_size_until_a_formula_allows_it():

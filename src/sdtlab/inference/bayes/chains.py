@@ -66,6 +66,7 @@ class Chains:
         self.target = target
         self.jobs = jobs
         self.step = 0.7
+        self.warm_up = 0  # the draws so far that tuned each chain
         self.depth = nuts.MAX_DEPTH  # how often a trajectory may double
         self.streams = np.random.default_rng(seed).spawn(count)
         self._start(np.array([rng.standard_normal(target.size) for rng in self.streams]))
@@ -82,6 +83,7 @@ class Chains:
 
     def run(self, length: int, acceptance: float | None = None) -> tuple[Floats, Floats]:
         """Positions and records of ``length`` more draws, tuning the step to any acceptance rate."""
+        self.warm_up += length if acceptance else 0
         return self._run(length, acceptance, 0, length)
 
     def run_thinned(self, kept: int, thinning: int) -> tuple[Floats, Floats]:

@@ -172,6 +172,7 @@ def _draw_enough(
         "sampling_seconds": seconds,
         "chains": len(positions),
         "draws": positions.shape[1],
+        "warm_up": runner.warm_up,
         "steps_per_draw": float(records[..., nuts.STEPS].mean()),
     }
     if thinning > 1:

@@ -123,7 +123,13 @@ def priors_in_force(design: Design) -> dict[str, str]:
     return priors | {name: f"LKJ({shape:g})" for name, shape in design.lkj_shapes.items()}
 
 
-def priors_sentence(design: Design, unlisted: tuple[str, ...] = ()) -> str:
+def priors_table(design: Design) -> dict[str, Table]:
+    """The priors, which the methods paragraph cites."""
+    frame = pd.DataFrame(priors_in_force(design).items(), columns=["parameter", "prior"])
+    return {"priors": Table("Priors", frame, shown=False)}
+
+
+def priors_sentence(design: Design, unlisted: tuple[str, ...] = (), *, in_table: bool = False) -> str:
     """The priors, for a methods paragraph, but for those whose names begin as one of ``unlisted``."""
     priors = {name: prior for name, prior in priors_in_force(design).items() if not name.startswith(unlisted)}
     notes = {
@@ -134,6 +140,8 @@ def priors_sentence(design: Design, unlisted: tuple[str, ...] = ()) -> str:
     if any(name.endswith("(mean)") for name in priors):
         notes["a factor's prior is for the difference between any two levels"] = None
     where = f", where {in_words(list(notes))}" if notes else ""
+    if in_table:
+        return f'The priors are in the table "priors"{where}.'
     return f"Priors were {', '.join(f'{name} ~ {prior}' for name, prior in priors.items())}{where}."
 
 

@@ -90,6 +90,7 @@ class Estimation:
             draws |= {f"condition_{name}": by_condition[name].T for name in model.reported}
         return replace(
             findings,
+            tables={**findings.tables, **statement.priors_table(model.design)},
             participants=participants,
             draws=self.posterior.by_chain(draws),
             trace=trace_of(self.posterior, model.observed(), model.data),

@@ -68,6 +68,7 @@ def by_evidence(candidates: Mapping[str, Candidate], level: float, sampler: Samp
     ]
     runs = [own.diagnostics for own in weighed.values()]
     combine: dict[str, Any] = {"min_ess": min, "max_rhat": max, "divergences": sum, "sampling_seconds": sum}
+    combine |= dict.fromkeys(("chains", "draws", "warm_up"), min)
     return GroupResult(
         summary=[
             *_factor_verdict(factors[0]["model"], factors[1]),

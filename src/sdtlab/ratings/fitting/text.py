@@ -239,7 +239,7 @@ def estimation(design: Design, bayes: bool, sets: int) -> str:
     """How a model was fitted, for a methods paragraph."""
     sentences = []
     if bayes:
-        sentences += [statement.priors_sentence(design), SAMPLING]
+        sentences += [statement.priors_sentence(design, in_table=True), SAMPLING]
     else:
         if design.blocks:
             sentences.append(

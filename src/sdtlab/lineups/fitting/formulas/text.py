@@ -141,7 +141,7 @@ def methods(model: FormulaModel, plan: Plan, weighed: Model | None) -> str:
         said.append(f"From c1, criteria were spaced in log odds with scale a (Selker et al., 2019){free}.")
     said.append(statement.methods(model.design))
     if model.statement.bayes:
-        said += [statement.priors_sentence(model.design), SAMPLING]
+        said += [statement.priors_sentence(model.design, in_table=True), SAMPLING]
     else:
         said.append(_intervals(model, plan))
     said.append(term_text.methods(model, model.statement.bayes))
