@@ -51,7 +51,37 @@ def _introduce(draft: Draft, group: GroupResult, within: str) -> None:
 
 
 def _sizes(draft: Draft, group: GroupResult) -> effects.Sizes:
-    raise NotImplementedError
+    levels = {name: own for name, own in factors(draft.result).items() if name not in group.group and own[1:]}
+    if "contrasts" not in group.tables:  # one factor, whose pairs follow
+        return effects.Sizes(levels, lambda *_: {}, lambda *_: {})
+    means, contrasts = (group.tables[name].frame for name in ("means", "contrasts"))
+
+    def means_of(factor: str, name: str) -> Mapping[str, Row]:
+        rows = means[(means["term"] == factor) & (means["parameter"] == name)]
+        return {row["level"]: row for row in rows.to_dict("records")}
+
+    def differences(factor: str, name: str, by: str | None) -> Mapping[str, Row]:
+        rows = contrasts[(contrasts["term"] == factor) & (contrasts["parameter"] == name)]
+        places = {f"{by} = {level}": level for level in levels[by]} if by else {"": ""}
+        return {places[row["at"]]: row for row in rows.to_dict("records") if row["at"] in places}
+
+    # The order in which the analysis subtracts them.
+    levels = {name: means.loc[means["term"] == name, "level"].unique().tolist() for name in levels}
+    return effects.Sizes(levels, means_of, differences)
+
+
+def _contrasts_table(draft: Draft, contrasts: pd.DataFrame, within: str) -> str:
+    rows = contrasts[contrasts["parameter"].isin(_HEADLINES)]
+    where = (", where " + rows["at"]).where(rows["at"] != "", "")
+    rows = rows.assign(
+        kind=rows["effect"] + " effect", contrast=rows["term"] + ": " + rows["contrast"] + where
+    )
+    table = draft.table(
+        f"Main and Simple Effects{within}",
+        rows[["parameter", "kind", "contrast", *LIMITS, "p"]],
+        effects.CONTRASTS,
+    )
+    return f"{table} shows the main and simple effects."
 
 
 def _pairs(draft: Draft, group: GroupResult, within: str) -> None:

@@ -10,6 +10,11 @@ from sdtlab.writing import notation as apa
 from sdtlab.writing.draft import Draft
 from sdtlab.writing.notation import Row
 
+UNADJUSTED = "Intervals are not adjusted for the number of contrasts."
+CONTRASTS = (
+    "Each contrast is averaged over any factors that it does not name. A simple effect holds only at the "
+    f"level that it names. {UNADJUSTED}"
+)
 _MOST_SAID = 4  # means or simple effects in a sentence
 _MODERATE, _STRONG = 3, 10  # Bayes factors
 

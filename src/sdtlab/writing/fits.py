@@ -181,10 +181,7 @@ class _Group:
             frame = frame.drop(columns="kind")
         if "p_holm" in frame and frame["p_holm"].equals(frame["p"]):
             frame = frame.drop(columns="p_holm")
-        note = "Intervals are not adjusted for the number of contrasts."
-        if len(self.levels) > 1:
-            note += " Each is averaged over any factors that it does not name. A simple effect holds only at "
-            note += "the level that it names."
+        note = effects.CONTRASTS if len(self.levels) > 1 else effects.UNADJUSTED
         yield f"{draft.table(f'Contrasts{self.within}', frame, note)} shows the contrasts."
 
     def _each_predictors(self) -> pd.DataFrame:
