@@ -26,7 +26,7 @@ def write(draft: Draft) -> None:
             terms = group.tables["terms"].frame
             effects.on_terms(draft, terms[~terms["parameter"].str.startswith("cac[")], _sizes(draft, group))
         if "contrasts" in group.tables:
-            draft.say(_contrasts_table(draft, group.tables["contrasts"].frame, within))
+            draft.go_on(_contrasts_table(draft, group.tables["contrasts"].frame, within))
         else:
             _pairs(draft, group, within if group.totals else " Pooled Over Studies")
 
@@ -112,7 +112,7 @@ def _difference(draft: Draft, row: Row, is_adjusted: bool) -> str:
     name = row["parameter"]
     first, second = (draft.name(row[side]) for side in ("first", "second"))
     if "first_value" in row:
-        decimals = apa.decimals_for([row])
+        decimals = apa.decimals_for([row], name)
         one, other = (
             apa.number(row[f"{side}_value"], decimals, at_most_one=apa.is_at_most_one(name))
             for side in ("first", "second")

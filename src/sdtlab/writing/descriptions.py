@@ -20,18 +20,8 @@ _RATING_MEASURES = (
     *("accuracy", "hit_rate", "false_alarm_rate", "dprime", "criterion", "d_a", "zroc_slope", "auc"),
     *("auc2", "meta_dprime", "m_ratio"),
 )
-_SAID = (
-    (
-        "accuracy",
-        "hit_rate",
-        "false_alarm_rate",
-        "false_id_rate",
-        "suspect_rate",
-        "filler_rate",
-        "reject_rate",
-    ),
-    ("dprime", "auc", "pauc", "m_ratio"),
-)
+_RATES = ("accuracy", "hit_rate", "false_alarm_rate", "false_id_rate", "suspect_rate", "filler_rate")
+_SENSITIVITIES = ("dprime", "auc", "pauc", "m_ratio")
 
 
 def sample(*groups: GroupResult) -> str:
@@ -74,25 +64,24 @@ def write(draft: Draft) -> None:
     draft.say(
         f"{table} summarises the {sample(*groups)}.",
         averaged,
-        *(sentence for group in groups if len(groups) <= _MOST_SAID for sentence in _on_group(draft, group)),
+        *(_on_group(draft, group) for group in groups if len(groups) <= _MOST_SAID),
         limit,
         accuracy_table(draft, result.table("cac")) if "cac" in result.table_names else "",
     )
 
 
-def _on_group(draft: Draft, group: GroupResult) -> list[str]:
-    rates, measures = (
-        draft.measures({name: vars(group.estimates[name]) for name in names if name in group.estimates})
-        for names in _SAID
-    )
-    where = f"for {draft.name(', '.join(group.group.values()))}, " if group.group else ""
+def _on_group(draft: Draft, group: GroupResult) -> str:
+    """The rates, whose intervals are in the table, and then sensitivity."""
+    known = {name: vars(own) for name, own in group.estimates.items() if not np.isnan(own.estimate)}
+    rates = [f"{apa.symbol(name)} was {draft.value(known[name], name)}" for name in _RATES if name in known]
     clauses = [
-        f"{where}{rates}" if rates else "",
-        f"{where if not rates else ''}{measures}" if measures else "",
+        apa.listed(rates),
+        draft.measures({name: known[name] for name in _SENSITIVITIES if name in known}),
     ]
-    if all(clauses) and not measures.startswith("the"):  # no sentence begins with a symbol
-        clauses[1] = f"as for sensitivity, {measures}"
-    return [apa.capital(f"{clause}.") for clause in clauses if clause]
+    if not any(clauses):
+        return ""
+    where = f"for {draft.name(', '.join(group.group.values()))}" if group.group else "overall"
+    return apa.capital(f"{where}, {'; '.join(filter(None, clauses))}.")
 
 
 def accuracy_table(draft: Draft, cac: pd.DataFrame) -> str:

@@ -34,6 +34,14 @@ _HEADS = {
     "parameter": "Measure",
     "term": "Effect",
 }
+_DEFINITIONS = {
+    "μ": "mean of the target distribution",
+    "σ": f"{italic('SD')} of the target distribution",
+    apa.symbol("d_a"): "sensitivity under unequal variances",
+    apa.symbol("criterion"): "response criterion",
+    apa.symbol("c1"): "criterion for picking anyone",
+    "AUC": "area under the receiver operating characteristic (ROC)",
+}
 
 
 class Draft:
@@ -68,13 +76,19 @@ class Draft:
         if text := " ".join(filter(None, sentences)):
             self.paragraphs.append(text)
 
+    def go_on(self, *sentences: str) -> None:
+        """Add to the last paragraph."""
+        self.say(self.paragraphs.pop(), *sentences)
+
     def value(self, row: Row, name: str) -> str:
         """An estimate alone."""
-        return apa.number(row["estimate"], apa.decimals_for([row]), at_most_one=apa.is_at_most_one(name))
+        return apa.number(
+            row["estimate"], apa.decimals_for([row], name), at_most_one=apa.is_at_most_one(name)
+        )
 
     def estimate(self, row: Row, name: str) -> str:
         """An estimate and its interval, as in "0.22, 95% CI [0.13, 0.32]"."""
-        decimals = apa.decimals_for([row], exact=True)
+        decimals = apa.decimals_for([row], name, exact=True)
         bounded = apa.is_at_most_one(name)
         text = apa.number(row["estimate"], decimals, at_most_one=bounded)
         limits = apa.limits(row, decimals, bounded)
@@ -121,7 +135,7 @@ class Draft:
         texts = pd.Series(EMPTY, frame.index, dtype=object)
         for quantity, own in frame.groupby(frame.get("parameter", pd.Series("", frame.index))):
             rows = own.to_dict("records")
-            decimals = apa.decimals_for(rows)
+            decimals = apa.decimals_for(rows, str(quantity))
             bounded = apa.is_at_most_one(str(quantity))
             texts[own.index] = [
                 apa.limits(row, decimals, bounded) or EMPTY
@@ -164,8 +178,9 @@ class Draft:
     ) -> str:
         if self.interval.endswith("I") and (self.interval in header or self.interval in note):
             note += f" {self.abbreviation}"
-        if any("AUC" in text for row in (header, *rows) for text in row):
-            note += " AUC = area under the receiver operating characteristic (ROC)."
+        shown = {text.split()[-1] for row in (header, *rows) for text in row if text.strip()}
+        if defined := [f"{name} = {meaning}" for name, meaning in _DEFINITIONS.items() if name in shown]:
+            note += f" {'; '.join(defined)}."
         if any(EMPTY in row for row in rows):
             note += " A dash marks what does not apply or could not be estimated."
         self.tables.append(Grid(title, header, rows, numeric, note.strip()))

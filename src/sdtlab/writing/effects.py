@@ -78,12 +78,14 @@ def _is_present(draft: Draft, row: Row) -> bool:
 
 
 def _test(draft: Draft, row: Row, term: str) -> str:
-    subject = f"the {term} on {apa.symbol(row['parameter'])}"
+    effect = f"{term} on {apa.symbol(row['parameter'])}"
+    subject = f"the {effect}"
     if math.isnan(row["p" if "p" in row else "bayes_factor"]):
         return f"{apa.capital(subject)} could not be tested."
     if "p" in row:
         verdict = "significant" if _is_present(draft, row) else "not significant"
         return f"{apa.capital(subject)} was {verdict}, {apa.ratio_test(row)}."
+    subject = f"{'an' if effect[0].lower() in 'aeio' else 'a'} {effect}"
     return evidence(subject, [row[f"bayes_factor{end}"] for end in ("", "_narrow", "_wide")])
 
 
@@ -132,7 +134,7 @@ def _main_effect(draft: Draft, factor: str, name: str, sizes: Sizes) -> str:
         clause = f"the difference in {quantity} ({later} − {earlier}) was {size}"
     others = {own: sizes.differences(factor, own, None).get("") for own in sizes.companions if own != name}
     also = [f"in {apa.symbol(own)} was {draft.estimate(row, own)}" for own, row in others.items() if row]
-    rest = f" The corresponding difference {'; and that '.join(also)}." if also else ""
+    rest = f" The corresponding difference {', and that '.join(also)}." if also else ""
     return apa.capital(f"{opening}{clause}.{rest}")
 
 

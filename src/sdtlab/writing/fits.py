@@ -67,7 +67,8 @@ class _Group:
             sizes = effects.Sizes(self.levels, self._means, self._differences, self._predictors, companions)
             effects.on_terms(draft, self.tables["terms"], sizes)
         draft.say(*self._hypotheses())
-        draft.say(*self._contrasts(), *self._further_tables())
+        sentences = [*self._contrasts(), *self._further_tables()]
+        (draft.go_on if all(own.startswith("Table") for own in sentences) else draft.say)(*sentences)
 
     def _model(self) -> str:
         assert self.group.fitted

@@ -98,12 +98,12 @@ def number(value: float, decimals: int = 2, *, at_most_one: bool = False) -> str
     return re.sub(r"^(−?)0\.", r"\1.", text) if at_most_one else text
 
 
-def decimals_for(rows: Iterable[Row], *, exact: bool = False) -> int:
-    """Two, or as many as give two digits of the narrowest interval.
+def decimals_for(rows: Iterable[Row], name: str, *, exact: bool = False) -> int:
+    """Two, three for a rate or an area, or as many as give two digits of the narrowest interval.
 
     If ``exact``, also as many as keep a limit from being rounded to 0, or a rate to 1.
     """
-    needed = 2
+    needed = 3 if is_at_most_one(name) else 2
     for row in rows:
         sizes = [row["upper"] - row["lower"]]
         needed = max(
@@ -172,8 +172,8 @@ def ratio_test(row: Row) -> str:
 def listed(parts: Sequence[str]) -> str:
     """A series with its serial comma, or with semicolons if its parts hold commas."""
     mark = ";" if any(", " in re.sub(r"\(.*?\)", "", part) for part in parts) else ","
-    if len(parts) == 2 and mark == ",":
-        return " and ".join(parts)
+    if len(parts) == 2:
+        return (" and " if mark == "," else ", and ").join(parts)
     return f"{mark} ".join([*parts[:-1], f"and {parts[-1]}"] if len(parts) > 1 else parts)
 
 
