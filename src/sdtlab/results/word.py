@@ -18,15 +18,15 @@ from sdtlab.results.document import ITALIC, Block, Grid, Heading, numbered, plai
 _FONT = "Times New Roman"
 _RAISED_OR_LOWERED = re.compile("([²]+|[₀-₉ₐ]+)")
 _NOT_IN_XML = re.compile("[\x00\x01\x03-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
-_LETTERS_IN_AN_INCH = 14  # of a table, in 10-point type
+_LETTERS_IN_AN_INCH = 16  # of a table, in 10-point type
 _CELL_MARGINS = 3  # in letters
+_UPRIGHT_WIDTH = 7.5  # inches of table that can be squeezed onto an upright page
 _MOST_LETTERS = 40  # a longer cell takes several lines
 
 
 def as_word(blocks: Iterable[Block]) -> bytes:
-    """The bytes of a .docx file. Its pages are turned sideways if a table needs that."""
-    blocks = list(blocks)
-    document = _blank(max((sum(_widths(own)) for own in blocks if isinstance(own, Grid)), default=0))
+    """The bytes of a .docx file. A wide table gets a page that is turned sideways."""
+    document = _blank()
     is_reference = False
     for block, name in numbered(blocks):
         if isinstance(block, Grid):
@@ -41,14 +41,11 @@ def as_word(blocks: Iterable[Block]) -> bytes:
     return stream.getvalue()
 
 
-def _blank(widest: float) -> Any:
+def _blank() -> Any:
     document: Any = docx.Document()
     document.core_properties.author = document.core_properties.comments = ""
     page = document.sections[0]
     page.left_margin = page.right_margin = Inches(1)
-    if widest > 1.2 * _text_width(document):
-        page.orientation = WD_ORIENT.LANDSCAPE
-        page.page_width, page.page_height = page.page_height, page.page_width
     for name, points, spacing, indent in [
         ("Normal", 12, 2, 0),
         ("Body Text", 12, 2, 0.5),
@@ -74,8 +71,16 @@ def _blank(widest: float) -> Any:
     return document
 
 
+def _turn_page(document: Any, sideways: bool) -> None:
+    page = document.sections[-1]
+    if sideways != (page.page_width > page.page_height):
+        page = document.add_section() if document.paragraphs else page
+        page.orientation = WD_ORIENT.LANDSCAPE if sideways else WD_ORIENT.PORTRAIT
+        page.page_width, page.page_height = page.page_height, page.page_width
+
+
 def _text_width(document: Any) -> float:
-    return float(document.sections[0].page_width.inches - 2)
+    return float(document.sections[-1].page_width.inches - 2)
 
 
 def _write(paragraph: Any, text: str, *, bold: bool | None = None) -> None:
@@ -105,6 +110,8 @@ def _widths(grid: Grid) -> list[float]:
 
 
 def _add_table(document: Any, grid: Grid, name: str) -> None:
+    widths = _widths(grid)
+    _turn_page(document, sum(widths) > _UPRIGHT_WIDTH)
     number, title = document.add_paragraph(), document.add_paragraph()
     _write(number, name, bold=True)
     _write(title, ITALIC + plain(grid.title))
@@ -112,7 +119,6 @@ def _add_table(document: Any, grid: Grid, name: str) -> None:
     number.paragraph_format.keep_with_next = title.paragraph_format.keep_with_next = True
     table = document.add_table(0, len(grid.header))
     table.autofit = False
-    widths = _widths(grid)
     for column, width in zip(table.columns, widths, strict=True):
         column.width = Inches(width * _text_width(document) / sum(widths))
     style = document.styles["Table Text"].style_id

@@ -49,12 +49,12 @@ class _Group:
 
     def write(self) -> None:
         draft = self.draft
-        estimates = "posterior medians with" if draft.is_bayesian else "by maximum likelihood, with"
+        estimates = "posterior medians" if draft.is_bayesian else "maximum-likelihood estimates"
         kind = "credible intervals (CrIs)" if draft.is_bayesian else "confidence intervals (CIs)"
         opening = [
             f"{self._model()} was fitted to {sample(self.group)}{self.within}.",
             *self._goodness(),
-            "" if draft.paragraphs else f"Estimates are {estimates} {100 * draft.level:g}% {kind}.",
+            "" if draft.paragraphs else f"Values are {estimates} with {100 * draft.level:g}% {kind}.",
             self._estimates(),
         ]
         if "terms" in self.tables:

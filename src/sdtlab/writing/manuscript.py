@@ -98,7 +98,7 @@ def _from_summaries(draft: Draft) -> None:
     cited += [
         draft.table(notation.title_case(one_line(own)), result.table(name)) for name, own in titles.items()
     ]
-    draft.say(result.caution, f"See {notation.listed(cited)}." if cited else "")
+    draft.say(result.caution, f"See {' to '.join(dict.fromkeys(cited[:1] + cited[-1:]))}." if cited else "")
 
 
 def _restyled(sentence: str) -> str:
