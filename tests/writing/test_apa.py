@@ -98,7 +98,7 @@ def test_a_comparison_of_two_factors():
 def test_a_bound_on_p_is_neither_a_value_nor_a_null_result():
     text = sdtlab.apa(lineups.compare(lineups.example("lab"), by="condition", bootstrap=20))
     assert re.search(
-        r"d′, was lower for sequential \(1.50\) than for simultaneous \(1.88\).*?, p < .096\.", text
+        r"d′\) was lower for sequential \(1.50\) than for simultaneous \(1.88\).*?, p < .096\.", text
     )
 
 

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from sdtlab.results import GroupResult
-from sdtlab.results.conditions import levels_of
+from sdtlab.results.conditions import factors, levels_of
 from sdtlab.writing import effects
 from sdtlab.writing import notation as apa
 from sdtlab.writing.descriptions import LINEUP_MEASURES, accuracy_table, only, partial_limit, sample
@@ -15,7 +15,7 @@ _MOST_PAIRS_SAID = 3
 
 
 def write(draft: Draft) -> None:
-    """Any mean over studies, and then each study."""
+    """Each study, and any mean over them."""
     for group in draft.result.results:
         within = f" ({draft.where(group.group)})" if group.group and group.totals else ""
         if group.totals:
@@ -111,13 +111,14 @@ def _pairs(draft: Draft, group: GroupResult, within: str) -> None:
 def _difference(draft: Draft, row: Row, is_adjusted: bool) -> str:
     name = row["parameter"]
     first, second = (draft.name(row[side]) for side in ("first", "second"))
-    if "first_value" in row:
-        decimals = apa.decimals_for([row], name)
-        one, other = (
-            apa.number(row[f"{side}_value"], decimals, at_most_one=apa.is_at_most_one(name))
-            for side in ("first", "second")
-        )
-        first, second = f"{first} ({one})", f"{second} ({other})"
+    values = [
+        apa.number(row[side], apa.decimals_for([row], name), at_most_one=apa.is_at_most_one(name))
+        for side in ("first_value", "second_value")
+        if side in row  # a mean over studies has none
+    ]
+    if values:
+        first = f"{first} ({values[0]})"
+        second = f"{second} ({values[1]})"
     direction = "higher" if row["estimate"] > 0 else "lower"
     is_significant = draft.is_significant(apa.p_of(row))
     is_bound = row.get("p_is_bound", False)
@@ -125,11 +126,11 @@ def _difference(draft: Draft, row: Row, is_adjusted: bool) -> str:
         verdict = (
             f"was significantly {direction} than" if is_significant else "did not differ significantly from"
         )
-        clause = f"{first.removeprefix(draft.name('all')).strip()} {verdict} {second}".strip()
+        clause = f"{verdict} chance{f' ({values[0]} vs. {values[1]})' if values else ''}"
     elif is_significant or is_bound:
         clause = f"was {'significantly ' if is_significant else ''}{direction} for {first} than for {second}"
     else:
         clause = f"did not differ significantly between {first} and {second}"
-    subject = f"sensitivity, {apa.symbol(name)}," if name == "dprime" else apa.symbol(name)
+    subject = f"sensitivity ({apa.symbol(name)})" if name == "dprime" else apa.symbol(name)
     p = apa.stated(f"Holm's {apa.P}" if is_adjusted else apa.P, apa.p_value(apa.p_of(row), is_bound))
     return apa.capital(f"{subject} {clause}, difference = {draft.estimate(row, name)}, {p}.")
