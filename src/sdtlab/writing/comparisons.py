@@ -1,5 +1,7 @@
 """The Results of ``lineups compare``."""
 
+from collections.abc import Mapping
+
 import pandas as pd
 
 from sdtlab.results import GroupResult
@@ -11,7 +13,7 @@ from sdtlab.writing.draft import Draft
 from sdtlab.writing.notation import LIMITS, Row
 
 _HEADLINES = ("pauc", "dprime", "full_auc", "suspect_rate", "choosing_rate")
-_MOST_PAIRS_SAID = 3
+_MOST_SAID = 5
 
 
 def write(draft: Draft) -> None:
@@ -90,12 +92,16 @@ def _pairs(draft: Draft, group: GroupResult, within: str) -> None:
     )
     rows = pd.concat([frame[frame["parameter"] == name] for name in _HEADLINES])
     pairs = rows.groupby(["first", "second"], sort=False)
-    sentences = [
-        _difference(draft, row, pairs.ngroups > 1)
-        for row in rows.to_dict("records")
-        if pairs.ngroups == 1
-        or (pairs.ngroups <= _MOST_PAIRS_SAID and row["parameter"] == rows["parameter"].iloc[0])
-    ]
+    said = rows.to_dict("records")
+    if pairs.ngroups > 1:
+        said = [row for row in said if draft.is_significant(apa.p_of(row)) or row.get("p_is_bound")]
+    sentences = [_difference(draft, row, pairs.ngroups > 1) for row in said]
+    if len(said) > _MOST_SAID:
+        sentences = []
+    elif len(said) < len(rows):
+        sentences.append(
+            f"No {'other ' if said else ''}pairwise difference was significant after Holm's adjustment."
+        )
     shown = rows.assign(comparison=rows["first"] + " − " + rows["second"])
     columns = ["parameter", "comparison", "studies", *LIMITS, "p", "p_holm", "p_is_bound"]
     note = "Intervals are not adjusted for the number of comparisons." if pairs.ngroups > 1 else ""

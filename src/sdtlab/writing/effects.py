@@ -45,7 +45,8 @@ def on_terms(draft: Draft, terms: pd.DataFrame, sizes: Sizes) -> None:
                 sentences.append(_main_effect(draft, factors[0], str(name), sizes))
             elif len(factors) == 2 and _is_present(draft, row):
                 sentences.append(_simple_effects(draft, factors, str(name), sizes))
-        draft.say(*sentences)
+        is_brief = len(list(filter(None, sentences))) == 1
+        (draft.go_on if is_brief else draft.say)(*sentences)
         sizes = sizes._replace(companions=())
 
 
