@@ -75,7 +75,10 @@ class _Group:
         words = ["hierarchical"] if self.group.fitted.groupings else []
         words += ["Bayesian"] if self.draft.is_bayesian else []
         if rule := self.group.fit.get("rule"):
-            return f"A {' '.join([*words, 'lineup'])} model with the {rule} rule"
+            rules = (
+                f"a rule for each condition ({self.draft.name(rule)})" if "; " in rule else f"the {rule} rule"
+            )
+            return f"A {' '.join([*words, 'lineup'])} model with {rules}"
         return f"A {' '.join([*words, 'signal'])} detection model"
 
     def _goodness(self) -> Iterator[str]:
