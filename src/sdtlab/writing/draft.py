@@ -1,5 +1,6 @@
 """A write-up in the making: its paragraphs, its numbered tables, and the user's names for things."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -7,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from sdtlab.results import Result
-from sdtlab.results.conditions import Renaming
+from sdtlab.results.conditions import Renaming, ranking
 from sdtlab.results.document import Grid, italic
 from sdtlab.results.headings import heading
-from sdtlab.results.wording import cell, one_line
+from sdtlab.results.wording import MISSING, cell, cells, one_line
 from sdtlab.writing import notation as apa
 from sdtlab.writing.notation import EMPTY, LIMITS, Row
 
@@ -54,6 +55,7 @@ class Draft:
         self.level: float = result.settings.get("level") or 0.95
         self.is_bayesian = result.settings.get("method") == "bayes"
         self.interval = f"{100 * self.level:g}% {'CrI' if self.is_bayesian else 'CI'}"
+        self.rank = ranking(result)
         self._renamed = Renaming(labels)
 
     @property
@@ -106,9 +108,11 @@ class Draft:
         if len(frame) > MOST_ROWS:
             note = f"These are the first {MOST_ROWS} of {len(frame):,} rows. {note}"
         frame = frame.head(MOST_ROWS).reset_index(drop=True)
-        columns = [(name, self._column(frame, name)) for name in frame if name not in ("upper", "p_is_bound")]
+        has_limits = set(LIMITS) <= set(frame)
+        merged = ("p_is_bound", "upper") if has_limits else ("p_is_bound",)
+        columns = [(name, self._column(frame, name)) for name in frame if name not in merged]
         columns = [(name, texts) for name, texts in columns if set(texts) - {EMPTY}]
-        named = {**_HEADS, "lower": self.interval, **heads}
+        named = {**_HEADS, "lower": self.interval if has_limits else "Lower", **heads}
         header = [named.get(name) or apa.capital(heading(self.name(name))) for name, _ in columns]
         rows = list(zip(*(texts for _, texts in columns), strict=True))
         numeric = [frame[name].dtype.kind in "fiu" for name, _ in columns]
@@ -125,15 +129,22 @@ class Draft:
             return [apa.p_value(*own) for own in zip(values, bounds, strict=True)]
         if name.startswith("bayes_factor"):
             return list(map(apa.bayes_factor, values))
-        if name in (*LIMITS, "first_value", "second_value") and set(LIMITS) <= set(frame):
+        if name in LIMITS and set(LIMITS) <= set(frame):
             return self._on_its_scale(frame, name)
-        is_whole = (values.dropna() % 1 == 0).all()
-        return [apa.number(own, 0 if is_whole else 2 if values.abs().max() > 1 else 3) for own in values]
+        if name in ("statistic", "g2", "g2_difference"):
+            return list(map(apa.number, values))
+        if name in ("df", "df_error"):
+            return list(map(apa.degrees, values))
+        return [
+            EMPTY if text == MISSING else re.sub("^-", "−", text) for text in cells(frame[[name]]).iloc[:, 0]
+        ]
 
     def _on_its_scale(self, frame: pd.DataFrame, name: str) -> list[str]:
         """Each quantity has the same decimals in all its rows."""
         texts = pd.Series(EMPTY, frame.index, dtype=object)
-        for quantity, own in frame.groupby(frame.get("parameter", pd.Series("", frame.index))):
+        for quantity, own in frame.groupby(
+            frame.get("parameter", frame.get("name", pd.Series("", frame.index)))
+        ):
             rows = own.to_dict("records")
             decimals = apa.decimals_for(rows, str(quantity))
             bounded = apa.is_at_most_one(str(quantity))
@@ -160,17 +171,17 @@ class Draft:
             down, across = (["parameter"], factors) if is_tall else (factors, ["parameter"])
         labels = {name: self._column(frame.astype({name: str}), name) for name in (*down, *across)}
         estimates, limits = (self._on_its_scale(frame, name) for name in LIMITS[:2])
-        cells: dict[tuple[str, ...], dict[str, str]] = {}
+        texts: dict[tuple[str, ...], dict[str, str]] = {}
         heads: dict[str, None] = {}
         for row, (estimate, ends) in enumerate(zip(estimates, limits, strict=True)):
             head = ", ".join(labels[name][row] for name in across) or "Estimate"
             text = estimate if ends == EMPTY else f"{estimate} {ends.replace(' ', _UNBROKEN)}"
-            cells.setdefault(tuple(labels[name][row] for name in down), {})[head] = text
+            texts.setdefault(tuple(labels[name][row] for name in down), {})[head] = text
             heads[head] = None
         if set(limits) != {EMPTY}:
             note = f"{note} Brackets hold {self.interval}s."
         corner = ["Measure" if name == "parameter" else apa.capital(self.name(name)) for name in down]
-        rows = [[*stub, *(own.get(head, EMPTY) for head in heads)] for stub, own in cells.items()]
+        rows = [[*stub, *(own.get(head, EMPTY) for head in heads)] for stub, own in texts.items()]
         return self._add(title, [*corner, *heads], rows, [False] * len(corner) + [True] * len(heads), note)
 
     def _add(

@@ -120,7 +120,9 @@ def _main_effect(draft: Draft, factor: str, name: str, sizes: Sizes) -> str:
         means = sizes.means(factor, name)
         if not 0 < len(means) <= _MOST_SAID:
             return ""
-        parts = [f"{draft.value(row, name)} for {draft.name(level)}" for level, row in means.items()]
+        parts = [
+            f"{draft.value(row, name)} for {draft.name(level)}" for level, row in _in_order(draft, means)
+        ]
         return apa.capital(f"{opening}{quantity} was {apa.listed(parts)}.")
     if not (difference := sizes.differences(factor, name, None).get("")):
         return ""
@@ -137,6 +139,10 @@ def _main_effect(draft: Draft, factor: str, name: str, sizes: Sizes) -> str:
     also = [f"in {apa.symbol(own)} was {draft.estimate(row, own)}" for own, row in others.items() if row]
     rest = f" The corresponding difference {', and that '.join(also)}." if also else ""
     return apa.capital(f"{opening}{clause}.{rest}")
+
+
+def _in_order(draft: Draft, rows: Mapping[str, Row]) -> list[tuple[str, Row]]:
+    return sorted(rows.items(), key=lambda pair: draft.rank(pair[0]))
 
 
 def _covariate(draft: Draft, slope: Row) -> str:
@@ -157,5 +163,5 @@ def _simple_effects(draft: Draft, factors: Sequence[str], name: str, sizes: Size
         subject += f" ({draft.name(levels[1])} − {draft.name(levels[0])})"
     else:
         subject = f"slope of {apa.symbol(name)} on {_covariate(draft, next(iter(rows.values())))}"
-    parts = [f"{draft.estimate(row, name)}, for {draft.name(level)}" for level, row in rows.items()]
+    parts = [f"{draft.estimate(row, name)}, for {draft.name(level)}" for level, row in _in_order(draft, rows)]
     return apa.capital(f"{held(draft, factors, sizes.levels)}the simple {subject} was {apa.listed(parts)}.")

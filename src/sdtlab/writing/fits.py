@@ -9,7 +9,7 @@ import pandas as pd
 
 from sdtlab.errors import InputError
 from sdtlab.inference.fit.phrases import read_phrase
-from sdtlab.results.conditions import ranking, sorted_by
+from sdtlab.results.conditions import sorted_by
 from sdtlab.writing import effects
 from sdtlab.writing import notation as apa
 from sdtlab.writing.descriptions import sample
@@ -110,7 +110,7 @@ class _Group:
         if opening := effects.held(draft, factors, self.levels):
             note = f"{note} Values are {opening.removesuffix(', ')}.".strip()
         if factors:
-            rows = sorted_by(means, list(means)[: len(factors)], ranking(self.fit))
+            rows = sorted_by(means, list(means)[: len(factors)], draft.rank)
             table = draft.by_condition(f"Estimates in Each Condition{self.within}", rows, note)
             return f"{table} shows the estimates in each condition."
         table = draft.table(f"Estimates of the Model{self.within}", means, note)
@@ -137,7 +137,6 @@ class _Group:
             answer = self._own(ask()).dropna(subset="estimate")
         except InputError:  # the model holds it at zero, or has no such quantity
             return {}
-        answer = sorted_by(answer, list(answer)[:is_split], ranking(self.fit))
         levels = answer.iloc[:, 0] if is_split else [""] * len(answer)
         return dict(zip(levels, answer.to_dict("records"), strict=True))
 

@@ -98,7 +98,10 @@ def _from_summaries(draft: Draft) -> None:
     cited += [
         draft.table(notation.title_case(one_line(own)), result.table(name)) for name, own in titles.items()
     ]
-    draft.say(result.caution, f"See {' to '.join(dict.fromkeys(cited[:1] + cited[-1:]))}." if cited else "")
+    draft.say(
+        result.caution,
+        f"See Tables 1–{len(cited)}." if cited[1:] else "".join(f"See {own}." for own in cited),
+    )
 
 
 def _restyled(sentence: str) -> str:

@@ -99,13 +99,15 @@ def number(value: float, decimals: int = 2, *, at_most_one: bool = False) -> str
 
 
 def decimals_for(rows: Iterable[Row], name: str, *, exact: bool = False) -> int:
-    """Two, three for a rate or an area, or as many as give two digits of the narrowest interval.
+    """Two, three for a rate or an area, or as many as give two digits of the narrowest interval, or of
+    an estimate that has none.
 
     If ``exact``, also as many as keep a limit from being rounded to 0, or a rate to 1.
     """
-    needed = 3 if is_at_most_one(name) else 2
+    needed = 4 if name == "pauc" else 3 if is_at_most_one(name) else 2
     for row in rows:
-        sizes = [row["upper"] - row["lower"]]
+        width = row["upper"] - row["lower"]
+        sizes = [abs(row["estimate"]) if math.isnan(width) else width]
         needed = max(
             [needed, *(1 - math.floor(math.log10(s * 1.001)) for s in sizes if 1e-12 < s < math.inf)]
         )
