@@ -46,7 +46,7 @@ def test_main_and_simple_effects_have_their_own_sizes(fit):
     main = "Averaged over age, μ was # for long and # for short, a difference of #, 95% CI [#, #]."
     assert numbers(main, text)[:3] == pytest.approx([1.5, 2, -0.5], abs=0.12)
     simple = numbers(
-        "The simple effect (delay: long − short) on μ where age = old was #, 95% CI [#, #]", text
+        "The simple effect of delay (long − short) on μ where age = old was #, 95% CI [#, #]", text
     )
     assert simple[0] == pytest.approx(-1, abs=0.15)
     (row,) = fit.contrasts("delay", at={"age": "old"}, parameter="mu").itertuples()

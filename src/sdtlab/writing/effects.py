@@ -116,6 +116,8 @@ def _main_effect(draft: Draft, factor: str, name: str, sizes: Sizes) -> str:
     levels = sizes.levels[factor]
     opening = held(draft, [factor], sizes.levels)
     quantity = apa.symbol(name)
+    if not opening and apa.capital(quantity) == quantity:  # no sentence begins with a symbol
+        opening = "the estimate of " if levels else ""
     if len(levels) > 2:
         means = sizes.means(factor, name)
         if not 0 < len(means) <= _MOST_SAID:
@@ -135,6 +137,7 @@ def _main_effect(draft: Draft, factor: str, name: str, sizes: Sizes) -> str:
         clause = f"{quantity} was {after} for {later} and {before} for {earlier}, a difference of {size}"
     else:
         clause = f"the difference in {quantity} ({later} − {earlier}) was {size}"
+        opening = held(draft, [factor], sizes.levels)
     others = {own: sizes.differences(factor, own, None).get("") for own in sizes.companions if own != name}
     also = [f"in {apa.symbol(own)} was {draft.estimate(row, own)}" for own, row in others.items() if row]
     rest = f" The corresponding difference {', and that '.join(also)}." if also else ""

@@ -9,7 +9,7 @@ import pandas as pd
 
 from sdtlab.errors import InputError
 from sdtlab.inference.fit.phrases import read_phrase
-from sdtlab.results.conditions import sorted_by
+from sdtlab.results.conditions import factors, sorted_by
 from sdtlab.writing import effects
 from sdtlab.writing import notation as apa
 from sdtlab.writing.descriptions import sample
@@ -102,15 +102,15 @@ class _Group:
         """The table of every condition, or with no factors the estimates themselves."""
         assert self.group.fitted
         draft = self.draft
-        factors = [name for name, levels in self.levels.items() if levels]
-        while math.prod(len(self.levels[name]) for name in factors) > _MOST_CELLS:
-            factors.remove(max(factors, key=lambda name: len(self.levels[name])))
-        means = self._own(self.fit.means(factors, parameter=self.quantities))
+        shown = [name for name, levels in self.levels.items() if levels]
+        while math.prod(len(self.levels[name]) for name in shown) > _MOST_CELLS:
+            shown.remove(max(shown, key=lambda name: len(self.levels[name])))
+        means = self._own(self.fit.means(shown, parameter=self.quantities))
         note = "Estimates are for the typical participant." if self.group.fitted.groupings else ""
-        if opening := effects.held(draft, factors, self.levels):
+        if opening := effects.held(draft, shown, self.levels):
             note = f"{note} Values are {opening.removesuffix(', ')}.".strip()
-        if factors:
-            rows = sorted_by(means, list(means)[: len(factors)], draft.rank)
+        if shown:
+            rows = sorted_by(means, list(means)[: len(shown)], draft.rank)
             table = draft.by_condition(f"Estimates in Each Condition{self.within}", rows, note)
             return f"{table} shows the estimates in each condition."
         table = draft.table(f"Estimates of the Model{self.within}", means, note)
@@ -146,9 +146,9 @@ class _Group:
             constraint = _constraint(self.draft, row["hypothesis"])
             if "log_bayes_factor" in row:
                 logs = [row.get(f"log_bayes_factor{end}", math.nan) for end in ("", "_narrow", "_wide")]
-                factors = [math.exp(min(-own, 700)) for own in logs if not math.isnan(own)]
-                subject = f"the full model, as compared with one that held {constraint}"
-                yield effects.evidence(subject, factors) if factors else ""
+                odds = [math.exp(min(-own, 700)) for own in logs if not math.isnan(own)]
+                subject = f"the full model (relative to one that held {constraint})"
+                yield effects.evidence(subject, odds) if odds else ""
             elif math.isnan(row["p"]):
                 yield f"Holding {constraint} could not be tested."
             else:
@@ -220,7 +220,12 @@ def _constraint(draft: Draft, hypothesis: str) -> str:
 def _named(draft: Draft, row: Row) -> str:
     """A contrast under its own kind, so that a simple effect is called one."""
     contrast, _, where = draft.name(row["contrast"]).partition(", where ")
-    subject = f"the {row['kind']} ({contrast}) on {apa.symbol(row['parameter'])}"
+    factor, _, levels = contrast.partition(": ")
+    kind = row["kind"]
+    named = f"of {factor} ({levels})" if kind.endswith("effect") else f"({contrast})"
+    if kind == "main effect" and len(factors(draft.result)) == 1:
+        kind = "effect"
+    subject = f"the {kind} {named} on {apa.symbol(row['parameter'])}"
     return f"{subject} where {where}" if where else subject
 
 
