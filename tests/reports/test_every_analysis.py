@@ -104,6 +104,10 @@ def test_saved_reported_and_repeated(analyse, tmp_path, monkeypatch, case):
     assert_same(result, loaded)
     assert result == loaded
     assert_plain_names(result)
+    written = sdtlab.apa(loaded)
+    assert written == sdtlab.apa(result)
+    assert all(warning in written for warning in result.warnings)
+    assert not re.search(r"\bnan\b|p = 0\.", written.partition("\n\nWarnings")[0])
 
     figures = []
     monkeypatch.setattr(content, "draw", lambda *given: figures.append(drawing.draw(*given)) or figures[-1])

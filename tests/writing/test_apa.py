@@ -80,7 +80,7 @@ def test_a_bayesian_fit_states_its_sampler_and_its_priors():
     assert re.search(r"Each of 2 chains kept 300 draws after \d+ iterations of warm-up, with seed 7", text)
     assert f"R-hat was {fit.only.diagnostics['max_rhat']:.3f}" in fit.methods
     table = re.search(r"The priors are in (Table \d)", text)[1]
-    assert re.search(rf"{table}\nPriors\n(.*\n)+sigma.* normal\(1, 0.3\)", text)
+    assert re.search(rf"{table}\nPriors\n(.*\n)+sigma.* normal\(1, 0.3, 0, inf\)", text)
 
 
 def test_a_comparison_of_two_factors():

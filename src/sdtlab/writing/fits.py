@@ -92,7 +92,7 @@ class _Group:
             test = f"{apa.G2}({apa.degrees(fit['df'])}) = {apa.number(fit['g2'])}"
             yield f"The data {verdict} significantly from the model, {test}, {stated}."
         elif (people := len(self.group.participants)) and "people_misfit" in fit:
-            misfits = f"{fit['people_misfit']} of the {people:,} participants"
+            misfits = f"{fit['people_misfit'] or 'none'} of the {people:,} participants"
             yield f"A posterior predictive check rejected the model, at the .05 level, for {misfits}."
         else:
             verdict = "rejected" if is_poor else "did not reject"

@@ -118,7 +118,7 @@ def _method(draft: Draft) -> str:
     if "priors" in result.table_names:
         priors = result.table("priors")
         priors = priors[["parameter", "prior"]].drop_duplicates().rename(columns={"parameter": "name"})
-        note = "A normal prior is given by its mean and its standard deviation."
+        note = "A normal prior is given by its mean, its standard deviation, and any bounds."
         text = text.replace('the table "priors"', draft.table("Priors", priors, note, {"name": "Parameter"}))
     return f"{text} The analysis was run in sdtlab {result.version}."
 
