@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import Any
 
 import docx
+import numpy as np
 from docx.enum.section import WD_ORIENT
 from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.oxml import parse_xml
@@ -18,9 +19,8 @@ from sdtlab.results.document import ITALIC, Block, Grid, Heading, numbered, plai
 _FONT = "Times New Roman"
 _RAISED_OR_LOWERED = re.compile("([²]+|[₀-₉ₐ]+)")
 _NOT_IN_XML = re.compile("[\x00\x01\x03-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
-_LETTERS_IN_AN_INCH = 16  # of a table, in 10-point type
-_CELL_MARGINS = 3  # in letters
-_UPRIGHT_WIDTH = 7.5  # inches of table that can be squeezed onto an upright page
+_CELL_MARGINS = 0.17  # inches
+_UPRIGHT_WIDTH = 7.5  # inches of table that can be wrapped onto an upright page
 _MOST_LETTERS = 40  # a longer cell takes several lines
 
 
@@ -96,22 +96,36 @@ def _write(paragraph: Any, text: str, *, bold: bool | None = None) -> None:
                 setattr(run.font, "superscript" if piece[0] == "²" else "subscript", True)
 
 
-def _widths(grid: Grid) -> list[float]:
-    """The inches that each column would like. A heading can break between its words."""
-    letters = [
-        max(
-            *map(len, plain(head).split() or [""]),
-            *(min(len(plain(own)), _MOST_LETTERS) for own in column),
-            1,
-        )
-        for head, *column in zip(grid.header, *grid.rows, strict=True)
-    ]
-    return [(count + _CELL_MARGINS) / _LETTERS_IN_AN_INCH for count in letters]
+def _inches(text: str) -> float:
+    """About how wide a cell must be for this text in 10-point type."""
+    letters = plain(text)[:_MOST_LETTERS]
+    ems = (
+        0.33 if own in " \xa0.,:[]()iltf" else 1 if own > "\u2e80" else 0.7 if own.isupper() else 0.53
+        for own in letters
+    )
+    return _CELL_MARGINS + sum(ems) * 10 / 72
+
+
+def _widths(grid: Grid) -> np.ndarray:
+    """For each column, the inches that its longest word needs, and those at which only its heading wraps."""
+    widths = []
+    for head, *column in zip(grid.header, *grid.rows, strict=True):
+        least = max(_inches(word) for text in {head, *column} for word in text.split(" "))
+        widths.append((least, max([least, *map(_inches, set(column))])))
+    return np.transpose(widths)
+
+
+def _fitted(least: np.ndarray, wanted: np.ndarray, room: float) -> np.ndarray:
+    """Widths that fill the page. Words are broken only if there is no other way."""
+    if least.sum() < room < wanted.sum():
+        return least + (wanted - least) * (room - least.sum()) / (wanted - least).sum()  # type: ignore[no-any-return]
+    widths = wanted if wanted.sum() <= room else least
+    return widths * room / widths.sum()  # type: ignore[no-any-return]
 
 
 def _add_table(document: Any, grid: Grid, name: str) -> None:
-    widths = _widths(grid)
-    _turn_page(document, sum(widths) > _UPRIGHT_WIDTH)
+    least, wanted = _widths(grid)
+    _turn_page(document, wanted.sum() > _UPRIGHT_WIDTH)
     number, title = document.add_paragraph(), document.add_paragraph()
     _write(number, name, bold=True)
     _write(title, ITALIC + plain(grid.title))
@@ -119,12 +133,13 @@ def _add_table(document: Any, grid: Grid, name: str) -> None:
     number.paragraph_format.keep_with_next = title.paragraph_format.keep_with_next = True
     table = document.add_table(0, len(grid.header))
     table.autofit = False
-    for column, width in zip(table.columns, widths, strict=True):
-        column.width = Inches(width * _text_width(document) / sum(widths))
+    for column, width in zip(table.columns, _fitted(least, wanted, _text_width(document)), strict=True):
+        column.width = Inches(width)
     style = document.styles["Table Text"].style_id
     last = len(grid.rows)
     for place, texts in enumerate([grid.header, *grid.rows]):
         row = table.add_row()
+        row._tr.get_or_add_trPr().append(parse_xml(f"<w:cantSplit {nsdecls('w')}/>"))
         if place == 0:  # it is repeated on each page
             row._tr.get_or_add_trPr().append(parse_xml(f"<w:tblHeader {nsdecls('w')}/>"))
         for cell, text, is_numeric in zip(row.cells, texts, grid.numeric, strict=True):

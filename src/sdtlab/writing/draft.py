@@ -30,7 +30,7 @@ _HEADS = {
     "bayes_factor": "BF₁₀",
     "bayes_factor_narrow": "Narrow prior",
     "bayes_factor_wide": "Wide prior",
-    "probability_positive": "Pr(> 0)",
+    "probability_positive": f"Pr(>{_UNBROKEN}0)",
     "probability_within": "Pr(within bound)",
     "parameter": "Measure",
     "term": "Effect",

@@ -40,6 +40,7 @@ class _Group:
     def __init__(self, draft: Draft, fit: "Fit") -> None:
         self.draft = draft
         self.fit = fit
+        self._start = len(draft.paragraphs)
         self.group = fit.only
         assert self.group.fitted
         self.tables = {name: own.frame for name, own in self.group.tables.items() if len(own.frame)}
@@ -175,7 +176,10 @@ class _Group:
             return
         said = frame[frame["parameter"] == frame["parameter"].iloc[0]].dropna(subset="estimate")
         if (is_asked or "terms" not in self.tables) and len(said) <= _MOST_SAID:
-            yield from (_contrast(draft, row) for row in said.to_dict("records"))
+            so_far = " ".join(draft.paragraphs[self._start :])
+            rows = said.to_dict("records")
+            if not all(draft.estimate(row, row["parameter"]) in so_far for row in rows):  # with their terms
+                yield from (_contrast(draft, row) for row in rows)
         if "bound" in frame:
             yield from (_equivalence(draft, row) for row in frame.dropna(subset="bound").to_dict("records"))
         first = ["kind", "contrast", "parameter"]
