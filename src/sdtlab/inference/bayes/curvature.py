@@ -22,7 +22,10 @@ _DIFFERENCE_STEP = 1e-6
 
 
 class Factors(NamedTuple):
-    """A factorised symmetric matrix. The pivots multiply to its determinant."""
+    """A factorised symmetric matrix.
+
+    The pivots multiply to its determinant, but for the sign, and are all positive if it is positive definite.
+    """
 
     solve: Callable[[Floats], Floats]
     pivots: Floats
@@ -51,9 +54,11 @@ class Expansion(NamedTuple):
 def _factorise(matrix: Any) -> Factors:
     # Crossed effects fill the matrix in, and dense arithmetic is then some twenty times quicker.
     if matrix.nnz > _DENSE_SHARE * matrix.shape[0] ** 2:
-        with suppress(linalg.LinAlgError):  # not positive definite, which the sparse factors allow
+        with suppress(linalg.LinAlgError):
             root = linalg.cho_factor(matrix.toarray(), overwrite_a=True, check_finite=False)
             return Factors(partial(linalg.cho_solve, root, check_finite=False), root[0].diagonal() ** 2)
+        pivoted = linalg.lu_factor(matrix.toarray(), overwrite_a=True, check_finite=False)
+        return Factors(partial(linalg.lu_solve, pivoted, check_finite=False), -abs(pivoted[0].diagonal()))
     options = {"SymmetricMode": True}
     factors = splu(matrix.tocsc(), permc_spec="MMD_AT_PLUS_A", diag_pivot_thresh=0, options=options)
     return Factors(factors.solve, factors.U.diagonal())

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from sdtlab import progress
 from sdtlab.errors import FitError
 from sdtlab.inference.bayes.curvature import NO_PROBABILITY, STEP_SHARES, Curvature, Expansion
 from sdtlab.inference.bayes.target import Target
@@ -26,9 +27,10 @@ def whiten_at_mode(target: Target, tolerance: float = 0.3) -> Target:
     curvature = Curvature(target) if target.size > target.groups else None
     values = target.values(np.zeros(target.size))
     best, highest, setbacks = target, -np.inf, 0
-    for _ in range(_MOST_ROUNDS):
+    for done in range(_MOST_ROUNDS):
         effects_gain = 0.0
         if curvature:
+            progress.advance("Finding a starting point", done, _MOST_ROUNDS)
             target, effects_gain = step_effects(target, curvature, values)
         # Until the effects are near their mode, their expansion says little about the group.
         if effects_gain > target.size:
