@@ -1,7 +1,6 @@
 """The command that gives a result again."""
 
 import re
-import shlex
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -11,9 +10,14 @@ from sdtlab.results.inputs import without_folders
 from sdtlab.results.records import NO_EFFECT_ON_NUMBERS
 from sdtlab.results.saving import plain
 
+# What bash and PowerShell both take literally, in turn: bare, in double quotes and in single quotes.
+_BARE = re.compile(r"-\d+(\.\d+)?|[\w./][\w./:=+%-]*", re.ASCII)
+_IN_DOUBLE = re.compile(r'[^"$`\\!“”„]*')
+_APOSTROPHES = re.compile("(['‘’‚‛]+)")
+
 
 def command(result: Result) -> str:
-    """The command line that repeats an analysis, when run in the folder that holds its data.
+    """The command line that repeats an analysis, in bash or PowerShell, in the folder that holds its data.
 
     Examples
     --------
@@ -23,7 +27,7 @@ def command(result: Result) -> str:
     sdtlab lineups fit "my data.csv" --scale 5 1 --rule max
     """
     result = without_folders(result)  # 0.1.0 saved paths as they were typed
-    return " ".join(map(_quoted, ["sdtlab", *result.analysis.split(), *_inputs(result), *_options(result)]))
+    return " ".join(["sdtlab", result.analysis, *_inputs(result), *_options(result)])
 
 
 def _inputs(result: Result) -> Iterator[str]:
@@ -32,7 +36,7 @@ def _inputs(result: Result) -> Iterator[str]:
             yield from ("--example", source.name)
             continue
         names = [source.path] if source.path else source.files or ["DATA.csv"]
-        yield from (re.sub("^-", "./-", name) for name in names)
+        yield from (_quoted(re.sub("^-", "./-", name), "", "./") for name in names)
 
 
 def _options(result: Result) -> Iterator[str]:
@@ -51,20 +55,32 @@ def _spelt(name: str, value: Any) -> list[str]:
         return [flag(name)] if value else [] if name.startswith("no_") else [flag(f"no_{name}")]
     if isinstance(value, dict):
         value = [f"{key}={_word(item)}" for key, item in value.items()]
-    if not isinstance(value, list):
-        return [flag(name), _word(value)]
     if name == "scale":
         return [flag(name), *map(_word, value)]
-    if name != "missing" and all(isinstance(item, int | float) for item in value):
-        return [flag(name), ",".join(map(_word, value))]
-    return [word for item in value for word in (flag(name), _word(item))]
+    if not isinstance(value, list):
+        value = [value]
+    elif name != "missing" and all(isinstance(item, int | float) for item in value):
+        value = [",".join(map(_word, value))]
+    return [_quoted(_word(item), f"{flag(name)} ", f"{flag(name)}=") for item in value]
 
 
 def _word(value: Any) -> str:
     return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
 
 
-def _quoted(word: str) -> str:
-    """Double quotes where they are enough, since Windows knows no others."""
-    posix = shlex.quote(word)
-    return f'"{word}"' if posix != word and not re.search(r'["$`\\!“”„]', word) else posix
+def _quoted(word: str, before: str, joined: str) -> str:
+    """A word after ``before``, in quotes that mean the same to bash and PowerShell.
+
+    The two shells escape differently, so a word that needs both kinds of quote is written in pieces.
+    PowerShell joins pieces only in a word that starts without a quote, so such a word follows ``joined``.
+    """
+    if _BARE.fullmatch(word):
+        return before + word
+    if word == "--%":  # by itself, even in quotes, it tells PowerShell to stop parsing
+        return joined + word
+    if _IN_DOUBLE.fullmatch(word):
+        return f'{before}"{word}"'
+    pieces = [
+        f'"{piece}"' if k % 2 else f"'{piece}'" for k, piece in enumerate(_APOSTROPHES.split(word)) if piece
+    ]
+    return (before if len(pieces) == 1 else joined) + "".join(pieces)
