@@ -47,10 +47,15 @@ def browser():
         yield driver.chromium.launch(executable_path=chromium, args=QUIET)
 
 
-@pytest.fixture
-def new_tab(server, browser):
-    """Opens tabs of one browser, in which no script may raise a dialog or ask for anything outside."""
-    context, faults = browser.new_context(viewport={"width": 1280, "height": 800}), []
+@pytest.fixture(scope="module")
+def faults():
+    """The dialogs, errors and outside requests of every page, of which there must be none."""
+    return []
+
+
+@pytest.fixture(scope="module")
+def new_tab(server, browser, faults):
+    context = browser.new_context(viewport={"width": 1280, "height": 800})
 
     def open_tab(address=server.address):
         page = context.new_page()
@@ -64,4 +69,3 @@ def new_tab(server, browser):
 
     yield open_tab
     context.close()
-    assert not faults

@@ -3,11 +3,14 @@
 import json
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 
+import docx
 import pandas as pd
 import pytest
+from main_paths import PATHS, walk
 from specimens import SCRIPT, specimen
 from tables.helpers import write_workbook
 
@@ -47,13 +50,16 @@ class Fields:
 
 
 class Job(Fields):
-    """One tab of the app."""
+    """One page of the app."""
 
-    def __init__(self, page, name, title):
+    def __init__(self, page, name):
         super().__init__(page, name)
         self.uploads = []
-        page.get_by_role("tab", name=title).click()
+
+    def show(self):
+        self.page.locator("[role=tab]").nth(list(PATHS).index(self.name)).click()
         expect(self["answer"]).to_contain_text("The answer appears here")
+        return self
 
     def upload(self, path):
         self["file"].set_input_files(path)
@@ -61,7 +67,7 @@ class Job(Fields):
         return Fields(self.page, f"{self.name}-file{self.uploads.index(path) + 1}")
 
     def expect_counts(self, *rows):
-        shown = self["classes"].locator("table").first.locator("tr")
+        shown = self.page.locator(".reading:visible table").first.locator("tr")
         expect(shown).to_have_text(list(rows), use_inner_text=True)
 
     def run(self):
@@ -76,26 +82,74 @@ class Job(Fields):
         return path
 
 
+class Keyboard:
+    def __init__(self, page):
+        self.page, self.press, self.evaluate = page, page.keyboard.press, page.evaluate
+
+    def choose_file(self, path):
+        with self.page.expect_file_chooser() as chooser:
+            self.press("Space")
+        chooser.value.set_files(path)
+
+
+@pytest.fixture(scope="module")
+def unused(new_tab):
+    """Gives a page that no test has used. A tab is slow to load, so each serves all four of its pages."""
+    tabs = {}
+
+    def page(name):
+        tab = next((tab for tab, used in tabs.items() if name not in used), None) or new_tab()
+        tabs.setdefault(tab, []).append(name)
+        tab.bring_to_front()
+        return Job(tab, name).show()
+
+    return page
+
+
+@pytest.fixture(autouse=True)
+def _without_faults(faults):
+    yield
+    seen = faults.copy()
+    faults.clear()
+    assert not seen
+
+
 @pytest.fixture
 def same_as_command(run, tmp_path, monkeypatch):
-    """Checks the three downloads against a command that the test states, and the downloaded one too."""
+    """Checks the saved result against a command that the test states, and against the downloaded one."""
     monkeypatch.chdir(tmp_path)
 
     def check(job, *stated):
-        report, saved, command = (job.download(what, tmp_path) for what in ("report", "saved", "command"))
+        if job["typed"].count():
+            job.download("typed", tmp_path)
+        saved, command = (job.download(what, tmp_path) for what in ("saved", "command"))
         shown = json.loads(saved.read_text())["results"]
         for arguments in stated, shlex.split(command.read_text())[1:]:
             printed = run(*arguments, "--json").json["results"]
             assert [group["estimates"] for group in printed] == [group["estimates"] for group in shown]
-        assert run("report", saved, "-o", "again.html").code == 0
-        assert report.read_bytes() == (tmp_path / "again.html").read_bytes()
         expect(job["answer"]).to_contain_text(shown[0]["summary"][0])
+        return saved
 
     return check
 
 
-def test_audit_from_typed_counts(new_tab, same_as_command, tmp_path):
-    job = Job(new_tab(), "audit", "Audit")
+def test_each_page_by_the_keyboard_alone(new_tab, same_as_command, run, tmp_path):
+    page = new_tab()
+    shutil.copy(example_path("lineups", "lab"), tmp_path)
+    for name, path in PATHS.items():
+        walk(Keyboard(page), name)
+        with page.expect_download() as started:
+            page.keyboard.press("Enter")
+        saved = same_as_command(Job(page, name), *path.command)
+        assert run("report", saved, "-o", "again.html").code == 0
+        assert started.value.path().read_bytes() == (tmp_path / "again.html").read_bytes()
+    page.evaluate("Shiny.shinyapp.$socket.close()")
+    expect(page.get_by_text("This page has lost sdtlab")).to_be_in_viewport()
+    expect(page.locator("#ratings-answer .lead")).to_be_visible()
+
+
+def test_audit_from_typed_counts(unused, tmp_path):
+    job = unused("audit")
     job.tick("source", "counts")
     job.fill(**dict.fromkeys(SEVEN, 0) | {"size": 6})
     expect(job["counts_error"]).to_contain_text("All seven counts are 0")
@@ -104,36 +158,73 @@ def test_audit_from_typed_counts(new_tab, same_as_command, tmp_path):
     expect(job["run_error"]).to_contain_text("3 fields are marked")
     expect(job["filler_low_error"]).to_contain_text("whole number")
     expect(job["filler_low_error"]).to_be_in_viewport()
+    expect(job["filler_low"]).to_be_focused()
     expect(job["rejections_error"]).to_contain_text("Type a number")
     expect(job["level_error"]).to_contain_text("percentage from 50")
     job.fill(filler_low=24, rejections=71, level=95)
     expect(job["run_error"]).to_be_empty()
     job.run()
-    job.download("typed", tmp_path)
-    same_as_command(job, "lineups", "base-rate", "--example", "police")
+    sheets = pd.read_excel(job.download("excel", tmp_path), sheet_name=None, engine="calamine")
+    police = sdtlab.lineups.base_rate(sdtlab.lineups.example("police"))
+    assert list(sheets["estimates"]["estimate"]) == pytest.approx(list(police.table()["estimate"]))
+    assert docx.Document(job.download("word", tmp_path)).tables
+    job.page.locator("summary:visible", has_text="Heading").click()
+    job.fill(title="Audit of 2024", case_reference=SCRIPT)
+    job["case_reference"].blur()
+    report = job.download("report", tmp_path).read_text()
+    assert "<h1>Audit of 2024</h1>" in report and "Case reference" in report and SCRIPT not in report
     job.fill(rejections=72)
     expect(job["stale"]).to_contain_text("has changed")
-    job.page.evaluate("Shiny.shinyapp.$socket.close()")
-    expect(job.page.get_by_text("This page has lost sdtlab")).to_be_in_viewport()
-    expect(job["answer"].locator(".lead")).to_be_visible()
 
 
-def test_weigh_a_case_witness_by_witness(new_tab, same_as_command):
-    job = Job(new_tab(), "weigh", "Weigh")
+def test_weigh_a_case_on_an_audit(unused, same_as_command, tmp_path):
+    sdtlab.lineups.base_rate(sdtlab.lineups.example("police")).save(tmp_path / "audit.json")
+    (tmp_path / "notes.json").write_text("[]")
+    job = unused("weigh")
     expect(job["witness_2"]).to_be_hidden()
     job["witness_1"].select_option("suspect:high")
-    job["witness_2"].select_option("reject")
     job.fill(size=3)
     expect(job["size_error"]).to_contain_text("fewer than 5")
+    job["audit"].check()
     job.fill(size=6, prior_probability=20)
+    job["audit_file"].set_input_files(tmp_path / "notes.json")
+    expect(job["audit_error"]).to_contain_text("notes.json")
+    expect(job["audit_error"]).not_to_contain_text("/")
+    job["audit_file"].set_input_files(tmp_path / "audit.json")
     expect(job["answer"]).to_contain_text("makes guilt 20% probable")
     expect(job["hit_rate"]).to_be_hidden()
-    witnesses = ["--witness", "suspect:high", "--witness", "reject"]
-    same_as_command(job, "lineups", "case", *witnesses, "--size", 6, "--prior-probability", 0.2)
+    case = ["--witness", "suspect:high", "--size", 6, "--prior-probability", 0.2]
+    same_as_command(job, "lineups", "case", *case, "--audit", "audit.json")
 
 
-def test_weigh_follows_its_slider(new_tab, same_as_command):
-    job = Job(new_tab(), "weigh", "Weigh")
+def test_audit_departments_and_cases_from_the_places_picked(unused, tmp_path):
+    rows = pd.read_csv(example_path("lineups", "departments"))
+    rows = rows[rows["department"] <= "D"]
+    rows = rows.loc[rows.index.repeat(rows["count"])].iloc[::5].reset_index(drop=True)
+    place = rows.index % 6 + 1
+    chose = rows["response"].map({"suspect": 0, "filler": 1}).add(place - 1).mod(6).add(1).fillna(0)
+    own = {"Force": rows["department"], "Docket": rows["department"] + (rows.index // 2).astype(str)}
+    own |= {"Chose": chose.astype(int), "Stood": place, "confidence": rows["confidence"]}
+    pd.DataFrame(own).to_csv(tmp_path / "records.csv", index=False)
+    job = unused("audit")
+    file = job.upload(tmp_path / "records.csv")
+    file["response"].select_option("Chose")
+    file["response_rest"].select_option("@Stood")
+    expect(file["response_error"]).to_contain_text("are rejections")
+    file.assign("response", {"0": "reject"})
+    file.fill(size_number=6)
+    file["case"].select_option("Docket")
+    job["pool"].select_option("Force")
+    job.run()
+    stated = {"reject": "Chose=0", "suspect": "Chose=@Stood", "size": 6, "case": "Docket"}
+    saved = sdtlab.load(job.download("saved", tmp_path))
+    assert saved.sources[0].options == stated and saved.settings["pool"] == "Force"
+    n = rows["response"].value_counts()
+    expect(job["answer"].locator(".reading tr", has_text="Suspect").first).to_contain_text(str(n["suspect"]))
+
+
+def test_weigh_follows_its_slider(unused, same_as_command):
+    job = unused("weigh")
     job.tick("call", "ppg")
     expect(job["example"].locator("option")).to_have_text(["lab", "repeated"])
     job.fill(hit_rate=146, false_id_rate=2.5)
@@ -148,7 +239,7 @@ def test_weigh_follows_its_slider(new_tab, same_as_command):
     same_as_command(job, "lineups", "ppg", "--hit-rate", 0.46, "--false-id-rate", 0.025, "--base-rate", 0.35)
 
 
-def test_weigh_an_experiment_with_an_innocent_suspect_and_its_own_words(new_tab, tmp_path):
+def test_weigh_an_experiment_with_an_innocent_suspect_and_its_own_words(unused, tmp_path):
     picks = {"y": {"him": 50, "other": 20, "nobody": 30}, "n": {"him": 40, "other": 20, "nobody": 40}}
     rows = [
         (there, pick, said, n * tenths // 10)
@@ -158,13 +249,13 @@ def test_weigh_an_experiment_with_an_innocent_suspect_and_its_own_words(new_tab,
     ]
     rows.append(("y", "left early", "fairly", 7))
     pd.DataFrame(rows, columns=["there", "pick", "said", "count"]).to_csv(tmp_path / "study.csv", index=False)
-    job = Job(new_tab(), "weigh", "Weigh")
+    job = unused("weigh")
     job.tick("call", "ppg")
     job.tick("source", "file")
     file = job.upload(tmp_path / "study.csv")
     file["response"].select_option("pick")
     file.assign("response", {"him": "suspect", "other": "filler", "nobody": "reject"})
-    expect(file["response_error"]).to_contain_text("Still open: 'left early'.")
+    expect(file["response_error"]).to_contain_text("Still open: 'left early'")
     file.assign("response", {"left early": "drop"})
     file.match("present", "there", "y")
     file.fill(size_number=6)
@@ -184,15 +275,17 @@ def test_weigh_an_experiment_with_an_innocent_suspect_and_its_own_words(new_tab,
         "absent Filler 20 8 12",
         "absent Rejection 40 16 24",
     )
+    lead, counts = (job["answer"].locator(part).bounding_box()["y"] for part in (".lead", ".reading"))
+    assert lead < counts
     file["designated_answer"].select_option("no")
     expect(job["answer"].locator(".lead")).to_contain_text("then 83%")  # 50 / (50 + 60 / 6)
 
 
-def test_each_participant_of_an_spss_file(new_tab, tmp_path):
+def test_each_participant_of_an_spss_file(unused, tmp_path):
     rows = pd.read_csv(example_path("ratings", "memory"))[["participant", "stimulus", "rating"]]
     rows = rows[rows["participant"].isin(rows["participant"].unique()[:3])]
     pytest.importorskip("pyreadstat").write_sav(rows, tmp_path / "people.sav")
-    job = Job(new_tab(), "ratings", "Fit ratings")
+    job = unused("ratings")
     job.upload(tmp_path / "people.sav")
     expect(job["classes"]).to_contain_text("Old, or signal")
     job["thresholds"].select_option("linear")
@@ -205,19 +298,19 @@ def test_each_participant_of_an_spss_file(new_tab, tmp_path):
         expect(job["answer"]).to_contain_text(f"{own.estimate:.3f} {own.lower:.3f} to {own.upper:.3f}")
 
 
-def test_a_forced_choice(new_tab, same_as_command, tmp_path):
+def test_a_forced_choice(unused, same_as_command, tmp_path):
     sdtlab.ratings.simulate(task="3afc").to_csv(tmp_path / "choices.csv", index=False)
     # This model differs in the 13th digit in the run that compiles it, so another process does that first.
     command = [sys.executable, "-m", "sdtlab", "ratings", "fit", tmp_path / "choices.csv", "--task", "3afc"]
     subprocess.run(command, check=True, capture_output=True)
-    job = Job(new_tab(), "ratings", "Fit ratings")
+    job = unused("ratings")
     job.upload(tmp_path / "choices.csv").fill(task="3afc")
     expect(job["classes"]).to_contain_text("chose 3")
     job.run()
     same_as_command(job, "ratings", "fit", tmp_path / "choices.csv", "--task", "3afc")
 
 
-def test_compare_a_file_mapped_from_menus(new_tab, same_as_command, tmp_path):
+def test_compare_a_file_mapped_from_menus(unused, same_as_command, tmp_path):
     rows = pd.read_csv(example_path("lineups", "lab"))
     odd = {
         "Arm": rows["condition"].replace("sequential", SCRIPT),
@@ -227,11 +320,11 @@ def test_compare_a_file_mapped_from_menus(new_tab, same_as_command, tmp_path):
     }
     pd.DataFrame(odd).to_csv(tmp_path / "my study.csv", index=False)
     pick = list(odd)[2]
-    job = Job(new_tab(), "lineups", "Compare")
+    job = unused("lineups")
     file = job.upload(tmp_path / "my study.csv")
     expect(file["response_error"]).to_contain_text("First choose the column")
     expect(job["classes"]).to_contain_text("Next step")
-    expect(job.page.locator("body")).not_to_contain_text("sdtlab lineups")
+    expect(job.page.locator(".tab-pane.active")).not_to_contain_text("sdtlab lineups")
     job.page.locator("summary:visible", has_text="Responses by tests").click()
     file.match("reject", pick, SCRIPT)
     file.match("suspect", pick, "him")
@@ -242,7 +335,7 @@ def test_compare_a_file_mapped_from_menus(new_tab, same_as_command, tmp_path):
     file["confidence"].select_option("Sure")
     rejections = (rows["response"] == "reject").sum()
     expect(job["classes"].get_by_role("row", name=SCRIPT)).to_contain_text(f"{rejections:,}")
-    job["by"].select_option("Arm")
+    job["by_1"].select_option("Arm")
     job.run()
     expect(job["answer"]).to_contain_text(SCRIPT)
     tests = ["--present", "TP?=y", "--reject", f"{pick}={SCRIPT}", "--suspect", f"{pick}=him"]
@@ -250,11 +343,11 @@ def test_compare_a_file_mapped_from_menus(new_tab, same_as_command, tmp_path):
     same_as_command(job, "lineups", "compare", "my study.csv", *tests, *rest)
 
 
-def test_weigh_costs_and_benefits(new_tab, same_as_command):
-    job = Job(new_tab(), "lineups", "Compare")
+def test_weigh_costs_and_benefits(unused, same_as_command):
+    job = unused("lineups")
     job.tick("source", "example")
     job.tick("call", "utility")
-    job["by"].select_option("condition")
+    job["by_1"].select_option("condition")
     job.fill(base_rate=35, cost_ratio=2.5)
     job.run()
     expect(job["answer"]).to_contain_text("2.5 times as bad as a missed culprit")
@@ -262,8 +355,8 @@ def test_weigh_costs_and_benefits(new_tab, same_as_command):
     same_as_command(job, "lineups", "utility", "--example", "lab", "--by", "condition", *values)
 
 
-def test_fit_lineups_and_stop_long_work(new_tab, same_as_command):
-    job = Job(new_tab(), "lineups", "Compare")
+def test_fit_lineups_and_stop_long_work(unused, same_as_command):
+    job = unused("lineups")
     job.tick("source", "example")
     job.tick("call", "fit")
     job.fill(bootstrap=1_000_000)
@@ -286,8 +379,8 @@ def test_fit_lineups_and_stop_long_work(new_tab, same_as_command):
     same_as_command(job, "lineups", "fit", "--example", "lab", "--rule", "max,ensemble")
 
 
-def test_fit_ratings(new_tab, same_as_command):
-    job = Job(new_tab(), "ratings", "Fit ratings")
+def test_stop_a_rating_fit_and_build_formulas_for_meta_d(unused, tmp_path):
+    job = unused("ratings")
     job.tick("source", "example")
     job.fill(formula="mu ~ __import__('os').getcwd()")
     job["run"].click()
@@ -299,22 +392,46 @@ def test_fit_ratings(new_tab, same_as_command):
     job["stop"].click()
     expect(job["progress"]).to_have_text("Stopped.", timeout=10_000)  # said once the computing has ended
     job.fill(formula="")
+    rows = pd.read_csv(example_path("ratings", "metacognition")).rename(columns={"Condition": "Second task"})
+    rows.assign(Subj_idx=1).to_csv(tmp_path / "choices.csv", index=False)
+    job.tick("source", "file")
+    job.upload(tmp_path / "choices.csv")
+    expect(job["classes"].locator("tbody tr").first).to_contain_text("First")  # neither stimulus is “old”
+    job["model"].select_option("meta-d")
+    expect(job["mu_1"]).to_be_hidden()
+    job["m_ratio_1"].select_option(label="Confidence, as categories")
+    expect(job["m_ratio_formula"]).to_have_text("m_ratio ~ factor(Confidence)")
+    for menu in "m_ratio_1", "dprime_1":
+        job[menu].select_option(label="Second task")
+    job["dprime_2"].select_option("Difficulty")
+    job["dprime_crossed"].check()
     job["method"].select_option("bayes")
-    job["example"].select_option("observer")
+    job.page.locator("summary:visible", has_text="Means and contrasts").click()
+    for menu in "means_1", "contrast_1":
+        job[menu].select_option(label="Second task")
+    job["contrast_within"].select_option("Difficulty")
+    job["equivalence_of"].select_option("m_ratio")
+    job.fill(equivalence=0.2)
     job.run()
-    same_as_command(job, "ratings", "fit", "--example", "observer")
+    saved = sdtlab.load(job.download("saved", tmp_path))
+    assert saved.settings["formula"] == ["m_ratio ~ `Second task`", "dprime ~ `Second task` * Difficulty"]
+    assert set(saved.table("means")["Second task"]) == set(rows["Second task"])
+    ratios = saved.table("contrasts").query("parameter == 'm_ratio'")
+    assert len(ratios) == rows["Difficulty"].nunique() and ratios["probability_within"].between(0, 1).all()
 
 
-def test_each_file_has_its_own_reading_and_tabs_share_nothing(new_tab, tmp_path):
+def test_each_file_has_its_own_reading_and_tabs_share_nothing(unused, tmp_path):
     picks = "response,confidence,count\nsuspect,1,{}\nsuspect,5,{}\nfiller,3,9\nreject,3,20\n"
     (tmp_path / "secret.csv").write_text(picks.format(30, 4))
     (tmp_path / "other.csv").write_text(picks.format(5, 40))
     (tmp_path / "bad.pdf").write_bytes(b"%PDF-1.4")
-    one, other = (Job(new_tab(), "audit", "Audit") for _ in range(2))
+    one, other = unused("audit"), unused("audit")
+    one.page.bring_to_front()
     first = one.upload(tmp_path / "secret.csv")
     first["confidence"].select_option("confidence")
     first.fill(size_number=6, scale_least=5, scale_most=1)
     expect(one["classes"]).to_contain_text("5 (least sure) to 1 (surest)")
+    one["by_1"].select_option("count")
     one.upload(tmp_path / "other.csv").fill(size_number=6)
     expect(one["classes"]).to_contain_text("1 (least sure) to 5 (surest)")
     expect(first["confidence"]).to_be_hidden()
@@ -326,7 +443,9 @@ def test_each_file_has_its_own_reading_and_tabs_share_nothing(new_tab, tmp_path)
     one.upload(tmp_path / "secret.csv")
     one.expect_counts("response in all 5 3 1", "Suspect 34 4 0 30", "Filler 9 0 9 0", "Rejection 20 0 20 0")
     expect(first["confidence"]).to_have_value("confidence")
+    expect(one["by_1"]).to_have_value("count")
 
+    other.page.bring_to_front()
     other["run"].click()
     expect(other["file_error"]).to_contain_text("Choose a file")
     assert "secret" not in other.page.content()
@@ -341,11 +460,11 @@ def test_a_report_runs_no_label_and_fits_a_phone(new_tab, tmp_path):
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
 
 
-def test_a_workbook_with_a_codebook_and_a_compound_code(new_tab, same_as_command, tmp_path):
+def test_a_workbook_with_a_codebook_and_a_compound_code(unused, same_as_command, tmp_path):
     rows = pd.read_csv(example_path("lineups", "lab"))
     data = [["Q1", "Q2"], *zip(rows["condition"] + "_" + rows["target"], rows["response"], strict=True)]
     key = [["Variable", "Meaning"], ["Q1", "the cell"], ["Q2", "the pick"]]
-    job = Job(new_tab(), "lineups", "Compare")
+    job = unused("lineups")
     file = job.upload(write_workbook(tmp_path / "study.xlsx", Key=key, Data=data))
     expect(file["response"].locator("option")).to_have_text(["(not chosen)", "Q1", "Q2"])
     section = job.page.locator("summary:visible", has_text="More ways")
@@ -356,8 +475,8 @@ def test_a_workbook_with_a_codebook_and_a_compound_code(new_tab, same_as_command
     job["run"].click()
     expect(file["define_error"]).to_be_in_viewport()
     file.fill(define="response={Q2}")
-    expect(job.page.locator("body")).to_contain_text("No innocent suspect was designated")
-    job["by"].select_option("procedure")
+    expect(job.page.locator(".tab-pane.active")).to_contain_text("No innocent suspect was designated")
+    job["by_1"].select_option("procedure")
     job.fill(bootstrap=100)
     job.run()
     new_columns = ["--split", "Q1={procedure}_{target}", "--define", "response={Q2}"]

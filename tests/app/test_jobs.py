@@ -1,7 +1,6 @@
 """The pages against the library calls that they stand for."""
 
 import importlib
-import inspect
 
 import pytest
 
@@ -9,30 +8,34 @@ pytest.importorskip("shiny", reason="needs the extra 'app'")
 
 from sdtlab.app import fields, jobs
 from sdtlab.app.form import worded
+from sdtlab.options.declaration import declared
 
 each_job = pytest.mark.parametrize("job", jobs.JOBS, ids=lambda job: job.name)
 
 
-def parameters(job, call):
-    return inspect.signature(getattr(importlib.import_module(f"sdtlab.{job.family}"), call)).parameters
+def library_call(job, call):
+    return getattr(importlib.import_module(f"sdtlab.{job.family}"), call)
 
 
 @each_job
-def test_a_page_starts_at_the_librarys_defaults(job):
+def test_a_page_has_the_librarys_choices_and_starts_at_its_defaults(job):
     for call in job.calls:
-        for field in (field for field in job.options if field.when[:1] != ("call",) or call in field.when):
-            default = parameters(job, call)[field.name].default
-            if isinstance(field, fields.Choice):
-                assert next(iter(field.choices)) in ("", default)
-            elif isinstance(field, fields.Percent) and field.start and field.name != "base_rate":
-                assert field.start / 100 == default
+        options = declared(library_call(job, call))
+        offered = (*job.options, *job.questions)
+        for field in (field for field in offered if field.when[:1] != ("call",) or call in field.when):
+            (option,) = (options[name] for name in field.covers)
+            if isinstance(field, fields.Choice) and option.choices:
+                assert next(iter(field.choices)) == (option.default or "")
+                assert set(option.choices) - {"all"} <= set(field.choices)
+            elif isinstance(field, fields.Percent) and field.start and not isinstance(field, fields.Slider):
+                assert field.start / 100 == option.default
 
 
 @each_job
 def test_a_page_has_every_option_that_a_message_of_the_reader_can_name(job):
     rarer = [field for section in job.sections.values() for field in section]
     offered = {option for field in (*job.mapping, *rarer, *jobs.FILE_FORMAT) for option in field.covers}
-    assert set(parameters(job, "read")) - offered == {"source", "options", "sheet", "by"}
+    assert set(declared(library_call(job, "read"))) - offered == {"options", "sheet", "by"}
 
 
 def test_a_message_names_no_flag_that_the_page_lacks():

@@ -1,4 +1,4 @@
-// Writes the server's messages beside their fields, and says when the server has gone.
+// Writes the server's messages beside their fields, leads from Run to its outcome, and says when the server has gone.
 
 const revealed = {}; // the last press of Run whose fault each form has scrolled to
 
@@ -12,8 +12,28 @@ Shiny.addCustomMessageHandler("faults", ({ form, messages, refusedRun }) => {
   }
   if (refusedRun && refusedRun !== revealed[form]) {
     revealed[form] = refusedRun;
-    places.find((place) => place.textContent).scrollIntoView({ block: "center" });
+    const first = places.find((place) => place.textContent);
+    $(first).closest(".field").find(":input:visible").get(0)?.focus({ preventScroll: true });
+    first.scrollIntoView({ block: "center" });
   }
+});
+
+$(".btn-file input").removeAttr("style"); // Shiny hides it far above, so that its focus would scroll the form away
+
+let askedFrom = null; // the control that had the focus when Run was pressed
+
+$(document).on("click", ".run .btn-primary", () => (askedFrom = document.activeElement));
+
+$(document).on("keydown", ".form [type=text], .form [type=number]", ({ key, target }) => {
+  if (key === "Enter") $(target).trigger("change").closest(".form").find(".run .btn-primary").get(0)?.click();
+});
+
+// The answer takes the focus, unless the user has gone on to something else while it was computed.
+$(document).on("shiny:value", "[id$=-answer]", ({ currentTarget: answer, value }) => {
+  if (document.activeElement !== askedFrom || !value.html.includes("<article")) return;
+  askedFrom = null;
+  answer.focus({ preventScroll: true });
+  setTimeout(() => answer.scrollIntoView());
 });
 
 $(document).on("shiny:disconnected", () => {

@@ -1,13 +1,12 @@
 """The half of a page that takes the data, and reads it again whenever the menus change."""
 
-from pathlib import Path
 from typing import Any
 
 from shiny import Session, module, reactive, ui
 
 from sdtlab.app import file_form
 from sdtlab.app.background import Background
-from sdtlab.app.fields import Blank, Columns, error_place, together
+from sdtlab.app.fields import Blank, Columns, error_place, together, uploaded
 from sdtlab.app.file_form import FileForm
 from sdtlab.app.form import Faults, Form
 from sdtlab.app.jobs import SEVEN_COUNTS, TYPED_SIZE, Job
@@ -88,10 +87,12 @@ class DataForm:
         return self._upload() if self._inputs.source() == "file" else None
 
     def columns(self) -> Columns:
-        """The columns that can define groups."""
+        """The columns that can define groups or be predictors."""
         if upload := self.upload():
             return upload.columns()
-        return {name: {} for name in self.read.required().columns}
+        if self._inputs.source() != "example":
+            return {}
+        return {name: dict(cells.value_counts()) for name, cells in self.read.required().columns.items()}
 
     def faults(self) -> Faults:
         """What keeps the form from saying what to read."""
@@ -127,10 +128,7 @@ class DataForm:
 
     def _take_upload(self) -> None:
         """Show a file's own menus: fresh ones, unless this very file was uploaded before."""
-        (file,) = self._inputs.file()
-        stored = Path(file["datapath"])
-        # Under its own name, which the result records. Shiny deletes it with the session.
-        path = stored.rename(stored.with_name(Path(file["name"]).name))
+        path = uploaded(self._inputs.file())
         identity = path.name, fingerprints(path)[-1]  # that of its contents
         name = f"file{[*self._uploads, identity].index(identity) + 1}"
         if identity not in self._uploads:

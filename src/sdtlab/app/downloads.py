@@ -1,10 +1,13 @@
 """The files that an answer can be downloaded as."""
 
+import tempfile
 from collections.abc import Callable
+from pathlib import Path
 from typing import NamedTuple
 
 from sdtlab.app.requests import COUNTS_FILE, Answer
-from sdtlab.reports.page import page
+from sdtlab.reports.cover import Cover
+from sdtlab.reports.page import NO_COVER, article, page
 from sdtlab.reports.reproduction import command
 from sdtlab.results.exporting import as_csv
 from sdtlab.results.saving import to_json
@@ -13,8 +16,21 @@ from sdtlab.results.saving import to_json
 class Download(NamedTuple):
     label: str
     filename: str
-    text: Callable[[Answer], str]
+    contents: Callable[[Answer, Cover], str | bytes]
     applies: Callable[[Answer], object] = bool
+
+
+def _report(answer: Answer, cover: Cover) -> str:
+    return page(answer.result, answer.article if cover == NO_COVER else article(answer.result, cover), cover)
+
+
+def _tables(label: str, filename: str) -> Download:
+    def contents(answer: Answer, _: Cover) -> bytes:
+        with tempfile.TemporaryDirectory() as folder:
+            answer.result.export(path := Path(folder) / filename)
+            return path.read_bytes()
+
+    return Download(label, filename, contents)
 
 
 def _typed(answer: Answer) -> str:
@@ -22,14 +38,16 @@ def _typed(answer: Answer) -> str:
 
 
 DOWNLOADS = {
-    "report": Download("Report", "report.html", lambda answer: page(answer.result, answer.article)),
+    "report": Download("Report", "report.html", _report),
+    "excel": _tables("Excel tables", "tables.xlsx"),
+    "word": _tables("Word tables", "tables.docx"),
     "people": Download(
         "Each participant",
         "participants.csv",
-        lambda answer: as_csv(answer.result.table("participants")),
+        lambda answer, _: as_csv(answer.result.table("participants")),
         lambda answer: any(g.participants or "participants" in g.tables for g in answer.result.results),
     ),
-    "saved": Download("Saved result", "result.json", lambda answer: to_json(answer.result, draws=True)),
-    "command": Download("Command", "command.txt", lambda answer: command(answer.result) + "\n"),
-    "typed": Download("The counts", COUNTS_FILE, _typed, _typed),
+    "saved": Download("Saved result", "result.json", lambda answer, _: to_json(answer.result, draws=True)),
+    "command": Download("Command", "command.txt", lambda answer, _: command(answer.result) + "\n"),
+    "typed": Download("The counts", COUNTS_FILE, lambda answer, _: _typed(answer), _typed),
 }

@@ -1,7 +1,8 @@
 """The fields of a form. Each gives options of a library call, and has a place for a message about them."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from shiny import Inputs, module, ui
@@ -32,6 +33,14 @@ def named(name: str, view: Callable[[], Any]) -> Callable[[], Any]:
 
     show.__name__ = name
     return show
+
+
+def uploaded(files: list[dict[str, Any]]) -> Path:
+    """An upload under its own name, which the result records. Shiny deletes it with the session."""
+    (file,) = files
+    stored = Path(file["datapath"])
+    path = stored.with_name(Path(file["name"]).name)
+    return stored.rename(path) if stored.exists() else path
 
 
 @dataclass(frozen=True)
@@ -90,6 +99,29 @@ class Lines(Text):
 
     def value(self, inputs: Inputs) -> Any:
         return [line.strip() for line in inputs[self.name]().splitlines() if line.strip()] or None
+
+
+class Switch(Text):
+    def controls(self, label: ui.Tag) -> Any:
+        return ui.input_checkbox(self.name, label)
+
+    def value(self, inputs: Inputs) -> Any:
+        return inputs[self.name]() or None
+
+
+class SavedResult(Text):
+    """A box to tick, which then asks for a saved result."""
+
+    def controls(self, label: ui.Tag) -> Any:
+        upload = ui.input_file(f"{self.name}_file", "Its saved result", accept=".json")
+        return ui.input_checkbox(self.name, label), ui.panel_conditional(f"input.{self.name}", upload)
+
+    def value(self, inputs: Inputs) -> Any:
+        if not inputs[self.name]():
+            return None
+        if not (files := inputs[f"{self.name}_file"]()):
+            raise NextStep("Choose the file.")
+        return uploaded(files)
 
 
 @dataclass(frozen=True)
@@ -158,6 +190,17 @@ class Choice(Text):
         return ui.input_select(self.name, label, dict(self.choices))
 
 
+class Bound(Choice):
+    """A number for the quantity that is chosen beside it."""
+
+    def controls(self, label: ui.Tag) -> Any:
+        quantity = ui.input_select(f"{self.name}_of", "In", dict(self.choices))
+        return together(label, quantity, ui.input_numeric(self.name, "At least", None, step="any"))  # type: ignore[arg-type]
+
+    def value(self, inputs: Inputs) -> Any:
+        return None if (bound := inputs[self.name]()) is None else {inputs[f"{self.name}_of"](): bound}
+
+
 class Choices(Choice):
     """Boxes to tick, of which the first starts ticked."""
 
@@ -176,6 +219,7 @@ class Menus(Choice):
 
     item: str
     most: int
+    required: bool = False
 
     def controls(self, label: ui.Tag) -> Any:
         names = self._names()
@@ -185,12 +229,13 @@ class Menus(Choice):
             ui.panel_conditional(" || ".join(f"input.{name}" for name in names[k:]), menu)
             for k, menu in enumerate(menus[1:])
         ]
-        return ui.tags.fieldset(ui.tags.legend(label), menus[0], later)
+        return ui.tags.fieldset(ui.tags.legend(label), menus[0], later, class_="menus")
 
     def value(self, inputs: Inputs) -> Any:
-        if not (chosen := [inputs[name]() for name in self._names() if inputs[name]()]):
+        chosen = [inputs[name]() for name in self._names() if inputs[name]()]
+        if self.required and not chosen:
             raise Blank("Choose at least one.")
-        return chosen
+        return chosen or None
 
     def _names(self) -> list[str]:
         return [f"{self.name}_{k + 1}" for k in range(self.most)]
@@ -206,6 +251,11 @@ class Scale(Text):
         if ends.count(None) == 1:
             raise InputError("Give both ends of the scale, or neither.")
         return None if None in ends else ends
+
+
+def section(title: str, fields: Iterable[Text]) -> ui.Tag:
+    """Fields that are folded away until they are wanted."""
+    return ui.tags.details(ui.tags.summary(title), [own.layout() for own in fields])
 
 
 def together(label: ui.Tag | str, *controls: ui.Tag) -> ui.Tag:

@@ -7,10 +7,10 @@ from shiny import Inputs, Outputs, Session, module, reactive, render, ui
 
 from sdtlab.app import jobs
 from sdtlab.app.background import Background
-from sdtlab.app.fields import Columns, named
+from sdtlab.app.fields import Columns, named, section
 from sdtlab.app.form import Form
 from sdtlab.app.jobs import Job
-from sdtlab.app.menus import Column, offer
+from sdtlab.app.menus import Column, as_choices, offer
 from sdtlab.app.requests import usual_columns
 from sdtlab.tables.preparation import preview
 from sdtlab.tables.sources import sheet_names
@@ -27,17 +27,13 @@ _SHEET = _Sheet("sheet", "Sheet", hint="If none is chosen, sdtlab looks for the 
 @module.ui
 def layout(job: Job) -> ui.Tag:
     """The menus, of which those that list columns wait until the file has been opened."""
-    sections = [_section(title, fields) for title, fields in job.sections.items()]
+    sections = [section(title, fields) for title, fields in job.sections.items()]
     return ui.div(
         ui.panel_conditional("output.has_sheets", _SHEET.layout()),
         ui.panel_conditional("output.has_columns", [field.layout() for field in job.mapping], sections),
-        _section("The file's format", jobs.FILE_FORMAT),
+        section("The file's format", jobs.FILE_FORMAT),
         ui.div(ui.output_text("has_sheets"), ui.output_text("has_columns"), hidden=True),
     )
-
-
-def _section(title: str, fields: Any) -> ui.Tag:
-    return ui.tags.details(ui.tags.summary(title), [field.layout() for field in fields])
 
 
 @module.server
@@ -57,7 +53,7 @@ class FileForm:
         self._contents: Background[Columns] = Background(session)
         sheets: Background[list[str]] = Background(session)
         sheets.start(lambda: sheet_names(path))
-        offer(session.input, "sheet", lambda: sheets.value() or ())
+        offer(session.input, "sheet", lambda: as_choices(sheets.value() or ()))
         reactive.effect(self._list_contents)
         reactive.effect(self._keep_contents)
         show_flag(session, "has_sheets", lambda: "yes" if len(sheets.value() or ()) > 1 else "")

@@ -11,7 +11,7 @@ from sdtlab.errors import InputError, SdtlabError, flag
 
 Faults = dict[str, SdtlabError]  # by the id of the place that shows each
 _FLAG = re.compile(r"(?<![^\s(])--[a-z]+(?:-[a-z]+)*")
-_REPEATABLE = ("drop", "missing")
+_REPEATABLE = ("drop", "missing", "formula")
 
 
 class Filled(NamedTuple):
@@ -54,6 +54,7 @@ class Form:
                 for option, value in field.options(self._session.input, self._columns).items():
                     if option in _REPEATABLE:
                         options[option] = options.get(option, []) + value
+                        places[option] = place
                     elif option in options:
                         raise InputError(f"A field above already gives {flag(option)}. Clear one of the two.")
                     else:

@@ -9,11 +9,12 @@ from sdtlab.app import data_form, reading_view
 from sdtlab.app.background import Background
 from sdtlab.app.data_form import DataForm
 from sdtlab.app.downloads import DOWNLOADS, Download
-from sdtlab.app.fields import Blank, NextStep, error_place, named
+from sdtlab.app.fields import Blank, NextStep, error_place, named, section
 from sdtlab.app.form import Faults, Form, worded
-from sdtlab.app.jobs import Job
+from sdtlab.app.jobs import COVER, Job
 from sdtlab.app.requests import Answer, Request
 from sdtlab.errors import InputError, SdtlabError
+from sdtlab.reports.cover import Cover
 
 
 @module.ui
@@ -30,13 +31,19 @@ def layout(job: Job) -> ui.Tag:
         ui.h2("1. Data"),
         data_form.layout(job),
         ui.h2("2. Analysis"),
-        ui.div(ui.input_radio_buttons("call", None, dict(job.calls)), hidden=len(job.calls) == 1 or None),
+        ui.div(
+            ui.input_radio_buttons("call", ui.span("Analysis", class_="visually-hidden"), dict(job.calls)),
+            hidden=len(job.calls) == 1 or None,
+        ),
         [field.layout() for field in job.options],
+        ui.panel_conditional("input.call == 'fit'", section("Means and contrasts", job.questions)),
+        section("Heading of the downloaded report", COVER),
         ui.div(error_place("run"), running, class_="run"),
         id=module.resolve_id("form"),
         class_="form",
     )
-    shown = ui.div(ui.output_ui("classes"), ui.output_ui("stale"), ui.output_ui("answer"), class_="shown")
+    answer = ui.output_ui("answer", tabindex="-1", role="region", aria_label="The answer")
+    shown = ui.div(ui.output_ui("classes"), ui.output_ui("stale"), answer, class_="shown")
     return ui.div(ui.p(job.purpose, class_="purpose"), ui.div(form, shown, class_="job"))
 
 
@@ -52,7 +59,8 @@ class JobPage:
         self._session = session
         self._inputs = session.input
         self._data = DataForm(job, session)
-        self._options = Form(job.options, session, self._data.columns)
+        self._options = Form((*job.options, *job.questions), session, self._data.columns)
+        self._cover = Form(COVER, session, dict)
         self._work: Background[Answer] = Background(session)
         self._asked = reactive.value[Request | None](None)
         self._refused = reactive.value("")  # the source whose form was at fault when Run was last pressed
@@ -146,15 +154,16 @@ class JobPage:
         return None
 
     def _classes(self) -> Any:
-        """How the rows are read, or why they cannot be yet. Only a file's stays in view above its answer."""
+        """How the rows are read, or why they cannot be yet. It gives way to their answer."""
         upload = self._data.upload()
         answer = self._work.value()
         if not (faults := self._reading_faults()):
-            is_reported = bool(answer and answer.request.reading == self._data.reading())
             data = self._data.read.value()
-            if data is None or (is_reported and not upload):
+            if data is None or (
+                answer and (self._job.live or answer.request.reading == self._data.reading())
+            ):
                 return None
-            return reading_view.read(data, self._job.family, self._worded, brief=is_reported)
+            return ui.HTML(reading_view.read(data, self._job.family, self._worded, brief=False))
         if not upload:
             return None
         messages = [self._message(error) for error in faults.values()]
@@ -172,11 +181,20 @@ class JobPage:
             for name, download in DOWNLOADS.items()
             if download.applies(answer)
         ]
-        return ui.div(ui.span("Download"), buttons, class_="downloads"), ui.HTML(answer.article)
+        article = answer.article
+        if answer.request.reading and answer.request.reading.path:
+            # A file's counts follow the answer itself, before the report's first section.
+            with reactive.isolate():
+                counts = reading_view.read(answer.data, self._job.family, self._worded, brief=True)
+            article = article.replace("<h2", f"{counts}<h2", 1)
+        return ui.div(ui.span("Download"), buttons, class_="downloads"), ui.HTML(article)
 
-    def _content(self, download: Download) -> Callable[[], Iterator[str]]:
-        def content() -> Iterator[str]:
-            if answer := self._work.value():
-                yield download.text(answer)
+    def _content(self, download: Download) -> Callable[[], Iterator[str | bytes]]:
+        def content() -> Iterator[str | bytes]:
+            try:
+                yield download.contents(self._work.required(), Cover(**self._cover.filled().options))
+            except SdtlabError as error:
+                ui.notification_show(self._worded(str(error)), duration=None, type="error")
+                raise
 
         return content

@@ -1,13 +1,43 @@
-"""The four jobs that the app offers, and the fields of each."""
+"""The four jobs that the app offers, and the fields of each.
 
-from collections.abc import Callable
+Importing an analysis loads the compiler, so defaults are restated here. The tests hold them to the library's.
+"""
+
 from dataclasses import dataclass
 from typing import Any
 
-from sdtlab import lineups, ratings
-from sdtlab.app.fields import Choice, Choices, Count, Lines, Menus, Number, Percent, Scale, Slider, Text
-from sdtlab.app.menus import Column, Designation, Filter, Levels, NumberOrColumn, Responses, RowTest
-from sdtlab.options.declaration import declared
+from sdtlab.app.fields import (
+    Bound,
+    Choice,
+    Choices,
+    Count,
+    Lines,
+    Menus,
+    Number,
+    Percent,
+    SavedResult,
+    Scale,
+    Slider,
+    Switch,
+    Text,
+)
+from sdtlab.app.menus import (
+    Column,
+    Contrast,
+    Designation,
+    Filter,
+    Levels,
+    NumberOrColumn,
+    Predictors,
+    Responses,
+    RowTest,
+    SeveralColumns,
+    Term,
+    as_choices,
+)
+from sdtlab.lineups import keywords as lineup_keywords
+from sdtlab.options.declaration import Option
+from sdtlab.ratings import keywords as rating_keywords
 
 
 @dataclass(frozen=True)
@@ -27,32 +57,27 @@ class Job:
     mapping: tuple[Text, ...]
     sections: dict[str, tuple[Text, ...]]
     options: tuple[Text, ...]
+    questions: tuple[Text, ...] = ()  # the options of a fit that has predictors
     needs_guilt: bool = False
     live: bool = False  # quick enough to follow the form, with no Run button
 
 
-def _menu(call: Callable[..., Any], name: str, **labels: str) -> dict[str, str]:
-    """An option's declared choices with the default first, each under its own name unless it has a label."""
-    option = declared(call)[name]
-    first = {"": "The default"} if option.default is None else {option.default: ""}
-    return first | {choice: labels.get(choice, choice.capitalize()) for choice in option.choices}
+def _menu(hint: Any, **labels: str) -> dict[str, str]:
+    """The choices of an option's type, each under its own name unless it has a label."""
+    return {choice: labels.get(choice, choice.capitalize()) for choice in Option.of("", hint).choices}
 
 
-def _in_percent(call: Callable[..., Any], name: str) -> float:
-    """An option's default, as a field shows it."""
-    return round(100 * declared(call)[name].default, 10)
-
-
+_DEFAULT = {"": "The default"}
+_METHODS = {"bayes": "Bayesian", "ml": "Maximum likelihood"}
 _META_D = {"meta-d": "Meta-d′", "meta-d-absolute": "Meta-d′, with meta-c equal to c"}
+_MODELS = _menu(rating_keywords.Model, **_META_D)
 _FILE_OR_EXAMPLE = {"file": "Upload a file", "example": "Use an example"}
 _COUNT = Column("count", "Count", hint="If a row stands for several responses.")
 _PARTICIPANT = Column("participant", "Participant")
 _CONFIDENCE = Column("confidence", "Confidence")
 _SCALE = Scale("scale", "Ends of the confidence scale")
 _BINS = Text("bins", "Bins of a numbered scale", hint="Their upper edges, such as 60,80.")
-_LEVEL = Percent(
-    "level", "Coverage of the intervals", _in_percent(lineups.fit, "level"), required=True, limits=(50, 99.99)
-)
+_LEVEL = Percent("level", "Coverage of the intervals", 95, required=True, limits=(50, 99.99))
 _ORDER = "Number them from 1, the least sure. Words with the same number are grouped."
 
 RESPONSE_NAMES = {"suspect": "Suspect", "filler": "Filler", "reject": "Rejection"}
@@ -138,6 +163,13 @@ FILE_FORMAT = (
     Text("dates", "Order of dates", hint="dmy or mdy."),
 )
 
+COVER = (
+    Text("title", "Title"),
+    Text("author", "Prepared by"),
+    Text("date", "Date"),
+    Text("case_reference", "Case reference"),
+)
+
 SEVEN_COUNTS = {
     (response, confidence): Count(f"{response}_{confidence}", confidence.capitalize())
     for response in ("suspect", "filler")
@@ -145,7 +177,9 @@ SEVEN_COUNTS = {
 } | {("reject", ""): Count("rejections", "At any confidence")}
 TYPED_SIZE = Number("size", "People in each lineup", required=True)
 
-_RULES = {rule: rule for rule in _menu(lineups.fit, "rule") if rule != "all"}
+_RULES = as_choices(_menu(lineup_keywords.RuleName))
+_APART = SeveralColumns("by", "One result for each")
+_CALIBRATED = ("method", "calibrated")
 _TYPED = ("source", "rates")
 _FIT = ("call", "fit")
 _UTILITY = ("call", "utility")
@@ -153,16 +187,38 @@ _ONE_CASE = ("call", "case")
 _PPG = ("call", "ppg")
 _WITNESS_RESPONSES = {
     "": "(none)",
-    "suspect:high": "Picked the suspect, high confidence",
-    "suspect:medium": "Picked the suspect, medium confidence",
-    "suspect:low": "Picked the suspect, low confidence",
-    "suspect": "Picked the suspect, confidence not recorded",
-    "filler:high": "Picked a filler, high confidence",
-    "filler:medium": "Picked a filler, medium confidence",
-    "filler:low": "Picked a filler, low confidence",
-    "filler": "Picked a filler, confidence not recorded",
-    "reject": "Picked nobody",
+    "suspect:high": "Suspect, high confidence",
+    "suspect:medium": "Suspect, medium confidence",
+    "suspect:low": "Suspect, low confidence",
+    "suspect": "Suspect, confidence unknown",
+    "filler:high": "Filler, high confidence",
+    "filler:medium": "Filler, medium confidence",
+    "filler:low": "Filler, low confidence",
+    "filler": "Filler, confidence unknown",
+    "reject": "Nobody",
 }
+
+
+def _typed_formulas(example: str, when: tuple[str, ...] = ()) -> Lines:
+    return Lines("formula", "Typed formulas", hint=f"Optional, one to a line, such as {example}.", when=when)
+
+
+def _questions(**quantities: str) -> tuple[Text, ...]:
+    return (
+        Term("means", "Means of", item="Predictor", hint="Choose two for each combination.", when=_FIT),
+        Contrast(
+            "contrast", "Contrasts of", item="Predictor", hint="Choose two for their interaction.", when=_FIT
+        ),
+        Bound(
+            "equivalence",
+            "A contrast would matter",
+            quantities,
+            hint="Give a number to test whether it is smaller than that.",
+            when=_FIT,
+        ),
+        Switch("individuals", "How people differ", hint="For a Bayesian fit.", when=_FIT),
+    )
+
 
 JOBS = (
     Job(
@@ -177,17 +233,22 @@ JOBS = (
         _FIELD_RECORDS,
         _FOR_FIELD_RECORDS,
         (
-            Choice(
-                "method", "Estimator", _menu(lineups.base_rate, "method", classic="Classic (Cohen et al.)")
-            ),
+            Choice("method", "Estimator", _menu(lineup_keywords.Method, classic="Classic (Cohen et al.)")),
             Percent(
                 "mock_share",
                 "Mock witnesses who pick the suspect",
                 limits=(1, 99),
                 hint="Leave it empty to assume fair lineups.",
             ),
-            Lines("formula", "Formulas", hint="Optional, one to a line, such as base_rate ~ weapon + year."),
-            Column("by", "One result for each"),
+            Column(
+                "pool",
+                "Departments",
+                hint="Each gets its own base rate, and a small one borrows from the rest.",
+                when=_CALIBRATED,
+            ),
+            Predictors("base_rate", "The base rate depends on", when=_CALIBRATED),
+            _typed_formulas("base_rate ~ scale(year)", when=_CALIBRATED),
+            _APART,
             _LEVEL,
         ),
     ),
@@ -205,14 +266,22 @@ JOBS = (
         (
             Menus(
                 "witness",
-                "What each witness did",
+                "Whom each witness picked",
                 _WITNESS_RESPONSES,
                 "Witness",
                 12,
+                required=True,
                 hint="Low confidence is under 65%, and high is over 85%. Include every witness.",
                 when=_ONE_CASE,
             ),
             Number("size", "People in the lineup", required=True, when=_ONE_CASE, also=_TYPED),
+            SavedResult(
+                "audit",
+                "Rest it on an audit of police records",
+                hint="Save one from the first page.",
+                when=_ONE_CASE,
+                also=_TYPED,
+            ),
             Percent(
                 "mock_share",
                 "Mock witnesses who pick the suspect",
@@ -242,7 +311,7 @@ JOBS = (
             Percent(
                 "threshold",
                 "Probability of guilt wanted",
-                _in_percent(lineups.ppg, "threshold"),
+                95,
                 required=True,
                 limits=(1, 99.9999),
                 when=_PPG,
@@ -267,15 +336,23 @@ JOBS = (
         _EXPERIMENT,
         _FOR_EXPERIMENTS,
         (
-            Column("by", "Conditions"),
+            SeveralColumns("by", "Conditions"),
             Choices("rule", "Decision rules", _RULES, when=_FIT, hint="Tick several to rank them."),
             Choice(
-                "variance", "Variance of memory for the culprit", _menu(lineups.fit, "variance"), when=_FIT
+                "variance",
+                "Variance of memory for the culprit",
+                _DEFAULT | _menu(lineup_keywords.Variance),
+                when=_FIT,
             ),
+            Choice("method", "Method", dict(reversed(_METHODS.items())), when=_FIT),
+            Predictors(
+                "mu", "Memory depends on", hint="In place of conditions that are fitted apart.", when=_FIT
+            ),
+            _typed_formulas("c1 ~ 1", when=_FIT),
             Percent(
                 "base_rate",
                 "Suspects who are guilty",
-                _in_percent(lineups.utility, "base_rate"),
+                50,
                 required=True,
                 limits=(1, 99),
                 when=_UTILITY,
@@ -290,6 +367,7 @@ JOBS = (
             Number("bootstrap", "Bootstrap resamples", step=1000, hint="Leave it empty for the default."),
             _LEVEL,
         ),
+        _questions(mu="μ", sigma="σ", c1="The criterion"),
         needs_guilt=True,
     ),
     Job(
@@ -304,20 +382,28 @@ JOBS = (
         _RATINGS,
         _FOR_RATINGS,
         (
-            Choice("model", "Model", _menu(ratings.fit, "model", **_META_D)),
+            Choice("model", "Model", _DEFAULT | _MODELS),
             Choice(
-                "thresholds", "Thresholds", _menu(ratings.fit, "thresholds", linear="Linear (Selker et al.)")
+                "thresholds", "Thresholds", _menu(rating_keywords.Thresholds, linear="Linear (Selker et al.)")
             ),
-            Choice(
-                "method", "Method", _menu(ratings.fit, "method", bayes="Bayesian", ml="Maximum likelihood")
+            Choice("method", "Method", _METHODS),
+            Predictors(
+                "mu",
+                "Sensitivity depends on",
+                hint="Bias may then differ too, and people get their own slopes.",
+                when=("model", "", *(model for model in _MODELS if model not in _META_D)),
             ),
-            Lines(
-                "formula",
-                "Formulas",
-                hint="Optional, one to a line, such as mu ~ condition. People get their own slopes.",
+            Predictors("m_ratio", "The M-ratio depends on", when=("model", *_META_D)),
+            Predictors(
+                "dprime",
+                "d′ depends on",
+                hint="Needed if another column sets the difficulty. Choose those above too.",
+                when=("model", *_META_D),
             ),
-            Column("by", "One result for each"),
+            _typed_formulas("sigma ~ 1"),
+            _APART,
             _LEVEL,
         ),
+        _questions(mu="μ", auc="AUC", d_a="d_a", criterion="The criterion", m_ratio="The M-ratio"),
     ),
 )

@@ -18,14 +18,13 @@ _MOST_LEVELS = 12  # with more, only the totals fit
 _TITLES = {"lineups": "Lineups, in all and by confidence", "ratings": "Trials, in all and by rating"}
 
 
-def read(data: Any, family: str, reword: Callable[[str], str], *, brief: bool) -> Any:
+def read(data: Any, family: str, reword: Callable[[str], str], *, brief: bool) -> str:
     """The table of counts, and the record of the reading, which is folded away if ``brief``."""
     frame = _lineup_counts(data) if family == "lineups" else _rating_counts(data)
     counts = content.grid(_TITLES[family], frame)
     source = data.preview()
     said = {part: tuple(map(reword, getattr(source, part))) for part in ("warnings", "assumed", "notes")}
-    html = page.render("reading.html", source=replace(source, **said), counts=counts, brief=brief)
-    return ui.h2("How the rows are read"), ui.HTML(html)
+    return page.render("reading.html", source=replace(source, **said), counts=counts, brief=brief)
 
 
 def unread(heading: str, messages: Any, columns: Columns) -> Any:
@@ -61,7 +60,8 @@ def _rating_counts(data: Any) -> pd.DataFrame:
     rows = data.rows
     labels = data.labels if len(data.labels) <= _MOST_LEVELS else ()
     if "rating" in rows:
-        names = ("New, or noise", "Old, or signal") if data.task == "yes-no" else ("First", "Second")
+        has_signal = data.task == "yes-no" and not data.symmetric
+        names = ("New, or noise", "Old, or signal") if has_signal else ("First", "Second")
         kind = rows["signal"].map({False: names[0], True: names[1]}).rename("stimulus")
         place = rows["rating"]
     elif data.positions:

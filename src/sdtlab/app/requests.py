@@ -2,12 +2,12 @@
 
 import importlib
 import tempfile
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from sdtlab.app.fields import NextStep
-from sdtlab.errors import UnstatedError
+from sdtlab.errors import InputError, UnstatedError
 from sdtlab.reports.page import article
 from sdtlab.results import Result
 
@@ -17,7 +17,8 @@ _QUESTIONS = {
     "reject": "sdtlab does not know this layout, so it will ask what the columns hold. First choose the "
     "column of the witnesses' responses.",
     "signal": "sdtlab does not know this layout, so it will ask what the columns hold. First choose the "
-    "column that says which items were old, and tick their value.",
+    "column that says which items were old, and tick their value. If each column holds a count instead, name "
+    "those columns under “More ways to read the file”.",
     "rating": "Choose the column of ratings. If the file has answers of old or new instead, say which are "
     "“old” or which are correct, and choose the column of confidence.",
     "words": "Give each word of the scale a number. If the words have no menus here, type them in order "
@@ -76,13 +77,18 @@ class Request:
     def answer(self) -> "Answer":
         call = getattr(importlib.import_module(f"sdtlab.{self.family}"), self.call)
         data = [self.reading.read(by=self.options.get("by"))] if self.reading else []
-        result = call(*data, **self.options)
-        # An upload's temporary place is of no use to anyone who is handed the result.
-        result = replace(result, sources=[replace(s, path=s.path and s.name) for s in result.sources])
-        return Answer(self, result, article(result))
+        try:
+            result = call(*data, **self.options)
+        except InputError as error:
+            for name, path in self.options.items():  # an upload's temporary folder is of no use to anyone
+                if isinstance(path, Path) and str(path) in str(error):
+                    raise InputError(str(error).replace(str(path), path.name), name) from error
+            raise
+        return Answer(self, data[0] if data else None, result, article(result))
 
 
 class Answer(NamedTuple):
     request: Request
+    data: Any
     result: Result
     article: str

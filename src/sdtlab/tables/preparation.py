@@ -50,12 +50,13 @@ def prepare(source: TableSource, options: Options, usual: Sequence[str]) -> Tabl
 
 
 def preview(source: TableSource, usual: Sequence[str], options: Options) -> dict[str, dict[str, int]]:
-    """Each column's first values and the rows that hold them, for menus."""
+    """Each column's commonest values and the rows that hold them, for menus."""
     table = prepare(source, resolve(options, options), usual)
     held = {}
     for header, column in table.contents.items():
         tally = column.tally(table.used)
-        held[header] = {column.labels[i]: int(tally[i]) for i in np.flatnonzero(tally)[:_MOST_OFFERED]}
+        commonest = np.sort(np.argsort(-tally, kind="stable")[:_MOST_OFFERED])
+        held[header] = {column.labels[i]: int(tally[i]) for i in commonest if tally[i]}
     return held
 
 
