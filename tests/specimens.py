@@ -1,12 +1,14 @@
 """A result with every kind of field, and labels that other programs would run."""
 
 import dataclasses
+import html
 import re
 
 import numpy as np
 import pandas as pd
 
 from sdtlab.results import Estimate, GroupResult, Result, Source, Table
+from sdtlab.results.display import as_text
 from sdtlab.results.trace import Pointwise
 
 SCRIPT = "<script>alert(1)</script>"
@@ -95,3 +97,36 @@ def assert_plain_names(result):
                 assert re.fullmatch("[a-z][a-z0-9]*(_[a-z0-9]+)*", column), (name, column)
                 assert column not in OTHER_NAMES, (name, column)
                 assert column.rpartition("_")[2] not in {label for label in labels if label.isalpha()}, column
+
+
+def assert_one_screen(result):
+    """About 40 lines of 100 columns, warnings aside, with the whole summary and the way to the rest."""
+    text = as_text(result, warnings=False)
+    assert len(text.splitlines()) <= 46, text
+    assert max(map(len, text.splitlines())) <= 100, text
+    assert "--details" in text
+    said, details = (" ".join(own.split()) for own in (repr(result), result.details()))
+    for group in result.results:
+        assert all(" ".join(own.split()) in said for own in group.warnings)
+        assert all(" ".join(own.split()) in details for own in group.summary)
+        assert len(result.results) > 1 or all(" ".join(own.split()) in said for own in group.summary)
+
+
+def as_read(page):
+    """What a reader, or a screen reader, meets in a report before its section on reproducing."""
+    body = page.partition("<h1>")[2].partition('<section class="reproduce">')[0]
+    body = re.sub(r'<img src="[^"]*" alt="([^"]*)">', r"\1", body)
+    return " ".join(html.unescape(re.sub("<[^>]*>", " ", body)).split())
+
+
+def assert_plain_words(page, own=()):
+    """No flag, command or identifier, but for the user's ``own`` words, and no p-value of nothing."""
+    text = as_read(page)
+    for word in own:
+        text = text.replace(word, "")
+    jargon = (
+        r"--[a-z]|`|sdtlab (lineups|ratings)|\b(lineups|ratings) (fit|describe|compare|calibrate|base-rate)\b"
+        r"|\b\w+_\w+|\w\[|\b(mu|sigma|delta|dprime|pauc|ppg|lambda\d+|g2|nan)\b|\bp (= )?0\.000\b"
+    )
+    assert not [text[max(hit.start() - 50, 0) : hit.end() + 30] for hit in re.finditer(jargon, text)]
+    assert not ("FAILED" in text and "no warning" in text)

@@ -1,6 +1,8 @@
 """Messages name keywords in Python and flags on the command line."""
 
+import json
 import re
+import runpy
 from pathlib import Path
 
 import pandas as pd
@@ -34,6 +36,7 @@ def _as_in_python(_messages_as_written):
         ('Use --prior "sd=halfnormal(0.5)".', 'Use prior={"sd": "halfnormal(0.5)"}.'),
         ("The rows' --mock-share isn't theirs.", "The rows' mock_share= isn't theirs."),
         ("Add --joint, or --no-coverage.", "Add joint=True, or coverage=False."),
+        ("Give --by all the columns.", "Give by= all the columns."),
         ("Run it again with --save.", "Run it again with --save."),
         ("A dash -- or a--size, --size.csv and '--size'", "A dash -- or a--size, --size.csv and '--size'"),
         ('  sdtlab lineups describe "a b.csv" --size N', '  lineups.describe("a b.csv", size=N)'),
@@ -78,8 +81,15 @@ def every_option():
             yield from (*analysis.own.values(), *analysis.reading.values(), *analysis.outputs, EXAMPLE)
 
 
-def test_every_declared_switch_and_dict_is_spelt_as_python_takes_it():
+def test_the_list_of_words_is_what_the_calls_declare():
+    script = runpy.run_path(str(Path(__file__).parents[1] / "scripts" / "list_options.py"))
+    assert script["declared_words"]() == json.loads(spelling.DECLARED.read_text()), "run list_options.py"
+
+
+def test_every_declared_choice_switch_and_dict_is_spelt_as_python_takes_it():
     for option in (option for option in every_option() if option.types):
+        for choice in option.choices:
+            assert spelling.as_keywords(f"{flag(option.name)} {choice}.") == f'{option.name}="{choice}".'
         if option.kind is SWITCH:
             assert spelling.as_keywords(flag(option.name)) == f"{option.name}=True"
         if option.kind is PAIRS:

@@ -3,39 +3,34 @@
 Every message is written, and saved, with flags. It is respelt here at the moment that it is shown.
 """
 
+import json
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 _as_flags = False  # for the whole process, since the app and the workers run in threads
 
-_NO_KEYWORD = ("json", "save", "report", "plot", "figure", "export", "output", "help")
-_SWITCHES = (
-    "joint",
-    "coverage",
-    "between",
-    "hide-guilt",
-    "independent",
-    "no-items",
-    "nested-items",
-    "full-fits",
-)
-_BY_NAME = ("fix", "parameter", "prior", "sd", "condition-sd", "item-sd")  # these take a dict
-# The words that are a value when they follow a flag. Any other word there belongs to the sentence.
-_CHOICES = (
-    "all|bayes|calibrated|classic|equal|flexible|free|linear|lineups|ml|model|mu|participants|pauc|shifted|"
-    "sigma|unequal|base-rate|equal-variance|unequal-variance|dual-process|meta-d-absolute|meta-d|"
-    "yes|no|dmy|mdy|space"
+_NO_KEYWORD = ("apa", "details", "json", "save", "report", "plot", "figure", "export", "output", "help")
+DECLARED = Path(__file__).with_name("declared_words.json")  # scripts/list_options.py writes it
+_WORDS = json.loads(DECLARED.read_text(encoding="utf-8"))
+_SWITCHES = _WORDS["switches"]
+_BY_NAME = _WORDS["by_name"]  # these take a dict
+_FREE_TEXT = {"designated": ["yes", "no"], "delimiter": ["space"], "share": ["mu", "sigma"], "test": ["mu"]}
+# The words that are a value when they follow their flag. Any other word there belongs to the sentence.
+_CHOICES = "|".join(
+    rf"(?<=--{flag}[ =])(?:{'|'.join(words)})" for flag, words in (_WORDS["choices"] | _FREE_TEXT).items()
 )
 _NUMBER = r"-?\d+(?:\.\d+)?"
 _NUMBERS = rf"{_NUMBER}(?:,{_NUMBER})*"
-_QUOTED = r""""[^"\n]*"|'[^'\n]*'"""
+QUOTED = r""""[^"\n]*"|'[^'\n]*'"""
 _VALUE = (
-    rf"{_QUOTED}|(?<=scale )(?:{_NUMBER} {_NUMBER}|LEAST MOST)|\d+afc|{_NUMBERS}|\w+=[\w|@-]*(?:\.\d+)?"
+    rf"{QUOTED}|(?<=scale )(?:{_NUMBER} {_NUMBER}|LEAST MOST)|\d+afc|{_NUMBERS}|\w+=[\w|@-]*(?:\.\d+)?"
     rf"|[A-Z]+(?:\.\.[A-Z]+)?|[a-z]+\d+|{_CHOICES}"
 )
+COMMAND_NAME = r"\b(?P<family>lineups|ratings) (?P<call>[a-z-]+)"
 _COMMAND = (
-    rf"sdtlab (?P<family>lineups|ratings) (?P<call>[a-z-]+) (?P<data>{_QUOTED}|[A-Z]+)"
+    rf"sdtlab {COMMAND_NAME} (?P<data>{QUOTED}|[A-Z]+)"
     rf"(?P<options>(?: --[a-z-]+(?: (?:{_VALUE})(?![\w-]))?)+)"
 )
 
@@ -50,6 +45,11 @@ def flags(wanted: bool = True) -> Iterator[None]:
         yield
     finally:
         _as_flags = before
+
+
+def shows_flags() -> bool:
+    """Whether the reader is at the command line."""
+    return _as_flags
 
 
 def spelt(message: str, own_text: Iterable[object] = ()) -> str:
@@ -69,13 +69,14 @@ def as_keywords(message: str, own_text: Iterable[object] = ()) -> str:
     own = sorted(mentioned, key=len, reverse=True)
     kept = [rf"{re.escape(text)}(?![\w-])" for text in own if re.search("--[a-z]", text)]
     row_tests = [re.escape(text) for text in own if "=" in text]  # such a value may hold spaces
-    option = _option("|".join([*row_tests, _VALUE]))
-    return re.sub("|".join([*kept, rf"(?<!\w)(?:{_QUOTED})(?!\w)", _COMMAND, option]), _respelt, message)
+    option = option_pattern("|".join([*row_tests, _VALUE]))
+    return re.sub("|".join([*kept, rf"(?<!\w)(?:{QUOTED})(?!\w)", _COMMAND, option]), _respelt, message)
 
 
-def _option(value: str) -> str:
-    """The pattern of a flag, with its value if one follows."""
-    return rf"(?<![^\s(])--(?P<flag>[a-z]+(?:-[a-z]+)*)(?:[ =](?P<value>{value})(?![\w-]))?(?![\w-]|\.\w)"
+def option_pattern(value: str = _VALUE, *, named: bool = True) -> str:
+    """The pattern of a flag, with its value if one follows. Its groups are ``named`` flag and value."""
+    first, second = ("?P<flag>", "?P<value>") if named else ("?:", "?:")
+    return rf"(?<![^\s(])--({first}[a-z]+(?:-[a-z]+)*)(?:[ =]({second}{value})(?![\w-]))?(?![\w-]|\.\w)"
 
 
 def _respelt(match: re.Match[str]) -> str:
@@ -83,7 +84,7 @@ def _respelt(match: re.Match[str]) -> str:
         return _keyword(match)
     if not match["call"]:
         return match[0]
-    options = list(re.finditer(_option(_VALUE), match["options"]))
+    options = list(re.finditer(option_pattern(), match["options"]))
     if any(option["flag"] in _NO_KEYWORD for option in options):
         return match[0]
     arguments = [_literal(match["data"]), *map(_keyword, options)]
@@ -110,6 +111,6 @@ def _keyword(match: re.Match[str]) -> str:
 
 
 def _literal(value: str) -> str:
-    if re.fullmatch(rf"{_QUOTED}|{_NUMBER}|N|X", value):
+    if re.fullmatch(rf"{QUOTED}|{_NUMBER}|N|X", value):
         return value
     return f"[{value.replace(',', ', ')}]" if re.fullmatch(_NUMBERS, value) else f'"{value}"'

@@ -1,6 +1,7 @@
 import html
 import importlib
 import inspect
+import shlex
 import sys
 
 import pytest
@@ -29,7 +30,26 @@ def _folder(tmp_path, monkeypatch):
 def test_every_option_of_a_command_has_help(run, family, name):
     analysis = Analysis(family, name)
     assert all(option.noted(str) for option in (analysis.own | analysis.reading).values())
-    assert run(family, name, "--help").code == 0
+    shown = run(family, name, "--help").out
+    assert all(
+        f"{flag(option)} " in shown.replace(",", " ").replace("\n", " ")
+        for option in analysis.own
+        if option != "file"
+    )
+    assert "--no-no-" not in shown
+    assert "<" not in shown.replace(" < ", "")
+
+
+@pytest.mark.parametrize("command", [*map(" ".join, EVERY), "report"])
+def test_help_leads_with_an_example_that_runs(run, command):
+    _, _, example, *groups = run(*command.split(), "--help").out.split("\n\n")
+    title, *lines = example.splitlines()
+    assert title == "Example:"
+    assert lines[-1].startswith(f"  sdtlab {command} ")
+    assert len(groups) >= 3
+    for line in lines:
+        outcome = run(*shlex.split(line)[1:])
+        assert outcome.code == 0, outcome.err
 
 
 @pytest.mark.parametrize("family", COMMANDS)

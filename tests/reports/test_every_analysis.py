@@ -8,13 +8,15 @@ from dataclasses import replace
 
 import pandas as pd
 import pytest
-from specimens import SCRIPT, assert_plain_names, assert_same
+from specimens import SCRIPT, as_read, assert_one_screen, assert_plain_names, assert_plain_words, assert_same
 
 import sdtlab
 from sdtlab.cli import outputs
 from sdtlab.cli.summaries import COMMANDS
 from sdtlab.plots import charts, drawing
 from sdtlab.reports import command, content
+from sdtlab.reports.plain_words import PlainWords
+from sdtlab.results.briefs import BRIEFS
 from sdtlab.tables.examples import example_path
 
 CASES = [
@@ -29,7 +31,7 @@ CASES = [
     "lineups utility lab.csv --by condition --bins 60,80 --bootstrap 200",
     "lineups utility --hit-rate 0.6,0.5 --false-id-rate 0.08,0.04 --utilities 1,-0.5,-2,0.5",
     "lineups fit lab.csv --by condition --joint --bins 60,80 --fix sigma=1",
-    "lineups fit lab.csv --by condition --rule sequential=sequential --bins 60,80",
+    "lineups fit --example lab --by condition --rule sequential=sequential --bins 60,80",
     "lineups power --design 2x2 --size 6,1,6,1 --hit-rate 0.6 --false-id-rate 0.1 --n 200 --sets 20",
     "lineups fit lab.csv --rule max --rule ensemble --bins 60,80",
     "lineups fit lab.csv --method bayes --formula 'mu ~ condition' --prior sigma=1 --bins 60,80 --draws 50",
@@ -94,7 +96,7 @@ def untimed(result):
 
 def test_no_analysis_is_missed():
     analyses = {(f, name) for f in COMMANDS for name in COMMANDS[f] if name not in ("read", "simulate")}
-    assert analyses == {tuple(case.split()[:2]) for case in CASES}
+    assert analyses == {tuple(case.split()[:2]) for case in CASES} == {tuple(name.split()) for name in BRIEFS}
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case[:45])
@@ -108,6 +110,7 @@ def test_saved_reported_and_repeated(analyse, tmp_path, monkeypatch, case):
     assert written == sdtlab.apa(result)
     assert all(warning in written for warning in result.warnings)
     assert not re.search(r"\bnan\b|p = 0\.", written.partition("\n\nWarnings")[0])
+    assert_one_screen(result)
 
     figures = []
     monkeypatch.setattr(content, "draw", lambda *given: figures.append(drawing.draw(*given)) or figures[-1])
@@ -118,7 +121,12 @@ def test_saved_reported_and_repeated(analyse, tmp_path, monkeypatch, case):
     assert len(re.findall(r'<img src="[^"]+" alt="[^"]{20,}"', page)) >= len(charts(loaded)) > 0
     for figure in figures:
         assert any(ax.get_xlabel() for ax in figure.axes) or figure.get_supxlabel()
-    assert html.unescape(page).index(result.results[0].summary[0]) < page.index("<h2>Figures")
+    assert_plain_words(page, [*HOSTILE, "suspect_position"])
+    opening = page.partition("<h2>")[0]
+    answer = (result.overview or result.results[0].summary)[0]
+    assert PlainWords(result)(answer) in html.unescape(opening)
+    assert opening.count("<img ") == 1
+    assert ("simulated" in opening) >= any(s.example and s.name != "police" for s in result.sources)
     assert result.methods and result.references
     assert len(page) < 2_000_000
 
@@ -129,9 +137,14 @@ def test_saved_reported_and_repeated(analyse, tmp_path, monkeypatch, case):
 
 def test_the_base_rate_report_says_what_a_court_needs(analyse, tmp_path):
     analyse("lineups base-rate --example police --report r.html")
-    answer = html.unescape((tmp_path / "r.html").read_text(encoding="utf-8").split("<h2>Figures")[0])
-    for words in "Of 100 high-confidence", "calibrated", "classic", "Biased", "laboratory", "defendant":
-        assert words in answer
+    page = (tmp_path / "r.html").read_text(encoding="utf-8")
+    opening = as_read(page.partition("<h2>")[0])
+    for words in "Of 100 high-confidence", "if the lineups were fair", "stood out: 88 guilty", "defendant":
+        assert words in opening
+    assert "simulated" not in opening
+    for words in "Biased", "classic method", "left out of the prior (95% intervals)", "Filler A member":
+        assert words in as_read(page)
+    assert "90%" not in as_read(page.partition("<h2>How often")[0])
 
 
 def test_printed_json_makes_a_report_and_a_hollowed_file_a_message(run, tmp_path):

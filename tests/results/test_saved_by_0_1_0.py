@@ -10,12 +10,13 @@ import json
 from pathlib import Path
 
 import pytest
-from specimens import assert_plain_names
+from specimens import assert_one_screen, assert_plain_names, assert_plain_words
 
 import sdtlab
 from sdtlab.options.declaration import checked, declared
 from sdtlab.plots import charts, drawing
 from sdtlab.reports import content
+from sdtlab.reports.plain_words import PlainWords
 
 FOLDER = Path(__file__).with_name("saved_by_0_1_0")
 FIGURES = json.loads((FOLDER / "figures.json").read_text())
@@ -63,7 +64,7 @@ def test_it_opens_whole_and_makes_its_report_and_figures(name, tmp_path, monkeyp
     assert_kept(without_names(old), without_names(new))
 
     assert_plain_names(result)
-    assert result.title in repr(result)
+    assert_one_screen(result)
     for table in result.table_names:
         result.export(tmp_path / "table.md", table)
 
@@ -71,10 +72,13 @@ def test_it_opens_whole_and_makes_its_report_and_figures(name, tmp_path, monkeyp
     # Turning a drawn figure into SVG is most of the time, and does not depend on who saved the result.
     monkeypatch.setattr(drawing.StyledFigure, "savefig", lambda *_, **__: None)
     sdtlab.report(result, tmp_path / "report.html")
-    page = html.unescape((tmp_path / "report.html").read_text(encoding="utf-8"))
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert_plain_words(page)
+    page = html.unescape(page)
     assert set(FIGURES[name]) <= set(charts(result))
     assert page.count("<img ") >= len(FIGURES[name]) > 0
-    assert all(sentence in page for group in result.results for sentence in group.summary)
+    words = PlainWords(result)
+    assert all(words(sentence) in page for group in result.results for sentence in group.summary)
 
 
 @pytest.mark.parametrize(

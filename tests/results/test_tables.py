@@ -1,11 +1,10 @@
 import csv
 
-import pandas as pd
 import pytest
 from specimens import SCRIPT, specimen
 
 from sdtlab import InputError
-from sdtlab.results import Estimate, GroupResult, Result, Table
+from sdtlab.results import Estimate, GroupResult, Result
 
 
 def test_tables_stack_the_groups():
@@ -39,24 +38,6 @@ def test_markdown_and_latex_keep_labels_as_text(tmp_path):
     assert markdown[6] == r"| =1+1 | a\|b \& 50% | 4 | -∞ | yes |"
     assert latex[6] == r"=1+1 & \$\textbackslash{}x\$ & 2 & -- & yes \\"
     assert latex[8] == r"=1+1 & a$|$b \& 50\% & 4 & $-$$\infty$ & yes \\"
-
-
-def test_printed_form():
-    table = Table("Counts", pd.DataFrame({"bin": [f"b\x1b[2J{i}" for i in range(40)], "n": range(40)}))
-    estimates = {"base_rate": Estimate(0.3602, 0.2661, 0.4909)}
-    group = GroupResult({}, ["About 36%."], estimates, fit={"g2": 0.8551}, tables={"counts": table})
-    lines = repr(Result("", "Base rate", [group], {"level": 0.9})).splitlines()
-    assert lines[:7] == [
-        "Base rate",
-        "---------",
-        "About 36%.",
-        "",
-        "Estimates, with 90% intervals",
-        "  name       estimate  lower  upper",
-        "  base_rate     0.360  0.266  0.491",
-    ]
-    assert '... and 10 more rows in the table "counts".' in lines
-    assert "\x1b" not in "".join(lines)
 
 
 def test_notebook_form_escapes_labels():

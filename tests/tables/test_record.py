@@ -28,7 +28,7 @@ def test_names_are_on_the_screen_but_in_nothing_that_is_saved(run, tmp_path, sus
     reading = [path, "--reject", "picked=nobody", "--suspect", suspect, "--size", 6]
     assert "Filler Name3" in run("lineups", "read", *reading).out
     outputs = ["--save", tmp_path / "r.json", "--report", tmp_path / "r.html"]
-    outcome = run("lineups", "base-rate", *reading, "--method", "classic", *outputs)
+    outcome = run("lineups", "base-rate", *reading, "--method", "classic", "--details", *outputs)
     for text in (outcome.out, *(path.read_text("utf-8") for path in outputs[1::2])):
         assert "(7 other values)" in text
         assert "Filler Name" not in text

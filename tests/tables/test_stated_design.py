@@ -167,7 +167,7 @@ class TestScales:
             result = lineups.base_rate(
                 frame(f"response,confidence,count;{FIELD}"), size=6, words="high|medium|low", method="classic"
             )
-        assert repr(result).index("reverse of what was") < repr(result).index("Estimates")
+        assert repr(result).index("reverse of what was") < repr(result).index("after each response")
 
 
 class TestAnswers:

@@ -8,6 +8,7 @@ from typing import Any
 from sdtlab.cli import outputs
 from sdtlab.cli.console import show, watched
 from sdtlab.cli.flags import DATA_OUTPUT, EXAMPLE, OUTPUTS, argument, converted, flags, with_parameters
+from sdtlab.cli.help_page import ANALYSIS, OUTPUT, READING
 from sdtlab.cli.interrupts import interruptible
 from sdtlab.errors import InputError, refuse_unused
 from sdtlab.options.declaration import Option, declared
@@ -45,14 +46,16 @@ class Analysis:
 
     def callback(self) -> Callable[..., None]:
         """The function that typer calls."""
-        listed = flags((option for name, option in self.own.items() if name != "file"), "Analysis")
+        listed = flags((option for name, option in self.own.items() if name != "file"), ANALYSIS)
         if "file" in self.own:
             listed.insert(0, argument("file", str | None, "FILE", self.own["file"].help))
         if self.data:
-            listed.insert(0, argument("files", list[str] | None, "FILE", "The data."))
+            listed.insert(
+                0, argument("files", list[str] | None, "FILE", "The data: a file, several files or a folder.")
+            )
             reading = [option for name, option in self.reading.items() if name not in self.own]
-            listed += flags([EXAMPLE, *reading], "Reading")
-        return with_parameters(self.run, listed + flags(self.outputs, "Output"))
+            listed += flags([EXAMPLE, *reading], READING)
+        return with_parameters(self.run, listed + flags(self.outputs, OUTPUT))
 
     def run(self, files: list[str] | None = None, example: str | None = None, **given: Any) -> None:
         """Check the outputs, read the input, make the call and deliver what it returns."""

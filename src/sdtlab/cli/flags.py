@@ -50,7 +50,9 @@ LOOK = (
     extra("plot_parameter", Kind(str, "NAME"), "The quantity that an interaction plot shows."),
 )
 COVER = tuple(declared(Cover).values())
+DETAILS = extra("details", SWITCH, "Print every table and check, and each group in full.")
 OUTPUTS = (
+    DETAILS,
     extra("json", SWITCH, "Print the result as JSON."),
     extra("report", FILES, "Write a self-contained HTML report."),
     extra("save", FILES, "Save the result as JSON, for sdtlab report and sdtlab.load."),
@@ -65,7 +67,7 @@ def flags(options: Iterable[Option], panel: str) -> list[inspect.Parameter]:
     made = []
     for option in options:
         spellings = [flag(option.name), "-o"] if option.name == "output" else [flag(option.name)]
-        if bool in option.types and option.kind is SWITCH:
+        if bool in option.types and option.kind is SWITCH and not option.name.startswith("no_"):
             spellings = [f"{flag(option.name)}/{flag('no_' + option.name)}"]
         read = typer.Option(
             *spellings,

@@ -18,6 +18,7 @@ from sdtlab.files import check_suffix, check_target, fingerprints, same_file, wr
 from sdtlab.results import Result
 from sdtlab.results.display import as_text
 from sdtlab.results.exporting import as_csv, check_export
+from sdtlab.results.first_screen import merged_warnings
 from sdtlab.results.netcdf import is_netcdf, omissions
 from sdtlab.results.saving import to_json
 
@@ -125,6 +126,8 @@ def check(wanted: Mapping[str, Any], inputs: Sequence[str], protect: Iterable[st
     ``inputs`` are paths, and ``protect`` the fingerprints of further inputs.
     """
     outputs = _outputs(wanted)
+    if wanted.get("json"):
+        refuse_unused("with --json, which prints everything", details=wanted.get("details"))
     if not wanted.get("report"):
         refuse_unused("without a report", **_cover(wanted))
     _check_look(wanted)
@@ -150,16 +153,20 @@ def _fingerprints(inputs: Sequence[str]) -> Iterator[str]:
 def deliver(result: Result, wanted: Mapping[str, Any]) -> None:
     """Write and print a result. It is saved first, so that no later failure can lose it."""
 
-    def print_result() -> None:
-        try:
-            show(to_json(result, draws=False) if wanted["json"] else as_text(result, warnings=False) + "\n")
-        finally:
-            for warning in result.warnings:
-                tell(f"Warning: {warning}")
-
     steps = _steps(result, wanted)
-    steps.insert(len(wanted.get("save") or ()), ("", print_result))
+    steps.insert(len(wanted.get("save") or ()), ("", partial(_print, result, wanted)))
     _attempt_all(steps)
+
+
+def _print(result: Result, wanted: Mapping[str, Any]) -> None:
+    try:
+        if wanted.get("json"):
+            show(to_json(result, draws=False))
+        else:
+            show(as_text(result, warnings=False, details=bool(wanted["details"])) + "\n")
+    finally:
+        for warning in merged_warnings(result, result.spelt):
+            tell(f"Warning: {warning}")
 
 
 def write(result: Result, wanted: Mapping[str, Any]) -> None:

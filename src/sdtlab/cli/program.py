@@ -18,6 +18,7 @@ from typer.core import TyperCommand, TyperGroup
 
 from sdtlab import spelling
 from sdtlab.cli.console import abandon, show, tell
+from sdtlab.cli.help_page import GroupedHelp
 from sdtlab.cli.summaries import COMMANDS, GROUPS, TOOLS
 from sdtlab.errors import InputError, SdtlabError, SdtlabWarning
 from sdtlab.files import NO_ROOM, cannot_write
@@ -25,7 +26,7 @@ from sdtlab.version import __version__
 
 SETTINGS: dict[str, Any] = {
     "add_completion": False,
-    "context_settings": {"help_option_names": ["-h", "--help"]},
+    "context_settings": {"help_option_names": ["-h", "--help"], "max_content_width": 100},
 }
 
 
@@ -65,7 +66,7 @@ class CommandFamily(LazyGroup):
         return _command(name, Analysis(str(self.name), name).callback(), self.summaries()[name])
 
 
-class OneValueEach(TyperCommand):
+class OneValueEach(GroupedHelp):
     """A command that refuses a second test, column, file or choice where the first would be dropped."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
@@ -82,7 +83,7 @@ class OneValueEach(TyperCommand):
 
 
 def _command(name: str, callback: Callable[..., None], help_text: str) -> Any:
-    single = typer.Typer(rich_markup_mode="markdown", **SETTINGS)
+    single = typer.Typer(rich_markup_mode=None, **SETTINGS)
     single.command(name, cls=OneValueEach, help=help_text)(callback)
     return typer.main.get_command(single)
 

@@ -7,6 +7,7 @@ from typing import Any
 from sdtlab.cli import outputs
 from sdtlab.cli.flags import (
     COVER,
+    DETAILS,
     FIGURES_AND_TABLES,
     FILES,
     LOOK,
@@ -16,6 +17,7 @@ from sdtlab.cli.flags import (
     flags,
     with_parameters,
 )
+from sdtlab.cli.help_page import OUTPUT, QUESTIONS
 from sdtlab.errors import InputError, flag
 from sdtlab.loading import load
 from sdtlab.options import shared
@@ -35,10 +37,10 @@ def _run(saved: str, output: list[str] | None, **others: Any) -> None:
     wanted = {"report": output, "json": False, **others}
     if asked := converted(_QUESTIONS, others):
         result = _answering(result, asked)
-    elif not output and not any(others[option.name] for option in FIGURES_AND_TABLES):
+    elif not output and not any(others[option.name] for option in (DETAILS, *FIGURES_AND_TABLES)):
         wanted["report"] = [str(Path(saved).with_suffix(".html"))]
     outputs.check(wanted, [saved], protected(result))
-    (outputs.deliver if asked else outputs.write)(result, wanted)
+    (outputs.deliver if asked or others["details"] else outputs.write)(result, wanted)
 
 
 def _answering(fit: Result, options: dict[str, Any]) -> Result:
@@ -57,7 +59,7 @@ command = with_parameters(
     _run,
     [
         _SAVED,
-        *flags(_QUESTIONS.values(), "Questions of a fit"),
-        *flags([_PAGE, *FIGURES_AND_TABLES, *LOOK, *COVER], "Output"),
+        *flags(_QUESTIONS.values(), QUESTIONS),
+        *flags([_PAGE, DETAILS, *FIGURES_AND_TABLES, *LOOK, *COVER], OUTPUT),
     ],
 )

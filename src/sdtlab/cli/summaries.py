@@ -46,3 +46,33 @@ TOOLS = {
     "report": "Make a report, a figure or a table from a saved result.",
     "app": "Open sdtlab in your browser. Nothing leaves this computer.",
 }
+# What each command's help leads with. Every line follows "sdtlab", and runs in an empty folder.
+EXAMPLES = {
+    "lineups base-rate": "lineups base-rate --example police",
+    "lineups calibrate": "lineups simulate --mu 1.5 --seed 1 -o a.csv\n"
+    "lineups simulate --mu 2 --seed 2 -o b.csv\n"
+    "lineups simulate --mu 2.5 --seed 3 -o c.csv\n"
+    "lineups calibrate a.csv b.csv c.csv --study file --save prior.json",
+    "lineups case": "lineups case --size 6 --witness suspect:high --witness reject",
+    "lineups compare": "lineups compare --example lab --by condition",
+    "lineups describe": "lineups describe --example lab --by condition",
+    "lineups fairness": "lineups fairness --counts 12,5,3,4,0,6 --suspect 1",
+    "lineups fit": "lineups fit --example lab --by condition --bins 60,80",
+    "lineups power": "lineups power --example lab --by condition --measure dprime --sets 100",
+    "lineups ppg": "lineups ppg --hit-rate 0.46 --false-id-rate 0.03 --base-rate 0.35",
+    "lineups read": "lineups read --example lab",
+    "lineups recover": "lineups recover --lineups 500 --sets 20",
+    "lineups simulate": "lineups simulate --mu 2 --lineups 500 -o simulated.csv",
+    "lineups utility": "lineups utility --example lab --by condition --cost-ratio 5",
+    "lineups validate": "lineups validate --example lab --base-rates 0.2,0.5,0.8 --sets 10",
+    "ratings compare": "ratings compare --example observer --method ml --candidate equal-variance",
+    "ratings describe": "ratings describe --example memory --by condition",
+    "ratings fit": "ratings fit --example observer",
+    "ratings power": "ratings power --points 2 --difference 0.3 --trials 40 --n 20,40 --sets 100",
+    "ratings read": "ratings read --example memory",
+    "ratings recover": "ratings recover --participants 8 --sets 1",
+    "ratings simulate": "ratings simulate --participants 20 --mu 1,1.5 -o simulated.csv",
+    "report": "lineups ppg --hit-rate 0.46 --false-id-rate 0.03 --save saved.json\n"
+    'report saved.json -o report.html --title "The weight of an identification"',
+    "app": "app",
+}

@@ -2,7 +2,7 @@
 
 import base64
 import io
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import pandas as pd
@@ -10,25 +10,17 @@ import pandas as pd
 from sdtlab import progress
 from sdtlab.plots.catalogue import Chart, charts, settled
 from sdtlab.plots.drawing import draw
-from sdtlab.results import GroupResult, Result, Source
+from sdtlab.results import GroupResult, Result, Source, grids
+from sdtlab.results.briefs import ANSWER, brief_of
+from sdtlab.results.checks import checks
 from sdtlab.results.conditions import in_order
-from sdtlab.results.display import ANSWER, estimates_table
-from sdtlab.results.wording import cell, cells
+from sdtlab.results.grids import Grid, Style, checks_grid, estimates_grid, side_by_side
+from sdtlab.results.headings import label
 
 MOST_FIGURES = 16
 MOST_ROWS = 300
 LARGEST_SVG = 250_000  # bytes; a figure of thousands of points is smaller as a bitmap
-
-_CHECK_NAMES = {
-    "g2": "Deviance, G²",
-    "chi2": "Pearson’s χ²",
-    "df": "Degrees of freedom",
-    "p": "p (small means a poor fit)",
-    "aic": "AIC",
-    "bic": "BIC",
-    "min_ess": "Fewest effective draws (above 400 is good)",
-    "max_rhat": "Largest R-hat (under 1.01 is good)",
-}
+_WORDED_COLUMNS = ("meaning", "formula", "added", "model")  # these hold our own sentences and identifiers
 
 
 class Picture(NamedTuple):
@@ -38,36 +30,35 @@ class Picture(NamedTuple):
     wide: bool
 
 
-class Grid(NamedTuple):
-    title: str
-    header: list[str]
-    numeric: list[bool]
-    rows: list[list[str]]
-    note: str
+class Pictures(NamedTuple):
+    """The picture beside the answer, the others that fit in a page, and the names of those left out."""
+
+    lead: Picture | None
+    others: list[Picture]
+    left_out: list[str]
 
 
-def pictures(result: Result) -> tuple[list[Picture], list[str]]:
-    """The figures that fit in a page, and the names of those left out for some or all groups."""
+def pictures(result: Result) -> Pictures:
+    """A result's figures, each drawn once."""
+    result = in_order(result)
+    known = charts(result)
+    leading = [name for name in brief_of(result).figures if name in known]
+    if len(result.results) > 1:  # a picture of one group is no picture of the answer
+        leading = [name for name in (*leading, *known) if not known[name].per_group]
     chosen: list[tuple[Chart, Result]] = []
     left_out = []
-    result = in_order(result)
-    for name, chart in charts(result).items():
-        parts = chart.parts(result)
+    for name in dict.fromkeys([*leading[:1], *known]):
+        parts = known[name].parts(result)
         if len(chosen) + len(parts) > MOST_FIGURES:
             left_out.append(name)
             parts = [] if chosen else parts[:MOST_FIGURES]
-        chosen += [(chart, part) for part in parts]
+        chosen += [(known[name], part) for part in parts]
     drawn: list[Picture] = []
     for chart, part in chosen:
         progress.advance("Drawing figures", len(drawn), len(chosen))
         drawn.append(_picture(chart, part))
     # Narrow figures go two to a line, so keep them together.
-    return sorted(drawn, key=lambda picture: picture.wide != drawn[0].wide), left_out
-
-
-def leading_figures(result: Result) -> int:
-    """A result that words its whole answer is an exhibit, whose first figure stands beside that answer."""
-    return int(any(ANSWER in group.tables for group in result.results))
+    return Pictures(next(iter(drawn), None), sorted(drawn[1:], key=lambda own: own.wide), left_out)
 
 
 def _picture(chart: Chart, part: Result) -> Picture:
@@ -87,46 +78,89 @@ def _picture(chart: Chart, part: Result) -> Picture:
     return Picture(address, caption, alt, wide=figure.get_figwidth() > 4.5)
 
 
-def grid(title: str, frame: pd.DataFrame, name: str = "") -> Grid:
-    """A table as text. A very long one is cut, with a note on how to get the rest."""
-    text = cells(frame.head(MOST_ROWS), "\N{FIGURE SPACE}")
-    note = ""
-    if len(frame) > MOST_ROWS:
-        remedy = f" For all of them, add: --table {name} --export FILE.csv" if name else ""
-        note = f"The first {MOST_ROWS} of {len(frame):,} rows.{remedy}"
-    numeric = [dtype.kind in "fiu" for dtype in frame.dtypes]
-    return Grid(title, list(text.columns), numeric, text.to_numpy().tolist(), note)
+def grid(title: str, frame: pd.DataFrame) -> Grid:
+    """A table of counts or labels as text. A very long one is cut."""
+    return grids.grid(title, frame, Style(most_rows=MOST_ROWS))
 
 
-def findings(result: Result, group: GroupResult) -> Iterator[Grid]:
-    """A group's estimates and the tables that it shows."""
-    if group.estimates and ANSWER not in group.tables:
-        estimates = estimates_table(result, group)
-        yield grid(estimates.title, estimates.frame, "estimates")
-    yield from (grid(table.title, table.frame, name) for name, table in group.tables.items() if table.shown)
-    if group.participants and "participants" not in group.tables:
-        yield _people(group)
+class Tables:
+    """Each table of a report once: the ``main`` ones, the ``error_rates``, and each group's ``others``."""
+
+    def __init__(self, result: Result, words: Callable[[str], str], main: Sequence[Grid]) -> None:
+        self._result = result
+        self._words = words
+        self._brief = brief_of(result)
+        self._style = Style.of(result, MOST_ROWS)
+        self.main = [self._worded(table) for table in main]
+        own = [[self._worded(table) for table in self._of_group(group)] for group in result.results]
+        rates = [table for tables in own for table in tables if table.name == self._brief.error_rates]
+        self.error_rates = rates[:1] if all(table == rates[0] for table in rates) else []
+        earlier = [table.rows for table in (*self.main, *self.error_rates)]
+        self.others = [[table for table in tables if table.rows not in earlier] for tables in own]
+        listed = [list(checks(group, result.settings.get("method"))) for group in result.results]
+        self.checks = [checks_grid(own) for own in listed]
+        verdicts = [check.passed for own in listed for check in own if check.passed is not None]
+        self.verdict = _verdict(verdicts, bool(result.warnings))
+
+    def _of_group(self, group: GroupResult) -> Iterator[Grid]:
+        if ANSWER not in group.tables:
+            shares = {name: own for name, own in group.estimates.items() if self._style.is_share(name)}
+            others = {name: own for name, own in group.estimates.items() if name not in shares}
+            titled = {"Estimated shares": shares, "Other estimates" if shares else "All estimates": others}
+            for title, estimates in titled.items():
+                if estimates:
+                    yield estimates_grid(title, estimates, self._result.meanings, self._style)
+        for name, table in group.tables.items():
+            if table.shown:
+                yield grids.grid(table.title, table.frame, self._style, name)
+        if group.participants and "participants" not in group.tables:
+            yield self._people(group)
+
+    def _people(self, group: GroupResult) -> Grid:
+        """Without numbered estimates, since every threshold of every person would not fit a page."""
+        people = group.participants
+        names = dict.fromkeys(name for own in people.values() for name in own if not name[-1:].isdigit())
+        shown = list(people.values())[:MOST_ROWS]
+        columns = [[str(person) for person in list(people)[:MOST_ROWS]]]
+        for name in names:
+            own = grids.grid("", side_by_side({name: [own.get(name) for own in shown]}), self._style)
+            columns.append(["\n".join(row) for row in own.rows])
+        rows = [list(row) for row in zip(*columns, strict=True)]
+        has_intervals = any("\n" in text for row in rows for text in row[1:])
+        title = "Each participant's estimates" + (", above their intervals" if has_intervals else "")
+        header = ["participant", *map(label, names)]
+        return Grid(
+            title, header, [False] + [True] * len(names), rows, "participants", len(people) - len(rows)
+        )
+
+    def _worded(self, table: Grid) -> Grid:
+        worded = [name in _WORDED_COLUMNS for name in table.header]
+        rows = [
+            [
+                self._words(text) if is_ours or text == "d_a" else text
+                for text, is_ours in zip(row, worded, strict=True)
+            ]
+            for row in table.rows
+        ]
+        header = [self._words(name) if name == "d_a" else name for name in table.header]
+        note = self._brief.notes.get(table.name, "")
+        return table._replace(title=self._words(table.title), header=header, rows=rows, note=note)
 
 
-def _people(group: GroupResult) -> Grid:
-    """Without numbered estimates, since every threshold of every person would not fit a page."""
-    rows = [
-        {"participant": person} | {name: e.estimate for name, e in own.items() if not name[-1:].isdigit()}
-        for person, own in group.participants.items()
-    ]
-    frame = pd.DataFrame(rows)
-    made = grid("Each participant's estimates, above their intervals", frame, "participants")
-    for row, own in zip(made.rows, group.participants.values(), strict=False):
-        for place, name in enumerate(frame.columns[1:], 1):
-            if name in own and not pd.isna(own[name].lower):
-                row[place] += f"\n{cell(own[name].lower)} to {cell(own[name].upper)}"
-    return made._replace(note=made.note or "For every estimate, add: --table participants --export FILE.csv")
-
-
-def checks(group: GroupResult) -> list[tuple[str, str]]:
-    """The fit and the sampler's diagnostics, by their names in words."""
-    values = {**group.fit, **group.diagnostics}
-    return [(_CHECK_NAMES.get(n, n.replace("_", " ").capitalize()), cell(v)) for n, v in values.items()]
+def _verdict(passed: Sequence[bool], has_warnings: bool) -> str:
+    """The state of the checks and the warnings together, so that neither is read without the other."""
+    failures = len(passed) - sum(passed)
+    warnings = "The analysis raised warnings, which stand beside the answer."
+    if failures:
+        failed = f"Of {len(passed)} checks, {failures} failed." if len(passed) > 1 else "The check failed."
+        return f"{failed} {warnings}" if has_warnings else f"{failed} What that means is said beside it."
+    if has_warnings:
+        return warnings
+    return (
+        "Every check passed, and the analysis raised no warning."
+        if passed
+        else "The analysis raised no warning."
+    )
 
 
 def totals(result: Result) -> Grid:

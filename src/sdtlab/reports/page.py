@@ -7,9 +7,13 @@ import jinja2
 from sdtlab.files import PathLike, write_text
 from sdtlab.reports import content
 from sdtlab.reports.cover import Cover
+from sdtlab.reports.glossary import terms_in
+from sdtlab.reports.plain_words import PlainWords
 from sdtlab.reports.reproduction import command
 from sdtlab.results import Result
+from sdtlab.results.briefs import brief_of
 from sdtlab.results.display import rows_used
+from sdtlab.results.first_screen import first_screen
 from sdtlab.results.inputs import explained, protected
 
 NO_COVER = Cover()
@@ -46,14 +50,20 @@ def report(
 
 def article(result: Result, cover: Cover = NO_COVER) -> str:
     """The report without the page around it, which the app shows as it is."""
+    words = PlainWords(result)
     with explained(result):
-        figures, left_out = content.pictures(result)
+        pictures = content.pictures(result)
+        screen = first_screen(result, words)
+        tables = content.Tables(result, words, screen.tables)
     return render(
         "article.html",
         result=result,
         cover=cover,
-        figures=figures,
-        left_out=left_out,
+        brief=brief_of(result),
+        words=words,
+        screen=screen,
+        pictures=pictures,
+        tables=tables,
         command=command(result),
     )
 
@@ -77,5 +87,5 @@ def _templates() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.globals.update(content=content, rows_used=rows_used)
+    templates.globals.update(content=content, rows_used=rows_used, terms_in=terms_in)
     return templates

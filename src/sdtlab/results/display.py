@@ -1,79 +1,58 @@
-"""A result in a terminal and in a notebook: the answer first, then the numbers and what was read."""
+"""A result in a terminal and in a notebook: one screen that leads with the answer, or all of it."""
 
 import html
+import re
 import textwrap
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import zip_longest
 from typing import Any
 
 import pandas as pd
 
-from sdtlab.results.records import GroupResult, ResultData, Source, Table
-from sdtlab.results.wording import cell, cells, one_line
-from sdtlab.spelling import spelt
+from sdtlab.results.briefs import ANSWER
+from sdtlab.results.checks import checks
+from sdtlab.results.first_screen import MOST_ROWS, WIDTH, first_screen
+from sdtlab.results.grids import Grid, Style, checks_grid, estimates_grid, grid
+from sdtlab.results.records import SIMULATED, GroupResult, ResultData, Source
+from sdtlab.results.wording import cell, one_line
+from sdtlab.spelling import shows_flags, spelt
 
-MOST_ROWS = 30
 MOST_LISTED = 12
-MOST_GROUPS = 3  # of more, only the first sentence and the estimates are shown
-WIDTH = 100
-ANSWER = "answer"  # a table of this name words the estimates, and is shown in their place
-Block = tuple[str, Any]  # a heading, some text or a table
+_NARROWEST_TEXT = 14  # to which a column of words is wrapped
+Block = tuple[str, Any]  # a heading, a gap, some text, an item of a list or a table
+_GAP: Block = ("gap", "")
 
 
-def as_text(result: ResultData, *, warnings: bool = True) -> str:
-    """The result as plain text."""
-    return _plain(_blocks(result, warnings))
+def as_text(result: ResultData, *, warnings: bool = True, details: bool = False) -> str:
+    """The result's first screen as plain text or, with ``details``, all of it."""
+    return _plain((_details if details else _screen)(result, warnings))
 
 
 def reading_as_text(title: str, source: Source) -> str:
     """The record of a reading as plain text, with every value in a table."""
-    blocks: list[Block] = [
-        ("heading", title),
-        ("text", rows_used(source)),
-        *_beside_the_answer([source], True, spelt),
-    ]
+    blocks: list[Block] = [("heading", title), ("text", rows_used(source))]
+    blocks += _assumed([source], spelt)
+    blocks += [("text", f"Warning: {spelt(warning)}") for warning in source.warnings]
     blocks += [("text", spelt(note)) for note in source.notes]
     if source.classes:
         classes = pd.DataFrame(list(source.classes))[["column", "value", "meaning", "responses"]]
-        blocks += [
-            ("caption", "How each value is counted"),
-            ("table", classes.rename(columns={"meaning": "read as"})),
-        ]
+        table = grid("How each value is counted", classes.rename(columns={"meaning": "read as"}), Style())
+        blocks.append(("table", table))
     return _plain(blocks)
 
 
-def _plain(blocks: Iterable[Block]) -> str:
-    styles = {
-        "heading": lambda text: f"\n{one_line(text)}\n{'-' * min(len(text), WIDTH)}",
-        "caption": lambda text: f"\n{one_line(text)}",
-        "text": lambda text: textwrap.fill(one_line(text), WIDTH, break_on_hyphens=False),
-        "table": _aligned,
-    }
-    return "\n".join(styles[kind](content) for kind, content in blocks).lstrip()
-
-
 def as_html(result: ResultData) -> str:
-    """The result as a fragment of HTML."""
-    tags = {"heading": "h4", "caption": "h5", "text": "p"}
-    parts = [
-        f"<{tags[kind]}>{html.escape(content)}</{tags[kind]}>"
-        if kind in tags
-        else cells(content).to_html(index=False, border=0)
-        for kind, content in _blocks(result, True)
-    ]
+    """The first screen as a fragment of HTML."""
+    tags = {"heading": "h4", "text": "p", "item": "p"}
+    parts = []
+    for kind, content in _screen(result, True):
+        if kind in tags:
+            parts.append(f"<{tags[kind]}>{html.escape(content)}</{tags[kind]}>")
+        elif kind == "table":
+            frame = pd.DataFrame(content.rows, columns=content.header)
+            parts.append(f"<h5>{html.escape(content.title)}</h5>{frame.to_html(index=False, border=0)}")
     # These classes stop a notebook from setting $x$ as mathematics.
     return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
-
-
-def estimates_table(result: ResultData, group: GroupResult) -> Table:
-    """A group's estimates, with their intervals and meanings if they have any."""
-    frame = group.frames()["estimates"]
-    bounded = frame[["lower", "upper"]].notna().any(axis=None)
-    frame = frame[["name", "estimate", "lower", "upper"] if bounded else ["name", "estimate"]]
-    if set(result.meanings) & set(group.estimates):
-        frame = frame.assign(meaning=[result.meanings.get(name, "") for name in group.estimates])
-    level = result.settings.get("level")
-    intervals = f", with {100 * level:g}% intervals" if bounded and isinstance(level, float) else ""
-    return Table(f"Estimates{intervals}", frame)
 
 
 def rows_used(source: Source) -> str:
@@ -83,65 +62,101 @@ def rows_used(source: Source) -> str:
     return f"{used} Left out: {left_out}." if left_out else used
 
 
-def _blocks(result: ResultData, warnings: bool) -> Iterator[Block]:
-    brief = len(result.results) > MOST_GROUPS
+def _screen(result: ResultData, warnings: bool) -> Iterator[Block]:
+    screen = first_screen(result, result.spelt)
+    yield "heading", result.title
+    if screen.simulated:
+        yield "text", screen.simulated
+    yield from (("text", sentence) for sentence in screen.answer)
+    yield _GAP
+    yield from (("item", sentence) for sentence in screen.further)
+    yield from (("item", f"Assumed: {assumption}") for assumption in screen.assumed)
+    yield from (("item", f"Failed check: {failure}") for failure in screen.failed_checks)
+    yield from (("item", f"Warning: {warning}") for warning in screen.warnings if warnings)
+    if result.caution:
+        yield "item", result.caution
+    for table in screen.tables:
+        yield from _table(table)
+    yield _GAP
+    yield from _sources_in_brief(result)
+    each = "each group in full" if len(result.results) > 1 else "every table and check"
+    if shows_flags():
+        yield "text", f"For {each}, add --details. For a page with figures, add --report FILE.html."
+    else:
+        yield "text", f'For {each}, print(result.details()). For figures, sdtlab.report(result, "r.html").'
+
+
+def _sources_in_brief(result: ResultData) -> Iterator[Block]:
+    """The totals and the notes are here because they are what shows a file to have been misread."""
+    totals = result.results[0].totals if len(result.results) == 1 else {}
+    for source in result.sources[:MOST_LISTED]:
+        notes = [f"Totals: {_listed(totals)}."] if totals else []
+        notes += [note for note in source.notes if note != SIMULATED]
+        yield (
+            "text",
+            result.spelt(
+                " ".join([f"Data from {rows_used(source)}", *(notes if len(result.sources) == 1 else [])])
+            ),
+        )
+    yield from _more_sources(result)
+
+
+def _more_sources(result: ResultData) -> Iterator[Block]:
+    if len(result.sources) > MOST_LISTED:
+        yield "text", f"... and {len(result.sources) - MOST_LISTED:,} more files, which the report lists."
+
+
+def _assumed(sources: Sequence[Source], spell: Callable[[str], str]) -> list[Block]:
+    assumed = dict.fromkeys(own for source in sources for own in source.assumed)
+    return [("text", f"Assumed: {spell(own)}") for own in assumed]
+
+
+def _details(result: ResultData, warnings: bool) -> Iterator[Block]:
     yield "heading", result.title
     yield from (("text", result.spelt(sentence)) for sentence in result.overview)
     for group in result.results:
         if group.group:
             yield "heading", group.label
-        yield from (("text", result.spelt(sentence)) for sentence in group.summary[: 1 if brief else None])
-        if result.caution and group is result.results[0]:
-            yield "text", result.caution
-        if group is result.results[0]:
-            yield from _beside_the_answer(result.sources, warnings, result.spelt)
-        yield from (("text", f"Warning: {result.spelt(warning)}") for warning in group.warnings if warnings)
-        if group.estimates and ANSWER not in group.tables:
-            yield from _table("estimates", estimates_table(result, group))
-        if not brief or not group.estimates:
-            yield from _details(group)
-    if brief:
-        yield "caption", "The report has each group in full, with its tables and checks."
+        yield from (("item", result.spelt(sentence)) for sentence in group.summary)
+        yield from (("item", f"Warning: {result.spelt(warning)}") for warning in group.warnings if warnings)
+        yield from _group_tables(result, group)
+    if result.caution or result.assumptions:
+        yield "heading", "Assumptions"
+        yield from (("item", result.spelt(own)) for own in [result.caution, *result.assumptions] if own)
     if result.sources:
-        yield "caption", "What was read"
+        yield "heading", "What was read"
+    yield from _assumed(result.sources, result.spelt)
     for source in result.sources[:MOST_LISTED]:
-        for kind, content in _source(source, in_full=len(result.sources) == 1):
-            yield kind, result.spelt(content) if kind == "text" else content
-    if len(result.sources) > MOST_LISTED:
-        yield "text", f"... and {len(result.sources) - MOST_LISTED:,} more files, which the report lists."
+        yield from (("text", f"Warning: {result.spelt(warning)}") for warning in source.warnings if warnings)
+        yield from (("text", result.spelt(text)) for text in _source(source, len(result.sources) == 1))
+    yield from _more_sources(result)
+    yield _GAP
+    how = "--table NAME --export FILE.csv" if shows_flags() else "result.table(NAME)"
+    yield "text", f"{how} gives any of these tables: {', '.join(result.table_names)}."
 
 
-def _beside_the_answer(
-    sources: Sequence[Source], warnings: bool, spell: Callable[[str], str]
-) -> Iterator[Block]:
-    for source in sources[:MOST_LISTED]:
-        yield from (("text", f"Assumed: {spell(assumption)}") for assumption in source.assumed)
-        yield from (("text", f"Warning: {spell(warning)}") for warning in source.warnings if warnings)
-
-
-def _details(group: GroupResult) -> Iterator[Block]:
+def _group_tables(result: ResultData, group: GroupResult) -> Iterator[Block]:
+    style = Style.of(result)._replace(in_percent=False, headings={})
+    if group.estimates and ANSWER not in group.tables:
+        yield "table", estimates_grid("Estimates", group.estimates, result.meanings, style, raw=True)
     for name, table in group.tables.items():
         if table.shown:
-            yield from _table(name, table)
-    if group.totals or group.fit or group.diagnostics:
-        yield "caption", "Checks"
-    for title, values in ("Totals", group.totals), ("Fit", group.fit), ("Diagnostics", group.diagnostics):
-        if values:
-            yield "text", f"{title}: {_listed(values)}"
-    if group.participants:
-        yield "text", f'The table "participants" has the estimates of {len(group.participants):,} people.'
+            yield from _table(grid(table.title, table.frame, style._replace(most_rows=10 * MOST_ROWS), name))
+    if listed := list(checks(group, result.settings.get("method"))):
+        yield "table", checks_grid(listed)
+    if group.totals:
+        yield _GAP
+        yield "text", f"Totals: {_listed(group.totals)}"
 
 
-def _table(name: str, table: Table) -> Iterator[Block]:
-    frame = table.frame
-    yield "caption", table.title
-    yield "table", frame.head(MOST_ROWS)
-    if len(frame) > MOST_ROWS:
-        yield "text", f'... and {len(frame) - MOST_ROWS:,} more rows in the table "{name}".'
+def _table(table: Grid) -> Iterator[Block]:
+    yield "table", table
+    if table.omitted:
+        yield "text", f'... and {table.omitted:,} more rows in the table "{table.name}".'
 
 
-def _source(source: Source, in_full: bool) -> Iterator[Block]:
-    yield "text", rows_used(source)
+def _source(source: Source, in_full: bool) -> Iterator[str]:
+    yield rows_used(source)
     if not in_full:
         return
     by_column: dict[str, list[str]] = {}
@@ -151,8 +166,8 @@ def _source(source: Source, in_full: bool) -> Iterator[Block]:
         by_column.setdefault(cell(entry.get("column")), []).append(f"{classed} ({responses})")
     for column, values in by_column.items():
         more = f"; and {len(values) - MOST_LISTED:,} more" if len(values) > MOST_LISTED else ""
-        yield "text", f"{column}: {'; '.join(values[:MOST_LISTED])}{more}"
-    yield from (("text", note) for note in source.notes)
+        yield f"{column}: {'; '.join(values[:MOST_LISTED])}{more}"
+    yield from source.notes
 
 
 def _listed(values: Mapping[str, Any]) -> str:
@@ -160,10 +175,51 @@ def _listed(values: Mapping[str, Any]) -> str:
     return "; ".join(f"{name} {text}" for name, text in parts.items())
 
 
-def _aligned(frame: pd.DataFrame) -> str:
-    columns = []
-    for (name, values), dtype in zip(cells(frame, " ").items(), frame.dtypes, strict=False):
-        texts = [name, *values]
-        pad = str.rjust if dtype.kind in "fiu" else str.ljust
-        columns.append([pad(text, max(map(len, texts))) for text in texts])
-    return "\n".join(("  " + "  ".join(row)).rstrip() for row in zip(*columns, strict=True))
+def _plain(blocks: Iterable[Block]) -> str:
+    styles: dict[str, Callable[[Any], str]] = {
+        "heading": lambda text: f"\n{_filled(text)}\n{'-' * min(len(text), WIDTH)}",
+        "gap": str,
+        "text": _filled,
+        "item": lambda text: _filled(text, "- "),
+        "table": lambda table: f"\n{_filled(table.title)}\n{_aligned(table)}",
+    }
+    return re.sub("\n{3,}", "\n\n", "\n".join(styles[kind](content) for kind, content in blocks)).strip()
+
+
+def _filled(text: str, mark: str = "") -> str:
+    indents: dict[str, Any] = {"initial_indent": mark, "subsequent_indent": " " * len(mark)}
+    return textwrap.fill(one_line(text), WIDTH, break_on_hyphens=False, **indents)
+
+
+def _aligned(table: Grid) -> str:
+    widths = _widths(table)
+    lines = []
+    for row in [table.header, *table.rows]:
+        wrapped = [
+            textwrap.wrap(text, width, break_on_hyphens=False) if len(text) > width else [text]
+            for text, width in zip(row, widths, strict=True)
+        ]
+        height = max(map(len, wrapped), default=0)
+        if row is table.header:  # a heading stands on its column
+            wrapped = [[""] * (height - len(own)) + own for own in wrapped]
+        for parts in zip_longest(*wrapped, fillvalue=""):
+            pads = zip(parts, widths, table.numeric, strict=True)
+            lines.append("".join(f"  {text:{'>' if right else '<'}{width}}" for text, width, right in pads))
+    return "\n".join(line.rstrip() for line in lines)
+
+
+def _widths(table: Grid) -> list[int]:
+    """Each column's width. To fit the screen, the widest headings and words are wrapped, but no number."""
+    widths, least = [], []
+    for place, name in enumerate(table.header):
+        texts = [row[place] for row in table.rows]
+        longest = max(map(len, texts), default=1)
+        words = name.split() + ([] if table.numeric[place] else " ".join(texts).split())
+        widths.append(max(longest, len(name), 1))
+        floor = longest if table.numeric[place] else min(longest, _NARROWEST_TEXT)
+        least.append(max(floor, *map(len, words), 1))
+    for _ in range(sum(widths) + 2 * len(widths) - WIDTH):
+        slack = [width - floor for width, floor in zip(widths, least, strict=True)]
+        if max(slack) > 0:
+            widths[slack.index(max(slack))] -= 1
+    return widths

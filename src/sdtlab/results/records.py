@@ -16,6 +16,8 @@ from sdtlab.spelling import spelt
 from sdtlab.version import __version__
 
 DEFAULT_SEED = 0
+SIMULATED = "These data are simulated. They describe no real people."  # a source's note
+NAMING_COLUMNS = ("parameter", "measure", "hypothesis")  # these hold identifiers, never the user's labels
 NO_EFFECT_ON_NUMBERS = ("jobs", "scheduler")
 
 
@@ -162,9 +164,9 @@ class ResultData(ComparedByValue):
 
     def spelt(self, sentence: str) -> str:
         """One of this result's sentences, with options spelt as its reader would type them."""
-        return spelt(sentence, self._labels())
+        return spelt(sentence, self.labels())
 
-    def _labels(self) -> Iterator[object]:
+    def labels(self) -> Iterator[object]:
         """The text that came from the user's data."""
         for source in self.sources:
             yield source.name
@@ -174,7 +176,8 @@ class ResultData(ComparedByValue):
         for group in self.results:
             yield from (*group.group, *group.group.values(), *group.participants)
             for table in group.tables.values():
-                yield from table.frame.select_dtypes(exclude=["number", "bool"]).to_numpy().flat
+                texts = table.frame.select_dtypes(exclude=["number", "bool"])
+                yield from texts.drop(columns=list(NAMING_COLUMNS), errors="ignore").to_numpy().flat
 
     @property
     def table_names(self) -> list[str]:

@@ -46,6 +46,10 @@ class Result(ResultData):
         """
         return netcdf.to_arviz(self)
 
+    def details(self) -> str:
+        """Every sentence, table and check as text, where printing the result gives only its first screen."""
+        return display.as_text(self, details=True)
+
     def __repr__(self) -> str:
         return display.as_text(self)
 

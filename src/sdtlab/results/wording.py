@@ -3,6 +3,7 @@
 import math
 import numbers
 import re
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,9 @@ from sdtlab.results.records import Estimate
 
 MISSING = "–"
 LARGEST_RATIO = 1e6  # that is written as a number
+P_IS_BOUND = "p_is_bound"  # the column that marks p-values which are only upper bounds
+_HUGE = 1e12
+_ROUNDING_ERROR = 1e-12
 
 
 def number(value: float) -> str:
@@ -25,7 +29,7 @@ def number(value: float) -> str:
         return MISSING
     if math.isinf(value):
         return "∞" if value > 0 else "-∞"
-    if 0 < abs(value) < 0.0001 or abs(value) >= 1e12:
+    if 0 < abs(value) < 0.0001 or abs(value) >= _HUGE:
         return f"{value:.1e}"
     if 0 < abs(value) < 0.1:
         digits = f"{value:.{4 if abs(value) >= 0.01 else 5}f}"
@@ -33,17 +37,18 @@ def number(value: float) -> str:
     return f"{value + 0.0:,.{1 if abs(value) >= 1000 else 3}f}"
 
 
-def percent(share: float) -> str:
-    """A whole percentage that never rounds to certainty.
+def percent(share: float, decimals: int = 0) -> str:
+    """A percentage that never rounds to certainty.
 
     >>> [percent(x) for x in (0.3602, 0.998, 0.001, 1.0, -0.0)]
     ['36%', 'over 99%', 'under 1%', '100%', '0%']
     """
     if math.isnan(share):
         return MISSING
-    if 0 < share <= 0.005:
-        return "under 1%"
-    return "over 99%" if 0.995 <= share < 1 else f"{share + 0.0:.0%}"
+    step = 10.0**-decimals
+    if 0 < share <= step / 200:
+        return f"under {step:g}%"
+    return f"over {100 - step:g}%" if 1 - step / 200 <= share < 1 else f"{share + 0.0:.{decimals}%}"
 
 
 def rough_ratio(ratio: float) -> str:
@@ -101,19 +106,56 @@ def one_line(text: str) -> str:
     return re.sub(r"[\x00-\x1f\x7f-\x9f]+", " ", text)
 
 
-def cells(frame: pd.DataFrame, pad: str = "") -> pd.DataFrame:
-    """A table as text, under headings. Whole numbers show no decimals, and ``pad`` lines up the points."""
-    columns = {place: _column(values, pad) for place, (_, values) in enumerate(frame.items())}
+def cells(frame: pd.DataFrame) -> pd.DataFrame:
+    """A table as text, under headings, with one precision in each column."""
+    columns = {place: column(frame, place) for place in range(frame.shape[1])}
     return pd.DataFrame(columns, dtype=object).set_axis([heading(one_line(str(n))) for n in frame], axis=1)
 
 
-def _column(values: pd.Series, pad: str) -> list[str]:
-    texts, known = [cell(value) for value in values], values.dropna()
+def column(frame: pd.DataFrame, place: int) -> list[str]:
+    """One column as text. A p-value or a posterior probability is never rounded to 0 or to certainty."""
+    name = str(frame.columns[place])
+    values = frame.iloc[:, place]
     if values.dtype.kind != "f":
-        return texts
-    if (known.abs() < 1e12).all() and (known % 1 == 0).all():
-        return [MISSING if pd.isna(value) else cell(int(value)) for value in values]
-    decimals = [len(text.partition(".")[2]) for text in texts]
-    return [
-        text + pad * (max(decimals) - own) if own else text for text, own in zip(texts, decimals, strict=True)
-    ]
+        return [cell(value) for value in values]
+    if re.fullmatch("p|p_holm|p_adjusted", name):
+        bounds = frame.get(P_IS_BOUND, [False] * len(frame))
+        return [_p_value(p, is_bound is True) for p, is_bound in zip(values, bounds, strict=True)]
+    if name.startswith("probability_"):
+        return ["> 0.999" if value > 0.999 else _p_value(value, False) for value in values]
+    return list(map(one_precision(values.to_numpy(dtype=float, na_value=np.nan)), values))
+
+
+def _p_value(p: float, is_bound: bool) -> str:
+    if pd.isna(p):
+        return MISSING
+    if p < 0.001 or (is_bound and p < 1):
+        return f"< {max(math.ceil(1000 * p), 1) / 1000:.3f}"
+    return f"{p:.3f}"
+
+
+def one_precision(values: np.ndarray, decimals: int | None = None) -> Callable[[float], str]:
+    """How to write each of some numbers: none has decimals if all are whole, and otherwise all have as many.
+
+    >>> show = one_precision(np.array([0.417, -0.0125, 0.0002, 12.0]))
+    >>> [show(x) for x in (0.417, -0.0126, 0.0002, 12.0)]
+    ['0.417', '-0.013', '< 0.001', '12.000']
+    """
+    sizes = np.abs(values[np.isfinite(values) & (np.abs(values) < _HUGE)])
+    sizes = sizes[sizes > _ROUNDING_ERROR]
+    if (sizes % 1 == 0).all():
+        decimals = 0
+    elif decimals is None:
+        decimals = 1 if sizes.min() >= 100 else 3 if sizes.max() >= 0.1 else 4 if sizes.max() >= 0.01 else 5
+    step = 10.0**-decimals
+
+    def show(value: float) -> str:
+        if pd.isna(value):
+            return MISSING
+        if abs(value) >= _HUGE:
+            return number(value)
+        if _ROUNDING_ERROR < abs(value) <= step / 2:
+            return f"< {step:.{decimals}f}" if value > 0 else f"> -{step:.{decimals}f}"
+        return f"{value:z,.{decimals}f}"
+
+    return show

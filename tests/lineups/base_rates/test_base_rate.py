@@ -126,6 +126,7 @@ def test_every_figure_draws_from_a_saved_result(tmp_path):
         "bias",
         "profile",
         "responses",
+        "hundred",
     ]
     sdtlab.report(result, tmp_path / "page.html")
     assert (tmp_path / "page.html").read_text(encoding="utf-8").count("<figure") >= 6

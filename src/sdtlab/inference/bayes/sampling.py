@@ -17,8 +17,8 @@ from sdtlab.inference.bayes.limits import DEFAULT_CHAINS, DEFAULT_DRAWS
 from sdtlab.inference.bayes.precondition import whiten_at_mode
 from sdtlab.inference.bayes.target import Target
 from sdtlab.numerics.compiler import Floats
+from sdtlab.results.checks import LEAST_ESS, MOST_RHAT
 
-LEAST_ESS, MOST_RHAT = 400, 1.01
 _HOPELESS_RHAT = 1.1
 _ACCEPTANCES = (0.8, 0.95, 0.99, 0.998)  # each is tried when the one before gave a divergence
 _MOST_DOUBLINGS = 3

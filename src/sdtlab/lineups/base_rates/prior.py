@@ -30,6 +30,7 @@ MIXED = "mixtures"
 BIASED = "biased conditions"
 TOLD = "biased, share known"
 SCORED_LEVEL = 0.9
+USUAL_LEVEL = 0.95  # is scored too, in the columns that end in _95
 
 _USUAL_BIAS = 0.1  # counts as one more condition with a designated innocent suspect, as there may be none
 _VAGUE_LOG_GAP = -0.6, 1.0  # mean and SD, where bins cannot be placed on a scale

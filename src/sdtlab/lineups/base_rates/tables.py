@@ -6,6 +6,7 @@ import pandas as pd
 from sdtlab.inference.rates import ratio
 from sdtlab.lineups.base_rates.audit import Audit
 from sdtlab.lineups.base_rates.classic import PROFILE_GRID
+from sdtlab.lineups.base_rates.prior import SCORED_LEVEL, USUAL_LEVEL
 from sdtlab.lineups.base_rates.records import ANY_FILLER, ANY_SUSPECT, as_tables, labelled
 from sdtlab.lineups.base_rates.sensitivity import Sensitivity
 from sdtlab.lineups.counts import REJECT, UNKNOWN
@@ -24,11 +25,22 @@ def all_tables(audit: Audit, choices: Sensitivity) -> dict[str, Table]:
     tables |= {"responses": responses_table(audit), "counts": audit.counts.table()}
     tables |= {"profile": profile_table(audit), **audit.main.tables}
     if (accuracy := audit.options.empirical_prior.accuracy) is not None:
-        title = "Measured error on laboratory experiments left out of the prior (90% intervals)"
-        if audit.linked:
-            title += ", with one witness for each suspect"
-        tables["accuracy"] = Table(title, accuracy.drop(columns=["slope", "ppg_error_within_set"]))
+        tables["accuracy"] = _accuracy(accuracy, audit)
     return tables
+
+
+def _accuracy(scores: pd.DataFrame, audit: Audit) -> Table:
+    """The measured errors, with the coverage of the scored intervals that are nearest to the audit's own."""
+    level = SCORED_LEVEL
+    if audit.options.level > (SCORED_LEVEL + USUAL_LEVEL) / 2 and "coverage_95" in scores:
+        level = USUAL_LEVEL
+        scores = scores.assign(coverage=scores["coverage_95"], width=scores["width_95"])
+    title = f"Measured error on laboratory experiments left out of the prior ({level:.0%} intervals)"
+    if audit.linked:
+        title += ", with one witness for each suspect"
+    if level != audit.options.level:
+        title += f". This audit's {100 * audit.options.level:g}% intervals were not scored"
+    return Table(title, scores[["data", "method", "cases", "error", "coverage", "width", "ppg_error"]])
 
 
 def cases_table(audit: Audit) -> dict[str, Table]:

@@ -11,13 +11,15 @@ from sdtlab.lineups.base_rates.calibrated.estimator import MOST_LINEUPS
 from sdtlab.lineups.base_rates.calibrated.laplace import UNIFORM
 from sdtlab.lineups.base_rates.estimators import BaseRateOptions
 from sdtlab.lineups.base_rates.identifiability import why_too_small, why_unidentified
-from sdtlab.lineups.base_rates.prior import BIASED, FAIR, SCORED_LEVEL, EmpiricalPrior
+from sdtlab.lineups.base_rates.prior import BIASED, FAIR, EmpiricalPrior
 from sdtlab.lineups.base_rates.records import ANY_SUSPECT
 from sdtlab.lineups.base_rates.sensitivity import BINS, MISFILED, REPORTED, UNRATED, Sensitivity
 from sdtlab.lineups.counts import REJECT, UNKNOWN
 from sdtlab.lineups.data import LineupData
 from sdtlab.lineups.unrated import is_partly_rated
 from sdtlab.results import Estimate, GroupResult
+from sdtlab.results.briefs import ILLUSTRATED_BIAS
+from sdtlab.results.checks import POOR_AGREEMENT
 from sdtlab.results.wording import interval, percent
 
 CAUTION = (
@@ -52,14 +54,8 @@ _OF_CASES = {
     "guilty_correlation": "Correlation between two witnesses' memory signals for the same guilty suspect",
     "innocent_correlation": "The same for an innocent suspect",
 }
-_KINDS_IN_WORDS = {
-    FAIR: "laboratory conditions that were not known to be biased",
-    BIASED: "conditions whose lineups were biased but were taken to be fair",
-}
 _CHOICES_IN_WORDS = {BINS: "other bins of confidence", UNRATED: "one reason for the missing confidences"}
-_ILLUSTRATED_BIAS = 0.5
 _LITTLE_NARROWING = 0.4
-_POOR_AGREEMENT = 0.01
 _POOR_FIT = 0.01
 _UNUSUAL_AGREEMENT = 2.0  # in SDs of the correlations' prior
 _FEW_PICKS = 30
@@ -117,7 +113,7 @@ def set_aside(read: LineupData, used: LineupData) -> Iterator[str]:
 
 
 def summary(audit: Audit, choices: Sensitivity) -> list[str]:
-    """The answer, the other method's, what it means for identifications, and how far to trust it."""
+    """The answer, what it means for identifications, what would change it, and how far to trust it."""
     options = audit.options
     estimates = audit.estimates
     shown = {
@@ -125,7 +121,11 @@ def summary(audit: Audit, choices: Sensitivity) -> list[str]:
         for name, value in estimates.items()
         if "base_rate" in name
     }
-    said = [f"{headline(audit, 'these')}, by the {options.method} method{premise(audit)}."]
+    said = [
+        f"{headline(audit, 'these')}, by the {options.method} method{premise(audit)}.",
+        _frequencies(audit),
+        *other_choices(audit, choices),
+    ]
     if "true_base_rate" in shown:
         said.append(f"The true share, which was hidden from the estimator, is {shown['true_base_rate']}.")
     if "classic_base_rate" in shown:
@@ -134,7 +134,7 @@ def summary(audit: Audit, choices: Sensitivity) -> list[str]:
         )
     elif options.method == "calibrated":
         said.append("The classic method gives no estimate, because no one base rate fits best.")
-    said += [_frequencies(audit), *other_choices(audit, choices), *allowances(audit)]
+    said += allowances(audit)
     if options.method == "calibrated":
         said.append(_movement(audit))
     if options.empirical_prior.is_remote or _has_small_lineups(audit):
@@ -211,7 +211,7 @@ def _of_hundred(value: Estimate) -> str:
         about = "more than 99" if value.estimate > 0.5 else "fewer than 1"
     if math.isnan(value.lower):
         return about
-    return f"{about} ({math.floor(100 * value.lower)} to {math.ceil(100 * value.upper)})"
+    return f"{about} ({percent(value.lower)} to {percent(value.upper)})".replace("%", "")
 
 
 def _frequencies(audit: Audit) -> str:
@@ -256,7 +256,7 @@ def _rate_in(audit: Audit, row: pd.Series) -> str:
 def _bias_effect(audit: Audit, biases: pd.DataFrame) -> str:
     rows = biases.set_index("innocent_mu")
     size = audit.records.commonest_size
-    row = rows.loc[0.0 if audit.innocent_mu >= _ILLUSTRATED_BIAS / 2 else _ILLUSTRATED_BIAS]
+    row = rows.loc[0.0 if audit.innocent_mu >= ILLUSTRATED_BIAS / 2 else ILLUSTRATED_BIAS]
     supposed = "Had the lineups been fair"
     if row.name:
         supposed = (
@@ -294,19 +294,18 @@ def _accuracy(options: BaseRateOptions) -> list[str]:
 
 
 def measured(accuracy: pd.DataFrame, method: str) -> list[str]:
-    """One method's averaged scores in plain words. The table has the other's, and those of mixtures."""
+    """One method's average error in plain words. The table has the other's, and the intervals' coverage."""
     own = {row["data"]: row for row in accuracy.to_dict("records") if row["method"] == method}
-    said = [
-        f"In {own[kind]['cases']} {what}, the {method} method missed the true base rate by "
-        f"{100 * own[kind]['error']:.0f} percentage points on average. Its {SCORED_LEVEL:.0%} interval held "
-        f"the truth {percent(own[kind]['coverage'])} of the time."
-        for kind, what in _KINDS_IN_WORDS.items()
-        if kind in own
-    ]
-    return [
-        *said,
-        "Each of those conditions was left out of the prior. A table below compares the two methods.",
-    ]
+    points = {kind: f"{100 * row['error']:.0f}" for kind, row in own.items()}
+    if FAIR not in own:
+        return []
+    said = (
+        f"In {own[FAIR]['cases']} laboratory conditions that it had not learned from, the {method} method "
+        f"missed the true base rate by {points[FAIR]} percentage points on average"
+    )
+    if BIASED in own:
+        said += f", and in {own[BIASED]['cases']} biased ones that were taken to be fair, by {points[BIASED]}"
+    return [f"{said}."]
 
 
 def warnings(audit: Audit) -> Iterator[str]:
@@ -350,7 +349,7 @@ def _calibrated_warnings(audit: Audit) -> Iterator[str]:
             "weak."
         )
     is_unlike = (
-        diagnostics["agreement_with_laboratory_p"] < _POOR_AGREEMENT
+        diagnostics["agreement_with_laboratory_p"] < POOR_AGREEMENT
         or diagnostics["weight_of_broad_prior"] > 0.5
     )
     if is_unlike and not audit.options.empirical_prior.is_remote:

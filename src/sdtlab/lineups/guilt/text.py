@@ -5,7 +5,7 @@ import numpy as np
 from sdtlab.lineups.guilt.counted_rates import Rates
 from sdtlab.lineups.measures.text import TO_GENERALISE
 from sdtlab.results import Estimate
-from sdtlab.results.wording import interval, percent
+from sdtlab.results.wording import interval, percent, rough_ratio
 
 MEANINGS = {
     "ppg": "Share of identified suspects who are guilty, at the stated base rate",
@@ -50,7 +50,7 @@ def summary(
     said = [
         f"Witnesses identify {_rate(estimates['hit_rate'])} of guilty suspects and "
         f"{_rate(estimates['false_id_rate'])} of innocent ones, so an identification multiplies "
-        f"the odds of guilt by {interval(estimates['diagnosticity'], level)}.",
+        f"the odds of guilt by {_ratio(estimates['diagnosticity'], level)}.",
         f"For {100 * threshold:g}% of identified suspects to be guilty, {shown['base_rate_needed']} "
         "of suspects must be guilty before the lineup is shown.",
     ]
@@ -58,6 +58,15 @@ def summary(
         lead = f"If {100 * base_rate:g}% of lineups hold the culprit"
         said.insert(0, f"{lead}, then {shown['ppg']} of identified suspects are guilty.")
     return said
+
+
+def _ratio(ratio: Estimate, level: float) -> str:
+    if not 0 < ratio.estimate < np.inf or ratio.lower == 0 or ratio.upper == np.inf:
+        return interval(ratio, level)
+    if np.isnan(ratio.lower):
+        return f"{ratio.estimate:,.1f}" if ratio.estimate >= 1 else rough_ratio(ratio.estimate)
+    limits = f"{rough_ratio(ratio.lower)} to {rough_ratio(ratio.upper)}"
+    return f"{rough_ratio(ratio.estimate)} ({100 * level:g}% interval {limits})"
 
 
 def _rate(rate: Estimate) -> str:

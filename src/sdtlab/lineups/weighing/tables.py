@@ -9,7 +9,7 @@ from sdtlab.lineups.data import RESPONSES
 from sdtlab.lineups.weighing import text, validation
 from sdtlab.lineups.weighing.evidence import Evidence, guilt
 from sdtlab.results import Estimate, Table
-from sdtlab.results.display import ANSWER
+from sdtlab.results.briefs import ANSWER
 from sdtlab.results.wording import MISSING, percent, rough_ratio
 
 _CURVE = np.arange(1, 200) / 200

@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 
 from sdtlab.numerics.normal import critical_z
 from sdtlab.plots.catalogue import Chart
+from sdtlab.plots.lineups.hundred import HUNDRED
 from sdtlab.plots.lineups.predictive_check import CHECK
 from sdtlab.plots.lineups.shared import response_names
 from sdtlab.plots.parameters import CONDITIONS, CONTRASTS
@@ -301,6 +302,7 @@ CHARTS = [
         applies=has("responses"),
         size=_room_for_rows,
     ),
+    HUNDRED,
     CONDITIONS,
     CONTRASTS,
     CHECK,

@@ -60,13 +60,13 @@ def summary(model: RatingModel, findings: GroupResult, level: float) -> list[str
     people = f", from {model.people:,} people" if model.people > 1 else ""
     return [
         f"For {who}{where}, {subject}{over} {answer}.",
-        *([f"Of the other measures, {statement.in_words(stated)}."] if stated else []),
         *findings.summary,
         *(
             _contrasts(tables["contrasts"].frame, evidence.reporting.contrasted, level)
             if "contrasts" in tables
             else []
         ),
+        *([f"Of the other measures, {statement.in_words(stated)}."] if stated else []),
         f"The fit is to {trials:,} ratings on a scale of {model.ratings}{people}.",
         *statement.added_terms(model.design),
         *_on_the_scale(model),

@@ -98,7 +98,7 @@ class Plan:
         if not self.between:
             yield (
                 f"They differ in the effect itself with an SD of {self._listed(stated.slopes)}. Power "
-                "depends much on that, so set it with --condition-sd or from a pilot."
+                "depends much on that, so set it with --condition-sd, or take it from a pilot."
             )
         if stated.items:
             yield f"Items differ with an SD of {self._listed(stated.items)}."

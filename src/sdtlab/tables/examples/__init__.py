@@ -25,7 +25,6 @@ _POLICE_NOTES = (
     "doi:10.1016/j.jarmac.2019.09.003.",
     "The source does not give the lineup size. Six is assumed, unless --size says otherwise.",
 )
-_SIMULATED_NOTES = ("These data are simulated. They describe no real people.",)
 _OPTIONS: dict[str, dict[str, Any]] = {"police": {"size": 6}}
 
 
@@ -37,6 +36,8 @@ def example_path(kind: str, name: str) -> Path:
 
 def read_example(kind: str, name: str, read: Callable[..., Any], options: Mapping[str, Any]) -> Any:
     """An example as ``read`` reads it, its source saying where it came from."""
+    from sdtlab.results.records import SIMULATED
+
     path = example_path(kind, name)
     given = {option: value for option, value in options.items() if value is not None}
     known = {"encoding": "utf-8", "delimiter": ",", **_OPTIONS.get(name, {})}
@@ -48,6 +49,6 @@ def read_example(kind: str, name: str, read: Callable[..., Any], options: Mappin
         path="",
         example=True,
         options={option: value for option, value in data.source.options.items() if option not in implied},
-        notes=(*(_POLICE_NOTES if name == "police" else _SIMULATED_NOTES), *data.source.notes),
+        notes=(*(_POLICE_NOTES if name == "police" else [SIMULATED]), *data.source.notes),
     )
     return replace(data, source=source)

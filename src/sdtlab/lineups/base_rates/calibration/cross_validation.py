@@ -20,6 +20,7 @@ from sdtlab.lineups.base_rates.prior import (
     MIXED,
     SCORED_LEVEL,
     TOLD,
+    USUAL_LEVEL,
     EmpiricalPrior,
 )
 from sdtlab.lineups.base_rates.records import ANY_SUSPECT, Cuts, labelled, with_totals
@@ -98,7 +99,7 @@ def cross_validate(
     scores = pd.DataFrame(
         {"data": scenario.kind, "case": scenario.label, "method": method} | _scores(replications, method)
         for scenario, replications in zip(scenarios, study, strict=True)
-        for method in replications.estimates
+        for method in _methods(scenario)
     )
     pairs = zip(scenarios, study, strict=True)
     fair = [(own, sets) for own, sets in pairs if own.kind == FAIR and own.observed is not None]
@@ -135,6 +136,10 @@ def averaged(scores: pd.DataFrame) -> pd.DataFrame:
     )
 
 
+def _methods(scenario: Scenario) -> list[str]:
+    return ["calibrated"] if scenario.kind == TOLD else ["calibrated", "classic"]
+
+
 def _draw_and_estimate(lineups: int, scenario: Scenario, sets: int, rng: np.random.Generator) -> Replications:
     """So many sets at each base rate. Both methods see the same tables."""
     by_guilt = np.concatenate([draw_by_guilt(scenario.rates, p, lineups, sets, rng) for p in BASE_RATES])
@@ -142,10 +147,13 @@ def _draw_and_estimate(lineups: int, scenario: Scenario, sets: int, rng: np.rand
     ppg = probability_of_guilt(base_rates[:, None], *with_totals(scenario.rates))
     estimate = partial(
         estimate_many, by_guilt.sum(axis=1), scenario.size,
-        level=SCORED_LEVEL, cuts=scenario.cuts, empirical_prior=scenario.empirical_prior, bias=scenario.bias,
+        cuts=scenario.cuts, empirical_prior=scenario.empirical_prior, bias=scenario.bias,
     )  # fmt: skip
-    methods = ["calibrated"] if scenario.kind == TOLD else ["calibrated", "classic"]
-    estimates = {method: estimate(method=method) for method in methods}
+    estimates = {
+        method + suffix: estimate(method=method, level=level)
+        for method in _methods(scenario)
+        for suffix, level in (("", SCORED_LEVEL), ("_95", USUAL_LEVEL))
+    }
     return Replications({"base_rate": base_rates, "ppg": ppg}, with_totals(by_guilt), estimates)
 
 
@@ -154,8 +162,12 @@ def _scores(replications: Replications, method: str) -> dict[str, float]:
     estimates = replications.estimates[method]
     ppg = estimates.ppg[:, ANY_SUSPECT]
     means = score(truth["base_rate"], estimates.base_rate, estimates.lower, estimates.upper).mean()
+    wider = replications.estimates[f"{method}_95"]
+    means_95 = score(truth["base_rate"], wider.base_rate, wider.lower, wider.upper).mean()
     return {name: means[name] for name in ("error", "coverage", "width")} | {
         "slope": replications.slope(method),
         "ppg_error": score(truth["ppg"][:, ANY_SUSPECT], ppg)["error"].mean(),
         "ppg_error_within_set": score(replications.actual_ppg[:, ANY_SUSPECT], ppg)["error"].mean(),
+        "coverage_95": means_95["coverage"],
+        "width_95": means_95["width"],
     }

@@ -1,0 +1,172 @@
+"""What leads each analysis's result: its answer, its main tables and its picture.
+
+A brief names only what a result holds, so it serves those that earlier versions saved too.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from sdtlab.results.records import Estimate, GroupResult, ResultData
+
+ANSWER = "answer"  # a table of this name words the estimates, and is shown in their place
+ESTIMATES = "estimates"
+# The tables that lead whenever these options ask for them.
+ASKED_FOR = {"means": "means", "contrast": "contrasts"}
+ILLUSTRATED_BIAS = 0.5  # in SDs above the fillers
+
+
+@dataclass(frozen=True)
+class Main:
+    """A main table, perhaps with only some of its columns, and the rows that pass a pandas query."""
+
+    name: str
+    columns: str = ""
+    rows: str = ""
+
+
+@dataclass(frozen=True)
+class Brief:
+    """The answer is the summary's first ``sentences``.
+
+    ``estimates`` names the main ones, the foremost first, and ``beside`` adds to them when groups are
+    compared. Of the ``tables``, the first that the result has is shown, and then any others that fit. The
+    picture is the first of the ``figures`` that applies, or else the main one.
+    """
+
+    sentences: int = 2
+    estimates: str = ""
+    tables: Sequence[Main] = (Main(ESTIMATES),)
+    figures: Sequence[str] = ()
+    beside: Callable[[ResultData, GroupResult], Mapping[str, Estimate]] = lambda result, group: {}
+    for_court: bool = False  # shares are percentages, and the terms of art are explained
+    error_rates: str = ""  # the table that says how often the method is wrong
+    simulated: str = ""  # what was simulated, if the analysis itself simulates
+    notes: Mapping[str, str] = field(default_factory=dict)  # how to read a table, by its name
+    headings: Mapping[str, str] = field(default_factory=dict)
+
+
+def other_bias(result: ResultData, group: GroupResult) -> pd.Series | None:
+    """An audit's answer if the suspect stood out or, where a bias was stated, had the lineups been fair."""
+    if "bias" not in group.tables:
+        return None
+    is_stated = any(result.settings.get(name) for name in ("bias", "mock_share", "absent_share"))
+    rows = group.tables["bias"].frame
+    rows = rows[rows["innocent_mu"] == (0 if is_stated else ILLUSTRATED_BIAS)]
+    return rows.iloc[0] if len(rows) else None
+
+
+def _with_other_bias(result: ResultData, group: GroupResult) -> dict[str, Estimate]:
+    if (row := other_bias(result, group)) is None:
+        return {}
+    name = "biased_base_rate" if row["innocent_mu"] else "base_rate_if_fair"
+    return {name: Estimate(row["base_rate"], row["lower"], row["upper"])}
+
+
+_FOR_COURT = {
+    "ppg": "probability of guilt",
+    "classic_ppg": "by the classic method",
+    "true_ppg": "true share guilty",
+    "surest_ppg": "the same, if surest",
+    "alone_base_rate": "from its records alone",
+    "alone_ppg": "from its records alone",
+    "probability_above_rest": "chance that it is above the rest",
+    "data": "tested on",
+    "cases": "tests",
+    "error": "average miss in the base rate",
+    "coverage": "intervals that held the truth",
+    "width": "their average width",
+    "ppg_error": "average miss in the probability of guilt",
+}
+_HOW_TESTED = (
+    "In an experiment it is known who is guilty, so that can be hidden and the method's answer compared with "
+    "the truth. Points are percentage points. Mixtures pool the witnesses of several papers, as police "
+    "records pool many kinds of witness. Biased conditions were taken to be fair, unless their row says "
+    "that the suspect's share of picks was known. "
+    "Nobody can measure the error on police records themselves."
+)
+_PLANNED = "The power comes from simulated studies."
+
+BRIEFS = {
+    "lineups base-rate": Brief(
+        estimates="base_rate ppg",
+        tables=(
+            Main("departments"),
+            Main("predictors", "predictor value lineups base_rate lower upper ppg ppg_lower ppg_upper"),
+            Main("ppg", rows="response == 'suspect' or confidence == 'any'"),
+        ),
+        figures=("departments", "predictors", "groups", "hundred"),
+        beside=_with_other_bias,
+        for_court=True,
+        error_rates="accuracy",
+        notes={"accuracy": _HOW_TESTED},
+        headings=_FOR_COURT,
+    ),
+    "lineups case": Brief(
+        tables=(Main(ANSWER), Main("bias_in_words")), for_court=True, error_rates="error_rates"
+    ),
+    "lineups ppg": Brief(
+        estimates="ppg base_rate_needed hit_rate false_id_rate",
+        tables=(Main("confidence"), Main("base_rates")),
+        for_court=True,
+        headings=_FOR_COURT,
+    ),
+    "lineups describe": Brief(
+        sentences=3,
+        estimates="hit_rate false_id_rate dprime choosing_rate_absent pauc pauc_limit full_auc ppg "
+        "suspect_rate filler_rate reject_rate",
+        tables=(Main(ESTIMATES), Main("suspect_share")),
+    ),
+    "lineups compare": Brief(
+        tables=(
+            Main("terms", rows="measure in ('pauc', 'dprime', 'full_auc', 'choosing_rate')"),
+            Main(
+                "differences",
+                "first second measure difference lower upper p p_holm p_is_bound",
+                "measure in ('pauc', 'dprime', 'full_auc', 'choosing_rate')",
+            ),
+        ),
+    ),
+    "lineups utility": Brief(sentences=3, tables=(Main("utilities"), Main("cost_ratios"))),
+    "lineups fairness": Brief(
+        estimates="suspect_share effective_size functional_size", tables=(Main("members"),)
+    ),
+    "lineups fit": Brief(
+        estimates="mu sigma innocent_mu innocent_sigma shared_sd dP dA b g c1 c2 c3 sd_mu mu_difference",
+        tables=(Main("rules"), Main("terms"), Main(ESTIMATES), Main("tests")),
+    ),
+    "lineups power": Brief(tables=(Main("power"),), simulated=_PLANNED),
+    "lineups validate": Brief(
+        sentences=3, estimates="error coverage ppg_error classic_error bias", tables=(Main("validation"),)
+    ),
+    "lineups recover": Brief(
+        sentences=3, tables=(Main("base_rate"), Main("recovery")), simulated="All the lineups are simulated."
+    ),
+    "lineups calibrate": Brief(
+        estimates="mu sigma innocent_mu",
+        tables=(
+            Main("accuracy", "data method cases error coverage coverage_95 ppg_error"),
+            Main(ESTIMATES),
+        ),
+    ),
+    "ratings describe": Brief(
+        estimates="auc dprime m_ratio criterion accuracy hit_rate false_alarm_rate d_a meta_dprime auc2"
+    ),
+    "ratings fit": Brief(
+        estimates="m_ratio meta_dprime auc d_a criterion mu dprime sigma recollection attention unbiased_pc",
+        tables=(Main("terms"), Main(ESTIMATES), Main("contrasts")),
+    ),
+    "ratings compare": Brief(sentences=3, tables=(Main("models"), Main("loo"))),
+    "ratings power": Brief(tables=(Main("needed"), Main("power")), simulated=_PLANNED),
+    "ratings recover": Brief(
+        sentences=3,
+        tables=(Main("accuracy"), Main("group_accuracy")),
+        simulated="The ratings that test the fit are simulated.",
+    ),
+}
+
+
+def brief_of(result: ResultData) -> Brief:
+    """That of the result's analysis. One without its own leads with all its estimates."""
+    return BRIEFS.get(result.analysis, Brief())

@@ -1,0 +1,172 @@
+"""What a reader meets first, in a terminal or a report: the answer, what could change it, the main table."""
+
+import re
+import textwrap
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from sdtlab.results.briefs import ASKED_FOR, ESTIMATES, Main, brief_of
+from sdtlab.results.checks import checks
+from sdtlab.results.grids import Grid, Style, estimates_grid, grid, side_by_side
+from sdtlab.results.headings import label
+from sdtlab.results.records import SIMULATED, Estimate, GroupResult, ResultData, labelled
+
+MOST_ROWS = 30
+LINES = 40
+WIDTH = 100
+_FRAME_LINES = 8  # of the title, the gaps, the rows that were read and the way to the rest
+_MOST_ANSWERS = 3  # groups that each get a sentence
+_MOST_COLUMNS = 3  # estimates across many groups
+
+
+class FirstScreen(NamedTuple):
+    """``further`` is the rest of the summary or, of several groups, what all of theirs have in common."""
+
+    simulated: str
+    answer: list[str]
+    further: list[str]
+    assumed: list[str]
+    failed_checks: list[str]
+    warnings: list[str]
+    tables: list[Grid]
+
+
+def first_screen(result: ResultData, spell: Callable[[str], str]) -> FirstScreen:
+    """``spell`` words each sentence for its reader."""
+    groups = result.results
+    method = result.settings.get("method")
+    failed = [
+        [own.meaning for own in checks(group, method) if own.passed is False and not own.is_warned_of]
+        for group in groups
+    ]
+    is_example = any(SIMULATED in source.notes for source in result.sources)
+    answer, further = _sentences(result, spell)
+    failures = _once_each(groups, failed)
+    notes = [note for source in result.sources[:1] for note in source.notes]
+    assumed = list(dict.fromkeys(spell(own) for source in result.sources for own in source.assumed))
+    said = [*answer, *further, *failures, *assumed, result.caution, " ".join(notes)]
+    return FirstScreen(
+        simulated=SIMULATED if is_example else brief_of(result).simulated,
+        answer=answer,
+        further=further,
+        assumed=assumed,
+        failed_checks=failures,
+        warnings=merged_warnings(result, spell),
+        tables=_tables(result, LINES - _FRAME_LINES - sum(len(textwrap.wrap(own, WIDTH)) for own in said)),
+    )
+
+
+def merged_warnings(result: ResultData, spell: Callable[[str], str]) -> list[str]:
+    """Every warning in full. One that several groups share is given once, with their names."""
+    of_reading = [spell(warning) for source in result.sources for warning in source.warnings]
+    return of_reading + _once_each(result.results, [map(spell, group.warnings) for group in result.results])
+
+
+def _once_each(groups: Sequence[GroupResult], sentences: Sequence[Iterable[str]]) -> list[str]:
+    owners: dict[str, list[str]] = {}
+    for group, own in zip(groups, sentences, strict=True):
+        for sentence in dict.fromkeys(own):
+            owners.setdefault(sentence, []).append(group.label)
+    said = []
+    for sentence, labels in owners.items():
+        whose = "In every group" if len(labels) == len(groups) > 1 else "; ".join(labels)
+        said.append(f"{whose}: {sentence}" if whose else sentence)
+    return said
+
+
+def _sentences(result: ResultData, spell: Callable[[str], str]) -> tuple[list[str], list[str]]:
+    first, *others = result.results
+    overview = list(map(spell, result.overview))
+    if not others:
+        said = [*overview, *map(spell, first.summary)]
+        if first.group and said:
+            said[0] = f"{first.label}: {said[0]}"
+        return said[: brief_of(result).sentences], said[brief_of(result).sentences :]
+    answered = [group for group in result.results if group.estimates] or result.results
+    # Where no table sets the groups side by side, each has its whole answer.
+    count = 1 if brief_of(result).estimates else brief_of(result).sentences
+    each = [f"{g.label}: {spell(' '.join(g.summary[:count]))}" for g in result.results]
+    common = [own for own in answered[0].summary[count:] if all(own in g.summary for g in answered)]
+    if len(each) > _MOST_ANSWERS and (across := overview or _range(result, each)):
+        return across, list(map(spell, common))
+    return overview + each, list(map(spell, common))
+
+
+def _range(result: ResultData, answers: Sequence[str]) -> list[str]:
+    """The answers of the two groups whose foremost estimates lie furthest apart, each with its premises."""
+    each = [_main_estimates(result, group) for group in result.results]
+    name = next((name for own in each for name in own), "")
+    values = pd.Series([own[name].estimate if name in own else np.nan for own in each]).dropna()
+    if values.empty or not brief_of(result).estimates:
+        return []
+    return [
+        f"Of {len(values):,} groups, these have the lowest and the highest {label(name)}. Chance alone would "
+        "spread the groups' estimates, and the table has them all.",
+        *(answers[int(place)] for place in dict.fromkeys([values.idxmin(), values.idxmax()])),
+    ]
+
+
+def _main_estimates(result: ResultData, group: GroupResult) -> dict[str, Estimate]:
+    """Those that the brief names, in each condition that has its own."""
+    stems = {name: re.sub(r"\[.*", "", name) for name in group.estimates}
+    named = [name for own in brief_of(result).estimates.split() for name in stems if stems[name] == own]
+    return {name: group.estimates[name] for name in named or group.estimates}
+
+
+def _tables(result: ResultData, room: int) -> list[Grid]:
+    """Those that were asked for, or else the first main one, and then any others that have room."""
+    brief = brief_of(result)
+    asked = [Main(name) for option, name in ASKED_FOR.items() if result.settings.get(option)]
+    chosen = [made for main in asked if (made := _main_table(result, main, None))]
+    usual = [main for main in brief.tables if main not in asked]
+    if len(result.results) > 1 and brief.estimates:
+        usual = [Main(ESTIMATES), *(main for main in usual if main.name != ESTIMATES)]
+    for main in usual:
+        if made := _main_table(result, main, max(MOST_ROWS, len(result.results))):
+            lines = sum(len(own.rows) + 4 for own in [*chosen, made])
+            if not chosen or lines <= room:
+                chosen.append(made)
+    return chosen
+
+
+def _main_table(result: ResultData, main: Main, most_rows: int | None) -> Grid | None:
+    style = Style.of(result, most_rows)
+    if main.name == ESTIMATES:
+        return _estimates(result, style) if any(group.estimates for group in result.results) else None
+    having = [group for group in result.results if main.name in group.tables]
+    if not having:
+        return None
+    style = style._replace(headings={**style.headings, **{column: column for column in having[0].group}})
+    frames = [labelled(_part(group.tables[main.name].frame, main), group.group) for group in having]
+    frame = pd.concat(frames, ignore_index=True)
+    return grid(having[0].tables[main.name].title, frame, style, main.name) if len(frame) else None
+
+
+def _part(frame: pd.DataFrame, main: Main) -> pd.DataFrame:
+    """The rows and columns that lead. A table that lacks the columns of the query is shown whole."""
+    if main.rows and all(name in frame for name in re.findall(r"(\w+) (?:==|in) ", main.rows)):
+        frame = frame.query(main.rows)
+    return frame[[name for name in frame if name in main.columns.split()]] if main.columns else frame
+
+
+def _estimates(result: ResultData, style: Style) -> Grid:
+    groups = result.results
+    if len(groups) == 1:
+        return estimates_grid("Main estimates", _main_estimates(result, groups[0]), result.meanings, style)
+    each: list[Mapping[str, Estimate]] = [
+        {**_main_estimates(result, group), **brief_of(result).beside(result, group)} for group in groups
+    ]
+    names = list(dict.fromkeys(name for own in each for name in own))
+    columns = ", ".join(groups[0].group)
+    labels = [", ".join(group.group.values()) for group in groups]
+    title = f"Main estimates, by {columns}"
+    if len(groups) == 2 and len(names) > _MOST_COLUMNS:
+        frame = side_by_side({str(k): [own.get(name) for name in names] for k, own in enumerate(each)})
+        frame.insert(0, "measure", names)
+        return grid(title, frame, style._replace(headings={"0": labels[0], "1": labels[1]}), ESTIMATES, names)
+    frame = side_by_side({name: [own.get(name) for own in each] for name in names[:_MOST_COLUMNS]})
+    frame.insert(0, "group", labels)
+    return grid(title, frame, style._replace(headings={**style.headings, "group": columns}), ESTIMATES)

@@ -1,0 +1,140 @@
+"""The first screen, the details, and the numbers in their tables."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from specimens import as_read
+
+from sdtlab import spelling
+from sdtlab.reports.page import article
+from sdtlab.reports.plain_words import PlainWords
+from sdtlab.results import Estimate, GroupResult, Result, Table
+from sdtlab.results.grids import Style, grid
+
+
+def test_printed_form():
+    table = Table("Counts", pd.DataFrame({"bin": [f"b\x1b[2J{i}" for i in range(400)], "n": range(400)}))
+    estimates = {"base_rate": Estimate(0.3602, 0.2661, 0.4909)}
+    group = GroupResult({}, ["About 36%."], estimates, fit={"g2": 0.8551}, tables={"counts": table})
+    result = Result("", "Base rate", [group], {"level": 0.9})
+    assert repr(result).splitlines()[:7] == [
+        "Base rate",
+        "---------",
+        "About 36%.",
+        "",
+        "Main estimates",
+        "  measure    estimate    90% interval",
+        "  base rate     0.360  0.266 to 0.491",
+    ]
+    assert "Counts" not in repr(result)
+    assert '... and 100 more rows in the table "counts".' in result.details()
+    assert "0.855" in result.details()
+    assert "\x1b" not in result.details()
+    with spelling.flags(False):
+        assert "print(result.details())" in repr(result)
+
+
+def test_details_come_by_a_flag_also_from_a_saved_result(run, tmp_path):
+    command = "lineups", "describe", "--example", "police", "--bootstrap", 200
+    assert "Frequencies" not in run(*command, "--save", tmp_path / "r.json").out
+    details = run(*command, "--details").out
+    assert "Frequencies" in details
+    assert run("report", tmp_path / "r.json", "--details").out == details
+    assert not (tmp_path / "r.html").exists()
+
+
+@pytest.mark.parametrize(
+    ("columns", "rows"),
+    [
+        ({"mu": [0.417, -0.0126, 12.0, 0.0002]}, ["0.417", "-0.013", "12.000", "< 0.001"]),
+        ({"rate": [0.0757, 0.004]}, ["0.0757", "0.0040"]),
+        ({"aic": [5484.84, 999.0]}, ["5,484.8", "999.0"]),
+        ({"p": [0.0, 1.0]}, ["< 0.001", "1.000"]),
+        (
+            {"p": [0.0004, 0.0142, 0.0142], "p_is_bound": [False, True, False]},
+            ["< 0.001", "< 0.015", "0.014"],
+        ),
+        ({"probability_positive": [1.0, 0.0, 0.5]}, ["> 0.999", "< 0.001", "0.500"]),
+        (
+            {"d": [2.0, 0.05], "lower": [-0.0001, np.nan], "upper": [np.inf, np.nan]},
+            ["2.000 > -0.001 to ∞", "0.050 –"],
+        ),
+        ({"ppg": [0.998], "ppg_lower": [0.004], "ppg_upper": [0.9]}, ["over 99% under 1% to 90%"]),
+        ({"false_id_rate": [0.025, 0.0004]}, ["2.5%", "under 0.1%"]),
+    ],
+)
+def test_a_column_has_one_precision_and_never_rounds_to_certainty(columns, rows):
+    assert [" ".join(row) for row in grid("", pd.DataFrame(columns), Style(in_percent=True)).rows] == rows
+
+
+def test_many_groups_share_one_table_and_each_warning_is_given_once():
+    groups = [
+        GroupResult(
+            {"site_code": f"s{k}"},
+            [f"Its own answer, {k}.", "True of all."],
+            {"auc": Estimate(0.6 + k / 100, 0.5, 0.9), "dprime": Estimate(k / 10, 0, 2)},
+            fit={"p": 0.001 if k == 7 else 0.5},
+            warnings=["Few trials.", *(["Keys reversed."] if k in (2, 3) else [])],
+        )
+        for k in range(20)
+    ]
+    text = repr(Result("ratings describe", "Sites", groups))
+    assert "lowest and the highest AUC" in text
+    assert re.findall("site_code = s(.*): Its own answer, (.*)[.]", text) == [("0", "0"), ("19", "19")]
+    assert [line.split()[:2] for line in text.splitlines() if line.startswith("  s1")][:2] == [
+        ["s1", "0.610"],
+        ["s10", "0.700"],
+    ]
+    for once in (
+        "True of all.",
+        "Warning: In every group: Few trials.",
+        "Warning: site_code = s2; site_code = s3: Keys reversed.",
+        "Failed check: site_code = s7:",
+        "  site_code  ",
+    ):
+        assert text.count(once) == 1
+
+
+def test_tables_that_were_asked_for_lead_and_are_never_cut():
+    means = Table("Means", pd.DataFrame({"dose": range(50), "estimate": 0.5}))
+    group = GroupResult(estimates={"auc": Estimate(0.7)}, tables={"means": means, "contrasts": means})
+    assert "Means" not in repr(Result("lineups fit", "A fit", [group]))
+    assert repr(Result("lineups fit", "A fit", [group], {"means": ["dose"]})).count("0.500") == 50
+
+
+@pytest.mark.parametrize(
+    ("found", "said"),
+    [
+        ({"fit": {"g2": 667.7, "p": 0.0}}, "more than chance would explain (p < 0.02)"),
+        ({"fit": {"chi2": 667.7, "p": 0.0}}, "more than chance would explain (p < 0.001)"),
+        ({"fit": {"model": "classic", "p": 0.03}}, "do not rely on the classic method's figures"),
+        ({"diagnostics": {"max_rhat": 1.2}}, "did not settle"),
+        ({"diagnostics": {"converged": np.False_}}, "did not settle"),
+    ],
+)
+def test_a_failed_check_is_explained_beside_the_answer(found, said):
+    result = Result("", "A fit", [GroupResult(summary=["The answer."], **found)])
+    page = article(result)
+    assert said in as_read(page.partition("<h2>")[0])
+    assert said in " ".join(repr(result).split())
+    assert "no warning" not in page
+    assert "0.000" not in page
+
+
+@pytest.mark.parametrize(
+    ("written", "read"),
+    [
+        ("Raise --draws, or use --method bayes.", "Raise the number of draws, or use the Bayesian method."),
+        ("Leave them out with --keep or --drop.", "Leave them out."),
+        ("If so, add --scale 5 1.", "If so, state that the scale runs from 5 to 1."),
+        ("It is rough. ratings fit does better.", "It is rough. A model fit does better."),
+        ("The effect of task[hard] on mu is 1.", "The effect of task (hard) on μ is 1."),
+        ("Column 'sigma' is blank at sd_north --by.", "Column 'sigma' is blank at sd_north --by."),
+    ],
+)
+def test_a_report_rewords_options_but_never_the_users_labels(written, read):
+    result = Result("", "A fit", [GroupResult({"site": "sd_north --by"}, warnings=[written])])
+    assert PlainWords(result)(written) == read
+    assert read in as_read(article(result).partition("<h2>")[0])
