@@ -91,6 +91,7 @@ class Tables:
         self._words = words
         self._brief = brief_of(result)
         self._style = Style.of(result, MOST_ROWS)
+        self._names = {name for group in result.results for name in group.estimates}
         self.main = [self._worded(table) for table in main]
         own = [[self._worded(table) for table in self._of_group(group)] for group in result.results]
         rates = [table for tables in own for table in tables if table.name == self._brief.error_rates]
@@ -137,7 +138,7 @@ class Tables:
         worded = [name in _WORDED_COLUMNS for name in table.header]
         rows = [
             [
-                self._words(text) if is_ours or text == "d_a" else text
+                self._words(text) if is_ours or text in self._names else text
                 for text, is_ours in zip(row, worded, strict=True)
             ]
             for row in table.rows

@@ -106,7 +106,7 @@ class PlainWords:
     def __init__(self, result: Result) -> None:
         self._names = {re.split(r"\W", name)[0] for group in result.results for name in group.estimates}
         labels = {own for own in result.labels() if isinstance(own, str)}
-        labels -= set(result.settings.get("candidate") or ())  # these are written in our identifiers
+        labels -= {*self._names, *(result.settings.get("candidate") or ())}  # these are our identifiers
         at_risk = [own for own in labels if "--" in own or with_symbols(own, self._names) != own]
         # A term such as task[hard] is ours, and so is any longer label that holds one.
         kept = sorted((own for own in at_risk if not re.search(r"\w\[", own)), key=len, reverse=True)

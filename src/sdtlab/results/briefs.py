@@ -12,18 +12,28 @@ from sdtlab.results.records import Estimate, GroupResult, ResultData
 
 ANSWER = "answer"  # a table of this name words the estimates, and is shown in their place
 ESTIMATES = "estimates"
-# The tables that lead whenever these options ask for them.
-ASKED_FOR = {"means": "means", "contrast": "contrasts"}
 ILLUSTRATED_BIAS = 0.5  # in SDs above the fillers
 
 
 @dataclass(frozen=True)
 class Main:
-    """A main table, perhaps with only some of its columns, and the rows that pass a pandas query."""
+    """A main table, perhaps with only some of its columns, and the rows that pass a pandas query.
+
+    A column that is ``titled`` moves into the title if all its rows agree.
+    """
 
     name: str
     columns: str = ""
     rows: str = ""
+    titled: Sequence[str] = ()
+
+
+# The tables that lead whenever these options ask for them.
+ASKED_FOR = {
+    "contrast": Main("contrasts", titled=("kind", "contrast")),
+    "means": Main("means"),
+    "individuals": Main("reliability"),
+}
 
 
 @dataclass(frozen=True)
@@ -155,7 +165,7 @@ BRIEFS = {
     ),
     "ratings fit": Brief(
         estimates="m_ratio meta_dprime auc d_a criterion mu dprime sigma recollection attention unbiased_pc",
-        tables=(Main("terms"), Main(ESTIMATES), Main("contrasts")),
+        tables=(Main("terms"), Main(ESTIMATES), ASKED_FOR["contrast"]),
     ),
     "ratings compare": Brief(sentences=3, tables=(Main("models"), Main("loo"))),
     "ratings power": Brief(tables=(Main("needed"), Main("power")), simulated=_PLANNED),

@@ -18,7 +18,7 @@ from sdtlab.results.wording import cell, one_line
 from sdtlab.spelling import shows_flags, spelt
 
 MOST_LISTED = 12
-_NARROWEST_TEXT = 14  # to which a column of words is wrapped
+_NARROWEST_TEXT = 10  # to which a column of words is wrapped
 Block = tuple[str, Any]  # a heading, a gap, some text, an item of a list or a table
 _GAP: Block = ("gap", "")
 

@@ -119,7 +119,7 @@ def _main_estimates(result: ResultData, group: GroupResult) -> dict[str, Estimat
 def _tables(result: ResultData, room: int) -> list[Grid]:
     """Those that were asked for, or else the first main one, and then any others that have room."""
     brief = brief_of(result)
-    asked = [Main(name) for option, name in ASKED_FOR.items() if result.settings.get(option)]
+    asked = [main for option, main in ASKED_FOR.items() if result.settings.get(option)]
     chosen = [made for main in asked if (made := _main_table(result, main, None))]
     usual = [main for main in brief.tables if main not in asked]
     if len(result.results) > 1 and brief.estimates:
@@ -136,13 +136,19 @@ def _main_table(result: ResultData, main: Main, most_rows: int | None) -> Grid |
     style = Style.of(result, most_rows)
     if main.name == ESTIMATES:
         return _estimates(result, style) if any(group.estimates for group in result.results) else None
-    having = [group for group in result.results if main.name in group.tables]
+    having = [
+        group for group in result.results if main.name in group.tables and group.tables[main.name].shown
+    ]
     if not having:
         return None
     style = style._replace(headings={**style.headings, **{column: column for column in having[0].group}})
     frames = [labelled(_part(group.tables[main.name].frame, main), group.group) for group in having]
     frame = pd.concat(frames, ignore_index=True)
-    return grid(having[0].tables[main.name].title, frame, style, main.name) if len(frame) else None
+    alike = [name for name in main.titled if name in frame and frame[name].nunique() == 1]
+    title = having[0].tables[main.name].title
+    if alike:
+        title += f" ({', '.join(str(frame.pop(name).iloc[0]) for name in alike)})"
+    return grid(title, frame, style, main.name) if len(frame) else None
 
 
 def _part(frame: pd.DataFrame, main: Main) -> pd.DataFrame:

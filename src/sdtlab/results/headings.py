@@ -9,6 +9,8 @@ _HEADINGS = {
     "alone_base_rate": "alone",
     "alone_ppg": "alone",
     "auc2": "type-2 AUC",
+    "bayes_factor_narrow": "with narrow priors",
+    "bayes_factor_wide": "with wide priors",
     "biased_base_rate": "base rate if biased",
     "bic_difference": "ΔBIC",
     "choosing_rate_absent": "choosing rate, culprit absent",
@@ -25,6 +27,7 @@ _HEADINGS = {
     "meta_i": "meta-I",
     "meta_i_stimulus": "meta-I of the stimulus",
     "over_under": "over/under",
+    "p_equivalence": "p of equivalence",
     "p_holm": "adjusted p",
     "percentile_10": "10th percentile",
     "percentile_90": "90th percentile",
@@ -36,6 +39,7 @@ _HEADINGS = {
 }
 # The words that are not English, and so are replaced in a sentence too.
 _SYMBOLS = {
+    "auc": "AUC",
     "chi2": "χ²",
     "delta": "δ",
     "dprime": "d′",
@@ -46,7 +50,7 @@ _SYMBOLS = {
     "ppg": "PPG",
     "sigma": "σ",
 }
-_CAPITALS = ("aic", "andi", "auc", "bic", "dpp", "eig", "id", "rmse", "sd", "se")
+_CAPITALS = ("aic", "andi", "bic", "dpp", "eig", "id", "rmse", "sd", "se")
 _WORDS = (
     _SYMBOLS
     | {word: word.upper() for word in _CAPITALS}

@@ -118,11 +118,13 @@ def column(frame: pd.DataFrame, place: int) -> list[str]:
     values = frame.iloc[:, place]
     if values.dtype.kind != "f":
         return [cell(value) for value in values]
-    if re.fullmatch("p|p_holm|p_adjusted", name):
+    if re.fullmatch(r"p(_[a-z]+)?|tail_probability", name):
         bounds = frame.get(P_IS_BOUND, [False] * len(frame))
         return [_p_value(p, is_bound is True) for p, is_bound in zip(values, bounds, strict=True)]
     if name.startswith("probability_"):
         return ["> 0.999" if value > 0.999 else _p_value(value, False) for value in values]
+    if name.startswith("bayes_factor"):
+        return [rough_ratio(value) if 0 < value < np.inf else number(value) for value in values]
     return list(map(one_precision(values.to_numpy(dtype=float, na_value=np.nan)), values))
 
 
