@@ -112,7 +112,7 @@ class Tables:
                 if estimates:
                     yield estimates_grid(title, estimates, self._result.meanings, self._style)
         for name, table in group.tables.items():
-            if table.shown:
+            if table.shown or any(f'table "{name}"' in sentence for sentence in group.summary):
                 yield grids.grid(table.title, table.frame, self._style, name)
         if group.participants and "participants" not in group.tables:
             yield self._people(group)
@@ -134,15 +134,14 @@ class Tables:
             title, header, [False] + [True] * len(names), rows, "participants", len(people) - len(rows)
         )
 
+    def _cell(self, column: str, text: str) -> str:
+        if column in _WORDED_COLUMNS:
+            return self._words(text)
+        first, comma, rest = text.partition(",")
+        return self._words(first) + comma + rest if first in self._names else text
+
     def _worded(self, table: Grid) -> Grid:
-        worded = [name in _WORDED_COLUMNS for name in table.header]
-        rows = [
-            [
-                self._words(text) if is_ours or text in self._names else text
-                for text, is_ours in zip(row, worded, strict=True)
-            ]
-            for row in table.rows
-        ]
+        rows = [list(map(self._cell, table.header, row)) for row in table.rows]
         header = [self._words(name) if name == "d_a" else name for name in table.header]
         note = self._brief.notes.get(table.name, "")
         return table._replace(title=self._words(table.title), header=header, rows=rows, note=note)

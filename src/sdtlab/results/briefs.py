@@ -130,7 +130,7 @@ BRIEFS = {
     ),
     "lineups compare": Brief(
         tables=(
-            Main("terms", rows="measure in ('pauc', 'dprime', 'full_auc', 'choosing_rate')"),
+            Main("terms", rows="parameter in ('pauc', 'dprime', 'choosing_rate', 'cac')"),
             Main(
                 "differences",
                 "first second measure difference lower upper p p_holm p_is_bound",
@@ -143,7 +143,7 @@ BRIEFS = {
         estimates="suspect_share effective_size functional_size", tables=(Main("members"),)
     ),
     "lineups fit": Brief(
-        estimates="mu sigma innocent_mu innocent_sigma shared_sd dP dA b g c1 c2 c3 sd_mu mu_difference",
+        estimates="mu sigma innocent_mu innocent_sigma shared_sd dP dA b g c1 sd_mu mu_difference",
         tables=(Main("rules"), Main("terms"), Main(ESTIMATES), Main("tests")),
     ),
     "lineups power": Brief(tables=(Main("power"),), simulated=_PLANNED),

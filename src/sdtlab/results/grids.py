@@ -70,7 +70,7 @@ def grid(title: str, frame: pd.DataFrame, style: Style, name: str = "", holds: C
         numbers = shown.iloc[:, place : place + (3 if place + 1 in limits else 1)]
         if numbers.shape[1] == 1 and not (values.dtype.kind == "f" and _has_own_format(own, style)):
             texts = column(shown, place)
-            columns.append(list(map(_named, texts)) if own in NAMING_COLUMNS else texts)
+            columns.append([_in_words(text, own) for text in texts])
             continue
         array = numbers.to_numpy(dtype=float, na_value=np.nan)
         show = _format(holds or [own], array, style)
@@ -90,7 +90,9 @@ def _begins_interval(frame: pd.DataFrame, place: int) -> bool:
     return are_numbers and lower.endswith("lower") and upper == lower.removesuffix("lower") + "upper"
 
 
-def _named(text: str) -> str:
+def _in_words(text: str, column_name: str) -> str:
+    if column_name not in NAMING_COLUMNS:
+        return text.replace(":", " × ") if column_name == "term" else text
     return with_symbols(text) if " " in text and not re.search(r"[\[(]", text) else label(text)
 
 
@@ -112,7 +114,8 @@ def _format(names: Collection[str], values: np.ndarray, style: Style) -> Callabl
 
 
 def _intervals(limits: np.ndarray, show: Callable[[float], str]) -> list[str]:
-    return [MISSING if np.isnan(ends).all() else f"{show(ends[0])} to {show(ends[1])}" for ends in limits]
+    forms = {(True, True): "{} to {}", (True, False): "from {}", (False, True): "up to {1}"}
+    return [forms.get(tuple(~np.isnan(ends)), MISSING).format(*map(show, ends)) for ends in limits]
 
 
 def side_by_side(columns: Mapping[str, Sequence[Estimate | None]]) -> pd.DataFrame:

@@ -50,7 +50,7 @@ _SYMBOLS = {
     "ppg": "PPG",
     "sigma": "σ",
 }
-_CAPITALS = ("aic", "andi", "bic", "dpp", "eig", "id", "rmse", "sd", "se")
+_CAPITALS = ("aic", "andi", "bic", "cac", "dpp", "eig", "id", "rmse", "sd", "se")
 _WORDS = (
     _SYMBOLS
     | {word: word.upper() for word in _CAPITALS}
