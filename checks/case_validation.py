@@ -79,6 +79,7 @@ def scored(condition: FaceCounts, population: Population, witnesses: int) -> tup
         "ids_worth": worth,
         "ids_overstated": stated.estimate[1] / worth,
         "product_ids_overstated": stated.estimate[0] ** witnesses / worth,
+        "ids_below_range": float(worth < stated.lower[1]),
         "coverage": np.mean((lower[known] <= own) & (own <= upper[known])),
     }
     reached = ratios >= THRESHOLDS[:, None]

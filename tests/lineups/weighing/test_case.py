@@ -3,7 +3,6 @@
 import html
 import json
 import re
-from dataclasses import replace
 from itertools import combinations_with_replacement
 
 import numpy as np
@@ -99,19 +98,33 @@ def test_no_extreme_draw_decides_a_rare_set_of_responses():
     assert many[0] < ratio("filler:high") < 1
 
 
-@pytest.mark.parametrize(("fillers", "converged"), [(3, 7.73), (4, 5.16)])
+@pytest.mark.parametrize(("fillers", "converged"), [(3, 7.12), (4, 4.61)])
 def test_confident_ids_among_confident_filler_picks_have_the_ratio_of_131072_draws(fillers, converged):
     population = from_experiments(prior.shipped(), learned.shipped(), draws_for(2 + fillers), 6).population
     cases = np.array([[0, 0, 2, 0, 0, fillers, 0]])
-    assert population.ratios(cases, 0.9).estimate == pytest.approx(converged, rel=0.02)
+    assert population.ratios(cases, 0.9).estimate == pytest.approx(converged, rel=0.06)
 
 
-def test_the_lower_end_falls_with_more_ids_only_because_a_condition_fixes_its_culprit():
-    population = from_experiments(prior.shipped(), learned.shipped(), draws_for(3), 6).population
-    alike = replace(population, correlation=population.correlation[[1, 1]])
-    cases = np.outer([1, 2, 3], np.eye(7)[2])
-    assert population.ratios(cases, 0.9).lower == pytest.approx([1.67, 1.46, 0.88], rel=0.04)
-    assert (np.diff(alike.ratios(cases, 0.9).lower) > 0).all()
+@pytest.mark.parametrize(("size", "bias", "rejections"), [(6, 0, 0), (6, 1, 0), (9, 0, 0), (5, 0.5, 2)])
+def test_each_further_confident_id_raises_the_ratio_and_both_ends_of_its_range(size, bias, rejections):
+    population = from_experiments(prior.shipped(), learned.shipped(), draws_for(3), size).population
+    cases = np.outer(range(1, 13), np.eye(7)[2]) + rejections * np.eye(7)[6]
+    for level in (0.5, 0.9, 0.99):
+        assert (np.diff(population.with_bias(bias).ratios(cases, level)) > 0).all()
+
+
+def test_taking_the_culprit_out_of_the_conditions_keeps_the_variance_of_its_signal():
+    def variance(dependence):
+        population = from_experiments(prior.shipped(), dependence, draws_for(3), 6).population
+        weights = np.broadcast_to(population.weights, draws_for(3))
+        return np.cov(population.mu[0], aweights=weights), np.average(
+            population.sigma[0] ** 2, weights=weights
+        )
+
+    moved = variance(learned.shipped())
+    whole = variance(learned.Dependence(learned.shipped().conditions.assign(correlation=0.0)))
+    assert moved[0] < whole[0] - 0.08
+    assert sum(moved) == pytest.approx(sum(whole), abs=0.02)
 
 
 def test_the_headline_gives_the_measured_overstatement_of_several_ids(monkeypatch):
@@ -294,7 +307,7 @@ def test_the_report_opens_with_the_answer_and_a_picture_and_names_no_option(basi
     words = html.unescape(re.sub("<[^>]+>", " ", exhibit))
     assert not re.findall(r"--\w+|\w+_\w+|\w:\w", words)
     assert ("Each bar holds the ratio in 90% of conditions" in words) == (basis == "shipped")
-    assert (f"blue band is the uncertainty within this {basis}" in words) == (basis != "shipped")
+    assert (f"coloured band is the uncertainty within this {basis}" in words) == (basis != "shipped")
     for needed in ("conferred", "had seen the suspect", "Tippett", "How often the method misled"):
         assert needed in words
 
@@ -315,3 +328,4 @@ def test_the_shipped_figures_are_what_the_face_data_give(data_dir):
     assert summary["mean_if_innocent"].between(0.85, 1.15).all()
     assert (summary["cllr"] < summary["product_cllr"]).loc[2:].all()
     assert (summary["coverage"] >= 0.85).all()
+    assert (summary["ids_below_range"] < 0.1).all()

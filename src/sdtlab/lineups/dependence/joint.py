@@ -21,20 +21,30 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sdtlab.lineups.rules.probabilities import response_probabilities
+from sdtlab.lineups.dependence.kernel import SCRATCH_ROWS, fill_log_probabilities, fill_rates, rake
 from sdtlab.numerics.compiler import Floats
 
-_LEAST_RATE = 1e-14  # below this, a rate is the rounding error of its integral
 _FARTHEST_CRITERION = 3.5  # in SDs from the suspect's mean
-_REACH = 5.0  # SDs of u that the grid covers, beyond where the responses can put it
+_REACH = 4.5  # SDs of u that the grid covers, beyond where the responses can put it
 _STEP = 1.4  # in SDs of u given the responses; the trapezoid rule's error is then under 1e-4
-_RAKING_ROUNDS = 12
+_FILLER_REACH = 4.4  # a filler who passes the top criterion c hardly ever passes √(c² + this²)
+_FILLER_SD = 0.7  # of the strongest filler
+_PANEL = 3.5  # SDs of the integrand that one panel of nodes spans
+_MOST_PANELS = 12
 
 
 def response_rates(size: int, criteria: ArrayLike, mu: ArrayLike, sigma: ArrayLike) -> Floats:
     """One witness's probability of each response under the max rule, along a last axis."""
-    suspect, filler, reject = response_probabilities("max", size, criteria, mu=mu, sigma=sigma)
-    return np.maximum(np.concatenate([suspect, filler, reject[..., None]], axis=-1), _LEAST_RATE)
+    return _rates(size, criteria, mu, sigma, 0.0, 1)[..., 0, :]
+
+
+def with_misfit(rates: Floats, log_multipliers: Floats) -> Floats:
+    """A guilty suspect's rates, once the filler picks and rejections share their total in a new way."""
+    bins = log_multipliers.shape[-1]
+    others = rates[..., bins:].copy(order="K")
+    others[..., :-1] *= np.exp(log_multipliers)
+    others *= rates[..., bins:].sum(axis=-1, keepdims=True) / others.sum(axis=-1, keepdims=True)
+    return np.concatenate([rates[..., :bins], others], axis=-1)
 
 
 class SharedSuspect(NamedTuple):
@@ -67,18 +77,17 @@ class SharedSuspect(NamedTuple):
         >>> round(float(both / one**2), 2)
         1.8
         """
-        rho = np.asarray(correlation, dtype=float)[..., None]
-        spread = np.asarray(sigma, dtype=float)[..., None]
+        rho = np.asarray(correlation, dtype=float)
         u = _effects(witnesses, rho)
-        means = np.asarray(mu, dtype=float)[..., None] + spread * np.sqrt(rho) * u
-        rates = response_rates(size, np.asarray(criteria)[..., None, :], means, spread * np.sqrt(1 - rho))
+        shift = (u[1] - u[0]) * np.sqrt(rho / (1 - rho))
+        rates = _rates(size, criteria, mu, sigma * np.sqrt(1 - rho), shift, len(u))
         density = np.exp(-0.5 * u**2)
         return cls(rates, density / density.sum())
 
     @property
     def marginal(self) -> Floats:
         """One witness's probability of each response."""
-        return self.weights @ self.rates
+        return np.einsum("u,...ur->...r", self.weights, self.rates)
 
     def with_marginal(self, wanted: Floats) -> Self:
         """The same dependence, with one witness's probabilities moved to those ``wanted``.
@@ -86,12 +95,12 @@ class SharedSuspect(NamedTuple):
         No rule fits real witnesses exactly. Iterative proportional fitting gives each response the one
         multiplier, at every u, that corrects it.
         """
-        multipliers = np.ones_like(wanted)
-        for _ in range(_RAKING_ROUNDS):
-            totals = (self.rates @ multipliers[..., None])[..., 0]
-            multipliers = wanted / ((self.weights / totals)[..., None, :] @ self.rates)[..., 0, :]
-        rates = self.rates * multipliers[..., None, :]
-        return self._replace(rates=rates / rates.sum(axis=-1, keepdims=True))
+        rates = _draws_last(self.rates, 2)
+        target = _draws_last(wanted, 1)
+        raked = np.empty_like(rates)
+        sums = np.empty((len(target) + 1, target.shape[1]))
+        rake(rates, self.weights, target, raked, np.ones_like(target), sums)
+        return self._replace(rates=_draws_first(raked, self.rates.shape[:-2]))
 
     def log_probability(self, cases: ArrayLike) -> Floats:
         """The log probability of each case, along a last axis.
@@ -100,15 +109,41 @@ class SharedSuspect(NamedTuple):
         the suspect IDs and the filler picks whose confidence is unknown. The witnesses are taken in a given
         order, so there is no multinomial coefficient.
         """
-        counts = np.asarray(cases, dtype=float)
-        rates = self.rates
-        if counts.shape[-1] > rates.shape[-1]:
-            picks = rates[..., :-1].reshape(*rates.shape[:-1], 2, -1)
-            rates = np.concatenate([rates, picks.sum(axis=-1)], axis=-1)
-        given = counts.any(axis=0)
-        log_terms = np.log(rates[..., given]) @ counts[:, given].T + np.log(self.weights)[:, None]
-        largest = log_terms.max(axis=-2)
-        return largest + np.log(np.exp(log_terms - largest[..., None, :]).sum(axis=-2))
+        counts = np.array(cases, dtype=np.int64, order="C")
+        rates = _draws_last(self.rates, 2)
+        effects, responses, draws = rates.shape
+        if counts[:, responses:].any():
+            picks = rates[:, :-1].reshape(effects, 2, -1, draws)
+            rates = np.concatenate([rates, picks.sum(axis=2)], axis=1)
+        logs = np.zeros((len(counts), draws))
+        fill_log_probabilities(rates, self.weights, counts, logs, np.empty(draws))
+        return _draws_first(logs, self.rates.shape[:-2])
+
+
+def _rates(
+    size: int, criteria: ArrayLike, mu: ArrayLike, sd: ArrayLike, shift: ArrayLike, effects: int
+) -> Floats:
+    """At so many ``effects`` around μ, which lie ``shift`` SDs apart."""
+    levels = np.moveaxis(np.asarray(criteria, dtype=float), -1, 0)
+    end = np.hypot(np.maximum(levels[-1], 0), _FILLER_REACH)
+    columns = np.array(np.broadcast_arrays(mu, sd, shift, *levels, end), dtype=float)
+    flat = columns.reshape(len(columns), -1)
+    means, sds, shifts = flat[:3]
+    edges = flat[3:]
+    widths = (np.diff(edges, axis=0) * np.sqrt(sds**-2 + _FILLER_SD**-2)).max(axis=1)
+    panels = np.fmin(widths // _PANEL + 1, _MOST_PANELS).astype(np.int64)
+    rates = np.zeros((effects, 2 * len(levels) + 1, len(means)))
+    fill_rates(size - 1, edges, panels, means, sds, shifts, rates, np.empty((SCRATCH_ROWS, len(means))))
+    return _draws_first(rates, columns.shape[1:])
+
+
+def _draws_last(values: Floats, axes: int) -> Floats:
+    """With all but the last few ``axes`` joined and put last. What a kernel made is not copied."""
+    return np.ascontiguousarray(values.reshape(-1, *values.shape[-axes:]).transpose(*range(1, axes + 1), 0))
+
+
+def _draws_first(values: Floats, shape: tuple[int, ...]) -> Floats:
+    return values.transpose(-1, *range(values.ndim - 1)).reshape(*shape, *values.shape[:-1])
 
 
 def _effects(witnesses: int, rho: Floats) -> Floats:

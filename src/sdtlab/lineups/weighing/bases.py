@@ -1,6 +1,6 @@
 """What a case can rest on: many experiments, one that resembles it, or an audit of police records."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Literal
@@ -18,6 +18,7 @@ from sdtlab.lineups.base_rates.bias import (
     suspect_share,
     typical_signal,
 )
+from sdtlab.lineups.base_rates.calibrated.kernel import MU, criteria_of
 from sdtlab.lineups.base_rates.calibration.learning import LEAST_LINEUPS
 from sdtlab.lineups.base_rates.prior import LEARNED, EmpiricalPrior
 from sdtlab.lineups.base_rates.records import as_responses, as_tables, scale_cuts
@@ -25,6 +26,7 @@ from sdtlab.lineups.base_rates.saved_witnesses import SavedWitnesses
 from sdtlab.lineups.bins import PAPER_EDGES, PAPER_LABELS, Bins
 from sdtlab.lineups.counts import ABSENT, PRESENT, REJECT, Counts, count, count_by_participant, is_repeated
 from sdtlab.lineups.data import LineupData
+from sdtlab.lineups.dependence.joint import with_misfit
 from sdtlab.lineups.dependence.learned import MOST_CORRELATION, SUSPECTS, Dependence
 from sdtlab.lineups.dependence.learning import fair_criteria, matching_mu
 from sdtlab.lineups.rules.records import GUILTY, INNOCENT
@@ -37,7 +39,8 @@ from sdtlab.results import load
 USUAL_SCALE = Scale(PAPER_LABELS, PAPER_EDGES)
 _JEFFREYS = 0.5
 _FEW_WITNESSES = 3
-_GOLDEN = (5**0.5 - 1) / 2
+_MU, _SIGMA = 0, 2  # their places in ``EmpiricalPrior.for_bins``
+_MOST_MOVED = 0.75  # of the variance of μ that no other parameter shares
 _BIASES = np.linspace(LEAST_BIAS, MOST_BIAS, 101)
 
 
@@ -64,16 +67,25 @@ def from_experiments(
     Their spread is known from only a few papers, so the SDs are widened until the 90% limits are those of
     Student's t. Its own tails would let witnesses unlike any real ones decide a rare set of responses. The
     prior has already widened the misfit.
+
+    An experiment with one culprit has that face's effect in its μ. Were a draw to fix the culprit's face
+    while innocent faces still varied, enough identifications would point toward one of those. So the effect's
+    variance is added to σ², and weights on the draws take as much from the variance of μ. The range does not
+    use the weights, since it must hold experiments as they were, each with its culprit.
     """
     bins = len(scale.labels)
     cuts = scale.cuts or (PAPER_EDGES if bins == len(PAPER_LABELS) else tuple(np.arange(1, bins) / bins))
     mean, precisions, _ = prior.for_bins(bins, cuts, misfit=True)
-    covariance = np.linalg.inv(precisions[LEARNED])
+    widening = np.repeat([stdtrit(prior.papers - 1, 0.95) / ndtri(0.95), 1], [len(mean) - bins, bins])
+    covariance = np.linalg.inv(precisions[LEARNED]) * np.outer(widening, widening)
     points, correlation = _points_and_correlations(dependence, draws, len(mean))
     deviations = ndtri(points) @ np.linalg.cholesky(covariance).T
-    deviations[:, :-bins] *= stdtrit(prior.papers - 1, 0.95) / ndtri(0.95)
-    correlation[GUILTY] *= dependence.share_with_several_crimes
-    population = _population(mean + deviations, size, 0.0, correlation)
+    rho = correlation[GUILTY]
+    moved = (1 - dependence.share_with_several_crimes) * rho / (1 - rho)  # in units of σ²
+    theta = mean + deviations
+    theta[:, _SIGMA] += np.log1p(moved) / 2
+    weights = _narrowing_mu(deviations, covariance, moved.mean() * np.exp(2 * mean[_SIGMA]))
+    population = replace(_population(theta, size, 0.0, correlation), weights=weights)
     return Basis("experiments", population, scale, len(prior.conditions))
 
 
@@ -131,35 +143,49 @@ def counted(
     bias = _matching_bias(size, criteria[0], innocent) if is_designated else 0.0
     criteria += criterion_shift(size, np.array([bias]))
     mu = np.tile([[matching_mu(size, criteria, guilty)], [bias]], draws)
-    return Population(
-        size, bias, np.tile(criteria, (draws, 1)), mu, np.ones_like(mu), correlation
-    ).with_rates(rates)
+    return Population(size, bias, np.tile(criteria, (draws, 1)), mu, np.ones_like(mu), correlation).corrected(
+        lambda _: rates
+    )
+
+
+def _narrowing_mu(deviations: Floats, covariance: Floats, variance: float) -> Floats:
+    """Importance weights that take so much ``variance`` from μ, and leave the other parameters alone."""
+    precision = np.linalg.inv(covariance)[_MU]
+    z = deviations @ precision / np.sqrt(precision[_MU])
+    share = min(variance * precision[_MU], _MOST_MOVED)
+    weights = np.exp(-0.5 * z**2 * share / (1 - share))
+    return weights / weights.mean()
 
 
 def _population(theta: Floats, size: int, bias: float, correlation: Floats) -> Population:
     """From draws as in ``EmpiricalPrior.for_bins``, whose normal tails reach past two limits.
 
-    No culprit is less familiar than an innocent suspect. And a culprit can only draw picks away from the
-    fillers, so misfit never makes those commoner than they are with an innocent suspect.
+    No culprit is less familiar than an innocent suspect, on average or at any criterion. And a culprit can
+    only draw picks away from the fillers, so misfit never makes those commoner than with an innocent suspect.
     """
     bins = (theta.shape[1] - 3) // 2
-    mu, innocent_mu, log_sigma, c1 = theta[:, :4].T
-    population = Population(
+    mu, innocent_mu, log_sigma = theta[:, :3].T
+    mu = np.maximum(mu, innocent_mu)
+    criteria = criteria_of(np.pad(theta, [(0, 0), (MU, 0)]), bins, float(typical_signal(size)))
+    least_sigma = (criteria[:, -1] - mu) / np.maximum(criteria[:, -1] - innocent_mu, 1)
+
+    def correction(rates: Floats) -> Floats:
+        corrected = rates.copy(order="K")
+        guilty = with_misfit(rates[GUILTY], theta[:, -bins:])
+        excess = np.maximum(guilty[:, bins:-1] - rates[INNOCENT, :, bins:-1], 0)
+        guilty[:, bins:-1] -= excess
+        guilty[:, -1] += excess.sum(axis=1)
+        corrected[GUILTY] = guilty
+        return corrected
+
+    return Population(
         size=size,
         bias=bias,
-        criteria=np.cumsum(np.column_stack([c1 + typical_signal(size), np.exp(theta[:, 4:-bins])]), axis=1),
-        mu=np.array([np.maximum(mu, innocent_mu), innocent_mu]),
-        sigma=np.array([np.exp(log_sigma), np.ones_like(mu)]),
+        criteria=criteria,
+        mu=np.array([mu, innocent_mu]),
+        sigma=np.array([np.maximum(np.exp(log_sigma), least_sigma), np.ones_like(mu)]),
         correlation=correlation,
-    )
-    rates = population.max_rule_rates()
-    others = rates[GUILTY, :, bins:]
-    reweighted = others * np.exp(np.pad(theta[:, -bins:], [(0, 0), (0, 1)]))
-    reweighted *= (others.sum(axis=1) / reweighted.sum(axis=1))[:, None]
-    fillers = np.minimum(reweighted[:, :-1], rates[INNOCENT, :, bins:-1])
-    rejections = reweighted[:, -1] + (reweighted[:, :-1] - fillers).sum(axis=1)
-    rates[GUILTY, :, bins:] = np.column_stack([fillers, rejections])
-    return population.with_rates(rates)
+    ).corrected(correction)
 
 
 def _whole_tables(counts: Counts) -> Floats:
@@ -191,20 +217,22 @@ def _matching_bias(size: int, fair_criterion: float, innocent: Floats) -> float:
 
 
 def _points_and_correlations(dependence: Dependence, draws: int, dimensions: int) -> tuple[Floats, Floats]:
-    """Points in the unit cube, and with each a correlation for a guilty and for an innocent suspect."""
-    points = _even_points(draws, dimensions + len(SUSPECTS))
-    correlations = [dependence.quantiles(suspect, points[:, k]) for k, suspect in enumerate(SUSPECTS)]
-    return points[:, len(SUSPECTS) :], np.array(correlations)
+    """Points in the unit cube, and with each a correlation for a guilty and for an innocent suspect.
+
+    A culprit has a face as anybody does, and a view besides, so witnesses share no less of a culprit.
+    """
+    points = _even_points(draws, dimensions + 1)
+    guilty, innocent = (dependence.quantiles(suspect, points[:, 0]) for suspect in SUSPECTS)
+    return points[:, 1:], np.array([np.maximum(guilty, innocent), innocent])
 
 
 @cache
 def _even_points(draws: int, dimensions: int) -> Floats:
-    """Sobol's points, which cover the cube more evenly than random ones and need no seed.
+    """Sobol's points, which cover the cube more evenly than random ones, scrambled in one fixed way.
 
-    The first lies in a corner, where every parameter is extreme at once. A digital shift moves it away.
+    They are in the order of the correlations, so that neighbours need like grids of the suspect's effect.
     """
     from scipy.stats import qmc  # slow to import
 
-    cells = (draws * qmc.Sobol(dimensions, scramble=False).random(draws)).astype(int)
-    shifts = (draws * (_GOLDEN * np.arange(1, dimensions + 1) % 1)).astype(int)
-    return ((cells ^ shifts) + 0.5) / draws
+    points = qmc.Sobol(dimensions, seed=0).random(draws)
+    return points[points[:, 0].argsort()]

@@ -8,12 +8,12 @@ is averaged over draws θ of the conditions, which all witnesses of the case sha
 Within a draw the witnesses also share the suspect's face, as ``dependence/joint.py`` describes.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import product
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.special import logsumexp
 
 from sdtlab.lineups.base_rates.bias import Bias, criterion_shift
 from sdtlab.lineups.dependence.joint import SharedSuspect, response_rates
@@ -21,7 +21,7 @@ from sdtlab.lineups.rules.records import GUILTY, INNOCENT
 from sdtlab.numerics.compiler import Floats
 
 _SETTLING_ROUNDS = 4
-_CRITERIA_AT_ONCE = 1536  # which bounds the memory
+_CRITERIA_AT_ONCE = 4000  # which keeps the rates in the processor's cache
 
 
 class Ratios(NamedTuple):
@@ -34,10 +34,11 @@ class Ratios(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Population:
-    """Equally likely draws of the max rule's parameters, for lineups of one size and bias.
+    """Draws of the max rule's parameters, for lineups of one size and bias.
 
     ``criteria`` is indexed by draw and level. ``mu``, ``sigma`` and ``correlation`` are indexed by suspect
-    (guilty first) and draw. ``multipliers`` go on by response, and correct the rule's misfit.
+    (guilty first) and draw. ``multipliers`` go on by response, and correct the rule's misfit. ``weights``
+    average 1, and are those of the draws in a guilty suspect's mean probability.
     """
 
     size: int
@@ -47,10 +48,12 @@ class Population:
     sigma: Floats
     correlation: Floats
     multipliers: Floats | float = 1.0
+    weights: Floats | float = 1.0
 
-    def with_rates(self, rates: Floats) -> Self:
-        """The multipliers that give one witness these rates, by suspect, draw and response."""
-        return replace(self, multipliers=rates / self.max_rule_rates())
+    def corrected(self, correction: Callable[[Floats], Floats]) -> Self:
+        """With the multipliers that give one witness the ``correction`` of the max rule's rates."""
+        rates = self.max_rule_rates()
+        return replace(self, multipliers=correction(rates) / rates)
 
     def max_rule_rates(self) -> Floats:
         """One witness's rates before any correction, by suspect, draw and response."""
@@ -75,12 +78,12 @@ class Population:
 
     def log_probabilities(self, cases: Floats) -> Floats:
         """Of rows of counts by response; indexed by suspect, draw and case."""
-        rates = self.max_rule_rates() * self.multipliers
-        rates /= rates.sum(axis=-1, keepdims=True)
         draws, levels = self.criteria.shape
-        parts = np.array_split(np.arange(draws), -(-draws * levels // _CRITERIA_AT_ONCE))
-        logs = np.empty((2, draws, len(cases)))
-        for suspect, part in product((GUILTY, INNOCENT), parts):
+        multipliers = np.broadcast_to(self.multipliers, (2, draws, 2 * levels + 1))
+        at_once = _CRITERIA_AT_ONCE // levels
+        logs = np.empty((2, len(cases), draws)).swapaxes(1, 2)
+        for suspect, first in product((GUILTY, INNOCENT), range(0, draws, at_once)):
+            part = slice(first, first + at_once)
             shared = SharedSuspect.of(
                 self.size,
                 self.criteria[part],
@@ -89,11 +92,15 @@ class Population:
                 correlation=self.correlation[suspect, part],
                 witnesses=int(cases.sum(axis=1).max()),
             )
-            logs[suspect, part] = shared.with_marginal(rates[suspect, part]).log_probability(cases)
+            if (multipliers[suspect, part] != 1).any():
+                rates = shared.marginal * multipliers[suspect, part]
+                shared = shared.with_marginal(rates / rates.sum(axis=-1, keepdims=True))
+            logs[suspect, part] = shared.log_probability(cases)
         return logs
 
     def ratios(self, cases: Floats, level: float) -> Ratios:
         """The likelihood ratio of each row of counts by response."""
         guilty, innocent = self.log_probabilities(cases)
         limits = np.quantile(guilty - innocent, [(1 - level) / 2, (1 + level) / 2], axis=0)
-        return Ratios(np.exp(logsumexp(guilty, axis=0) - logsumexp(innocent, axis=0)), *np.exp(limits))
+        estimate = (np.exp(guilty.T) * self.weights).sum(axis=1) / np.exp(innocent).sum(axis=0)
+        return Ratios(estimate, *np.exp(limits))

@@ -176,6 +176,9 @@ def _error_rates(is_as_tested: bool) -> Table:
         "When all picked the suspect, the ratio was typically too high by": scores["ids_overstated"].map(
             "{:.1f} times".format
         ),
+        "Experiments in which such picks were worth less than the whole range": scores["ids_below_range"].map(
+            percent
+        ),
         f"The {validation.LEVEL:.0%} range held an experiment's own ratio": scores["coverage"].map(percent),
     }
     frame = pd.DataFrame(

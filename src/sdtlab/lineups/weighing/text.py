@@ -229,9 +229,7 @@ def methods(evidence: Evidence, prior: EmpiricalPrior, dependence: Dependence) -
     }
     ranges = (
         f"A range across conditions holds the middle {100 * evidence.level:g}% of the ratios that single "
-        "conditions give, whether or not these responses are likely in them. Some have a culprit whom hardly "
-        "anybody recognises, and there even witnesses who agree can point toward an innocent person whose "
-        "face attracts picks."
+        "conditions give, whether or not these responses are likely in them."
     )
     if not evidence.is_across_experiments:
         ranges += (
