@@ -10,6 +10,8 @@ from scipy.special import expit, ndtri
 from sdtlab import InputError, lineups
 from sdtlab.lineups.base_rates.audit import Audit
 from sdtlab.lineups.base_rates.estimators import BaseRateOptions
+from sdtlab.lineups.base_rates.linked import search
+from sdtlab.lineups.base_rates.linked.row_order import only_neighbours_agree
 from sdtlab.lineups.bins import paper_bins
 from sdtlab.lineups.dependence.learned import shipped
 
@@ -36,6 +38,13 @@ def audited(rows, **options):
     return lineups.base_rate(lineups.read(rows, case="Case no."), **options)
 
 
+def posterior(rows):
+    """The base rate's distribution function, without the rest of an audit."""
+    data = lineups.read(rows, case="Case no.")
+    options = BaseRateOptions(method="calibrated", dependence=shipped())
+    return Audit.of(data, paper_bins(data), options).linked.posterior.masses.cumsum()
+
+
 def width(estimate):
     return estimate.upper - estimate.lower
 
@@ -46,14 +55,9 @@ def pairs():
     return rows, audited(rows)
 
 
-def test_agreement_narrows_the_base_rate_around_the_truth(pairs):
-    rows, result = pairs
-    linked, apart = (
-        result.estimates["base_rate"],
-        lineups.base_rate(lineups.read(rows)).estimates["base_rate"],
-    )
-    assert linked.lower < 0.3 < linked.upper
-    assert width(linked) < width(apart)
+def test_the_base_rate_is_a_share_of_suspects_whose_interval_holds_the_truth(pairs):
+    _, result = pairs
+    assert result.estimates["base_rate"].lower < 0.3 < result.estimates["base_rate"].upper
     assert "of these 1,000 suspects were guilty" in result.only.summary[0]
     assert not result.warnings
 
@@ -79,27 +83,26 @@ def test_the_likelihood_and_its_gradient_are_those_of_a_direct_sum():
     u, weights = np.polynomial.hermite_e.hermegauss(40)
 
     def direct(theta):
-        chances = 0
-        for share, mu, sigma, rho in zip(
-            (theta[0], 1 - theta[0]), theta[1:3], (np.exp(theta[3]), 1), expit(theta[-2:]), strict=True
-        ):
-            logs = np.zeros((len(rows), len(u)))
-            for size in (6, 8):
-                criteria = ndtri(0.5 ** (1 / size)) + np.cumsum([theta[4], *np.exp(theta[5:7])])
-                rates = cells(
-                    mu + sigma * rho**0.5 * u, np.full(40, sigma * (1 - rho) ** 0.5), criteria, size
-                )
-                own = rows["lineup_size"] == size
-                logs[own] = np.log(np.maximum(rates, 1e-30))[:, response[own]].T
-            by_case = pd.DataFrame(logs).groupby(rows["Case no."]).sum()
-            chances += share * np.exp(by_case.to_numpy()) @ weights / weights.sum()
-        return np.log(chances).sum() / (1 + 40 / 2500)
+        signals = zip(theta[1:3], (np.exp(theta[3]), 1), expit(theta[-3:-1]), strict=True)
+        means, sds = np.hstack(
+            [[mu + sd * rho**0.5 * u, 0 * u + sd * (1 - rho) ** 0.5] for mu, sd, rho in signals]
+        )
+        states = np.outer([theta[0], 1 - theta[0]], weights / weights.sum()).ravel()
+        logs = np.zeros((len(rows), len(states)))
+        for size in (6, 8):
+            criteria = ndtri(0.5 ** (1 / size)) + np.cumsum([theta[4], *np.exp(theta[5:7])])
+            rates = cells(means, sds, criteria, size)
+            rates = expit(theta[-1]) * rates + expit(-theta[-1]) * (states @ rates)
+            own = rows["lineup_size"] == size
+            logs[own] = np.log(rates)[:, response[own]].T
+        by_case = pd.DataFrame(logs).groupby(rows["Case no."]).sum()
+        return np.log(np.exp(by_case.to_numpy()) @ states).sum() / (1 + 40 / 2500)
 
-    theta = np.array([0.4, 1.7, 0.1, -0.1, 0.1, -0.6, -0.5, 0, 0, 0, -1.0, -1.5])
+    theta = np.array([0.4, 1.7, 0.1, -0.1, 0.1, -0.6, -0.5, 0, 0, 0, -1.0, -1.5, 1.5])
     found = likelihood.evaluate(theta[None], np.tile(np.eye(7, 9), (1, 2, 1, 1)))
     assert found.value[0] == approx(direct(theta), abs=0.01)
-    for place in (1, 2, 3, 4, 6, 10, 11):
-        step = 1e-4 * np.eye(12)[place]
+    for place in (1, 2, 3, 4, 6, 10, 11, 12):
+        step = 1e-4 * np.eye(13)[place]
         assert found.gradient[0, place] == approx(
             (direct(theta + step) - direct(theta - step)) / 2e-4, abs=0.03
         )
@@ -107,6 +110,16 @@ def test_the_likelihood_and_its_gradient_are_those_of_a_direct_sum():
     one_witness = likelihood.shared(theta[None], 0, np.tile(np.eye(7, 9), (2, 1, 1))).marginal[0, :7]
     criteria = ndtri(0.5 ** (1 / 6)) + np.cumsum([0.1, np.exp(-0.6), np.exp(-0.5)])
     assert one_witness == approx(with_misfit(cells(1.7, np.exp(-0.1), criteria), theta[7:10]), abs=1e-4)
+
+
+@pytest.mark.parametrize(("witnesses", "suspects", "base_rate"), [(2, 300, 0.9), (10, 3000, 0.63)])
+def test_the_search_misses_nothing_that_one_of_every_base_rate_finds(
+    witnesses, suspects, base_rate, monkeypatch
+):
+    rows = simulated([witnesses] * suspects, base_rate)
+    quick = posterior(rows)
+    monkeypatch.setattr(search, "_NEGLIGIBLE", 1e4)
+    assert quick == approx(posterior(rows), abs=0.01)
 
 
 def test_single_witnesses_and_blank_numbers_give_the_usual_answer():
@@ -124,9 +137,7 @@ def test_a_row_may_count_several_witnesses():
     rows = simulated([1, 3] * 150, 0.4)
     rows.loc[rows.groupby("Case no.")["guilty"].transform("size") == 1, "Case no."] = None
     counted = rows.value_counts(dropna=False).reset_index()
-    assert three(audited(counted).estimates["base_rate"]) == approx(
-        three(audited(rows).estimates["base_rate"])
-    )
+    assert posterior(counted) == approx(posterior(rows), abs=1e-6)
 
 
 @pytest.mark.parametrize("method", ["calibrated", "classic"])
@@ -160,6 +171,46 @@ def test_lost_confidence_and_misfiled_picks_are_allowed_for():
 def test_lineups_entered_twice_are_noticed():
     rows = simulated([1] * 800, 0.4)
     assert any("agree far more" in warning for warning in audited(pd.concat([rows, rows])).warnings)
+
+
+def test_unrelated_witnesses_under_one_number_get_no_confident_base_rate():
+    rows = simulated([1] * 1000, 0.35).sample(frac=1, random_state=0)
+    result = audited(rows.assign(**{"Case no.": np.arange(1000) // 2}))
+    assert result.estimates["base_rate"].lower < 0.35 < result.estimates["base_rate"].upper
+    assert "Anywhere from" in " ".join(result.only.summary)
+    assert any("agree so little" in warning for warning in result.warnings)
+    assert "cases" not in result.only.tables
+
+
+@pytest.mark.parametrize("base_rate", [0.7, 0.95])
+def test_agreement_narrows_the_base_rate_around_the_truth_even_if_there_is_little(base_rate):
+    rows = simulated([2] * 600, base_rate)
+    result = audited(rows)
+    linked = result.estimates["base_rate"]
+    assert linked.lower < base_rate < linked.upper
+    assert width(linked) < width(lineups.base_rate(lineups.read(rows)).estimates["base_rate"])
+    assert not result.warnings
+
+
+def test_the_order_of_the_rows_shows_numbers_that_start_again_and_sorting_does_not_pass_for_it():
+    numbers = np.concatenate([np.random.default_rng(seed).permutation(400) for seed in (0, 1)]).repeat(2)
+    rows = pd.concat([simulated([2] * 400, 0.35, seed) for seed in (0, 1)]).assign(**{"Case no.": numbers})
+    for joined in (rows, rows.sort_values("Case no.", kind="stable")):
+        with pytest.raises(InputError, match="agree when their rows are close together"):
+            audited(joined.drop(columns="guilty"))
+    rows = simulated([4] * 400, 0.35)
+    for order in ("Case no.", "response", "confidence", ["Case no.", "response"], ["Case no.", "confidence"]):
+        assert not only_neighbours_agree(lineups.read(rows.sort_values(order), case="Case no."))
+
+
+def test_good_and_poor_views_do_not_pass_for_innocent_suspects():
+    rows = pd.concat(
+        simulated([2] * 1000, 0.8, seed, mu).assign(**{"Case no.": 1000 * seed + np.arange(2000) // 2})
+        for seed, mu in enumerate((0.8, 1.6, 2.4))
+    )
+    estimates = audited(rows).estimates
+    assert estimates["base_rate"].estimate == approx(0.8, abs=0.06)
+    assert estimates["guilty_correlation"].estimate == approx((0.17 + 0.43) / 1.43, abs=0.06)
 
 
 def test_groups_and_departments_are_shares_of_suspects():

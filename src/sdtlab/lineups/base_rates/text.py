@@ -159,6 +159,8 @@ def headline(audit: Audit, which: str) -> str:
 
 
 def _says_little(audit: Audit) -> bool:
+    if audit.linked and audit.linked.seems_joined:
+        return True
     is_calibrated = audit.options.method == "calibrated"
     return is_calibrated and audit.main.diagnostics["prior_interval_narrowed_by"] < _LITTLE_NARROWING
 
@@ -342,7 +344,13 @@ def _classic_warnings(audit: Audit) -> Iterator[str]:
 def _calibrated_warnings(audit: Audit) -> Iterator[str]:
     diagnostics = audit.main.diagnostics
     records = audit.records
-    if _says_little(audit):
+    if audit.linked and audit.linked.seems_joined:
+        yield (
+            "Witnesses with the same case number agree so little that a number may join unrelated suspects, "
+            "so quote only the interval, which allows for that. If the numbers start again in each year or "
+            "department, join them to that column with --define, or else leave --case out."
+        )
+    elif _says_little(audit):
         yield (
             "These records say little about the base rate: its interval is much as it was before them. "
             "Quote the interval, not the estimate. More records may help, but not if witnesses' memory was "

@@ -192,7 +192,7 @@ def integrate(
     ]  # fmt: skip
     fits = Optima(*(_by_table(np.array(field), len(versions)) for field in zip(*parts, strict=True)))
     joint = joint_masses(
-        part_constants(prior, recording)[:, None] - 0.5 * (fits.value + fits.log_determinant)
+        _part_constants(prior, recording)[:, None] - 0.5 * (fits.value + fits.log_determinant)
     )
     converged = np.asarray(fits.converged.all(axis=(1, 2)))
 
@@ -206,7 +206,7 @@ def integrate(
     )
 
 
-def part_constants(prior: MixturePrior, recording: Recording) -> Floats:
+def _part_constants(prior: MixturePrior, recording: Recording) -> Floats:
     """Each part's log prior weight, with its normal density's constant."""
     log_constants = np.log(prior.weights) + 0.5 * np.linalg.slogdet(prior.precisions[:, 1:, 1:])[1]
     return np.add.outer(np.log(recording.prior), log_constants).ravel()

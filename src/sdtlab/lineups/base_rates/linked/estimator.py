@@ -9,17 +9,22 @@ from sdtlab.inference.priors import apply_link, undo_link
 from sdtlab.inference.rates import ratio
 from sdtlab.lineups.base_rates.calibrated.estimator import MOST_LINEUPS, Calibrated
 from sdtlab.lineups.base_rates.calibrated.laplace import (
-    NODES,
     LaplacePosterior,
     joint_masses,
-    part_constants,
     root_of_inverse,
 )
+from sdtlab.lineups.base_rates.linked.accounts import (
+    CERTAIN,
+    JOINED,
+    SDS,
+    WEIGHTS,
+    accounts,
+    typical_log_odds,
+)
 from sdtlab.lineups.base_rates.linked.cases import Cases
-from sdtlab.lineups.base_rates.linked.likelihood import GUILTY_RHO, CaseLikelihood
-from sdtlab.lineups.base_rates.linked.search import find_modes
+from sdtlab.lineups.base_rates.linked.likelihood import GUILTY_RHO, LINKAGE, CaseLikelihood
+from sdtlab.lineups.base_rates.linked.search import Parts, find_modes
 from sdtlab.lineups.base_rates.missing_confidence import Recording
-from sdtlab.lineups.base_rates.prior import MixturePrior
 from sdtlab.lineups.base_rates.records import as_cells
 from sdtlab.lineups.base_rates.suppositions import Supposition
 from sdtlab.lineups.bayes_rule import probability_of_guilt
@@ -27,13 +32,12 @@ from sdtlab.lineups.counts import REJECT, UNKNOWN
 from sdtlab.lineups.dependence.learned import MOST_CORRELATION, Dependence
 from sdtlab.lineups.rules.records import GUILTY, INNOCENT
 from sdtlab.lineups.unrated import rated_share, reweighted
-from sdtlab.numerics.compiler import Floats
+from sdtlab.numerics.compiler import Floats, Integers
 
-_LEAST_CORRELATION = 0.002
-_LEAST_TYPICAL = 0.02  # a learned correlation of 0 has no log odds
-# The prior SDs of their log odds. Experiments differ by about 0.6 for either kind of suspect. Crimes also
-# differ far more in how well the culprit was seen than those of one experiment do.
-CORRELATION_SDS = np.array([1.0, 0.6])
+_LEAST_LOG_ODDS = np.array([-6.0, -6.0, -CERTAIN])  # of both correlations and the linkage
+_MOST_LOG_ODDS = np.append(apply_link("logit", np.full(2, MOST_CORRELATION)), 2 * CERTAIN)
+_NEGLIGIBLE_ACCOUNT = 0.002
+_DOUBTFUL = 0.25  # the probability of joined suspects at which the case numbers are doubted
 _DRAWS = 1000
 
 
@@ -52,23 +56,30 @@ class Linked(Calibrated):
 
     def posterior_if(self, supposed: Supposition) -> LaplacePosterior:
         """The same under a supposition."""
-        return self._integrate(supposed).without_last(-GUILTY_RHO)
+        if supposed.mix is None and supposed == Supposition(self.innocent_mu):
+            return self.posterior
+        plausible = np.flatnonzero(self.account_shares > _NEGLIGIBLE_ACCOUNT)
+        return self._integrate(supposed, plausible, self._whole[1])[0].without_last(-GUILTY_RHO)
 
     @cached_property
-    def typical_log_odds(self) -> Floats:
-        """The prior means of the correlations."""
-        learned = [self.dependence.guilty, self.dependence.innocent]
-        return apply_link("logit", np.maximum(learned, _LEAST_TYPICAL))
+    def account_shares(self) -> Floats:
+        """The posterior probability of each account of the witnesses' agreement."""
+        return self._whole_posterior.shares.reshape(len(WEIGHTS), -1).sum(axis=1)
+
+    @property
+    def seems_joined(self) -> bool:
+        """Whether the witnesses agree so little that the numbers may well join unrelated suspects."""
+        return bool(self.account_shares[JOINED] > _DOUBTFUL)
 
     def correlations(self) -> Floats:
         """By guilt and draw."""
-        return undo_link("logit", self._whole_posterior.draws(_DRAWS)[0, :, GUILTY_RHO:].T)
+        return undo_link("logit", self._whole_posterior.draws(_DRAWS)[0, :, GUILTY_RHO:LINKAGE].T)
 
     @property
     def agreement_z(self) -> float:
         """How many prior SDs the higher correlation lies above the laboratory's."""
         log_odds = np.median(apply_link("logit", self.correlations()), axis=1)
-        return float(np.max((log_odds - self.typical_log_odds) / CORRELATION_SDS))
+        return float(np.max((log_odds - typical_log_odds(self.dependence)) / SDS[:LINKAGE]))
 
     def ppg(self, responses: Floats, level: float) -> Floats:
         """The median and limits of PPG after each row of suspect IDs, filler picks and rejections.
@@ -81,7 +92,7 @@ class Linked(Calibrated):
         patterns[:, commonest, [-2, -1, -3]] = responses
         whole = np.hstack([np.eye(2 * bins + 1), np.repeat(np.eye(3, 2), [bins, bins, 1], axis=0)])
         recorded = np.tile(whole, (len(self.records.sizes), 1, 1))
-        likelihood = CaseLikelihood(self.responses, self.records.sizes, patterns, np.ones(len(patterns)))
+        likelihood = CaseLikelihood(self.records.sizes, patterns, np.ones(len(patterns)))
         (theta,) = self._whole_posterior.draws(_DRAWS)
         guilty, innocent = (
             likelihood.shared(theta, guilt, recorded).log_probability(patterns.reshape(len(patterns), -1))
@@ -90,58 +101,65 @@ class Linked(Calibrated):
         ppg = probability_of_guilt(theta[:, :1], np.exp(np.clip(guilty - innocent, -100, 100)), 1)
         return np.quantile(ppg, [0.5, (1 - level) / 2, (1 + level) / 2], axis=0)
 
-    @cached_property
+    @property
     def _whole_posterior(self) -> LaplacePosterior:
-        return self._integrate(Supposition(self.innocent_mu))
+        return self._whole[0]
+
+    @cached_property
+    def _whole(self) -> tuple[LaplacePosterior, Floats]:
+        return self._integrate(Supposition(self.innocent_mu), np.arange(len(WEIGHTS)))
 
     @cached_property
     def _likelihood(self) -> CaseLikelihood:
         suspects = self.cases.suspects / self.design_effect
         weights = suspects / (1 + suspects.sum() / MOST_LINEUPS)
-        return CaseLikelihood(self.responses, self.records.sizes, self.cases.patterns, weights)
+        return CaseLikelihood(self.records.sizes, self.cases.patterns, weights)
 
-    def _integrate(self, supposed: Supposition) -> LaplacePosterior:
+    def _integrate(
+        self, supposed: Supposition, kept: Integers, moves: Floats | None = None
+    ) -> tuple[LaplacePosterior, Floats]:
         """Laplace's method at each base rate, from the modes that the responses give one by one.
 
-        The ``deviance`` stays theirs, since it says how like the laboratory's the witnesses are.
+        Each ``kept`` account has its own copy of the versions of the records. The ``deviance`` stays that of
+        the responses one by one, since it says how like the laboratory's the witnesses are. With the
+        posterior come the ``moves`` of the modes, by account, version and component, which give a like
+        search its start.
         """
         cells = self.records.counts.cells
         recording = Recording.of(cells[None], supposed.mix).coarse()
-        prior = self._with_correlations(self._at_bias(self._fair_prior, supposed.innocent_mu))
         rough = self.integrated(supposed.corrected(cells)[None], supposed.innocent_mu, recording, misfit=True)
-        shape = rough.modes.shape[:-1]
-        starts = np.concatenate([rough.modes, np.broadcast_to(self.typical_log_odds, (*shape, 2))], axis=-1)
-        version, component, _ = np.indices((len(recording.prior), len(prior.weights), len(NODES))).reshape(
-            3, -1
-        )
+        shape = len(kept), len(recording.prior), len(rough.prior.weights)
+        place, version, component = np.indices(shape).reshape(3, -1)
+        account = kept[place]
+        means, precisions = accounts(rough.prior, self.dependence)
+        precisions = precisions[account, component]
+        of_versions = np.outer(WEIGHTS[kept], recording.prior)
+        log_weights = np.log(of_versions[place, version] * rough.prior.weights[component])
+        log_weights += np.linalg.slogdet(precisions[:, 1:, 1:])[1] / 2
+        from_mean = np.pad(rough.modes[0] - rough.prior.mean[0], [(0, 0), (0, 0), (0, -GUILTY_RHO)])
+        starts = np.tile(from_mean, (len(kept), 1, 1)) + means[account, None]
         recorded = np.array([_recorded(cells[:, UNKNOWN], mix, supposed.misfiled) for mix in recording.mixes])
-        ends = apply_link("logit", np.array([_LEAST_CORRELATION, MOST_CORRELATION]))
-        lower, upper = np.append(rough.lower, [ends[0]] * 2), np.append(rough.upper, [ends[1]] * 2)
-        modes = find_modes(
-            lambda theta, rows: self._likelihood.evaluate(theta, recorded[version[rows]]),
-            starts.reshape(-1, len(lower)),
-            prior.mean[0],
-            prior.precisions[component],
-            np.repeat(part_constants(prior, recording), len(NODES)),
+        lower = np.append(rough.lower, _LEAST_LOG_ODDS)
+        upper = np.append(rough.upper, _MOST_LOG_ODDS)
+        modes, converged = find_modes(
+            lambda theta, part: self._likelihood.evaluate(theta, recorded[version[part]]),
+            starts if moves is None else starts + moves[account, version, component],
+            Parts(means[account], precisions, log_weights),
             (lower, upper),
         )
-        log_marginal = (modes.log_density - 0.5 * np.linalg.slogdet(modes.precision)[1]).reshape(shape)
         posterior = replace(
             rough,
             lower=lower,
             upper=upper,
-            prior=prior,
-            modes=modes.theta.reshape(*shape, -1),
-            roots=lambda: root_of_inverse(modes.precision).reshape(*shape, *modes.precision.shape[1:]),
-            joint=joint_masses(log_marginal),
-            converged=np.array([modes.converged]),
+            recording=Recording(np.tile(recording.mixes, (len(kept), 1, 1)), of_versions.ravel()),
+            modes=modes.theta[None],
+            deviance=np.tile(rough.deviance, (1, len(kept), 1)),
+            roots=lambda: root_of_inverse(modes.precision)[None],
+            joint=joint_masses(modes.log_density - 0.5 * np.linalg.slogdet(modes.precision)[1])[None],
+            converged=np.array([converged]),
         )
-        return posterior.with_prior(self.shapes, self._change_by_averaging(supposed))
-
-    def _with_correlations(self, prior: MixturePrior) -> MixturePrior:
-        precisions = np.pad(prior.precisions, [(0, 0), (0, 2), (0, 2)])
-        precisions[:, GUILTY_RHO:, GUILTY_RHO:] = np.diag(CORRELATION_SDS**-2)
-        return MixturePrior(np.hstack([prior.mean, self.typical_log_odds[None]]), precisions, prior.weights)
+        moved = (modes.theta - starts).reshape(*shape, *starts.shape[1:])
+        return posterior.with_prior(self.shapes, self._change_by_averaging(supposed)), moved
 
     def _change_by_averaging(self, supposed: Supposition) -> Floats | float:
         """The log ratio, by slice of base rates, of the usual posterior to that of the model with misfit.

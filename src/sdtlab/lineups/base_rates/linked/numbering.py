@@ -8,6 +8,7 @@ import pandas as pd
 
 from sdtlab.errors import InputError
 from sdtlab.inference.design.formulas import parse_formula
+from sdtlab.lineups.base_rates.linked.row_order import only_neighbours_agree
 from sdtlab.lineups.data import LineupData
 
 # Words in a header: of what may number its own cases, and of what differs between one suspect's witnesses.
@@ -26,7 +27,10 @@ _FEWEST_IN_BLOCK = 20
 
 
 def refuse_restarted_numbers(data: LineupData, formulas: Sequence[str] = ()) -> None:
-    """Stop if many cases have several values of a column that should have one for each suspect."""
+    """Stop if many cases have several values of a column that should have one for each suspect.
+
+    Without such a column, the order of the rows may still show it.
+    """
     if "case" not in data.rows:
         return
     cases = data.rows["case"]
@@ -52,6 +56,14 @@ def refuse_restarted_numbers(data: LineupData, formulas: Sequence[str] = ()) -> 
         for variable in formula.predictors if formula.parameter == "base_rate" else ():
             otherwise = "guilt cannot differ within it, so give each case one value of that predictor"
             refuse_split(data.column(variable.column), _MOST_SPLIT_BY_PREDICTOR, otherwise)
+    if only_neighbours_agree(data):
+        raise InputError(
+            f"Witnesses with one value of {header!r} agree when their rows are close together, and hardly at "
+            "all otherwise, so its values seem to join unrelated suspects. If the numbers start again in "
+            f'each year or department, add that column and --define "own_case={{Year}}-{{{header}}}" --case '
+            '"own_case". Or else leave --case out.',
+            "case",
+        )
 
 
 def _registers(data: LineupData) -> Iterator[pd.Series]:
