@@ -95,6 +95,22 @@ def test_a_comparison_of_two_factors():
     assert simple[::3] == pytest.approx((dprimes["young"] - dprimes["old"]).tolist(), abs=0.006)
 
 
+def test_levels_that_hold_commas_or_are_numbers():
+    rows = cells(lineups.simulate, lineups=300).replace({"age": {"old": "old, frail"}})
+    rows["delay"] = rows["delay"].map({"short": 1, "long": 7})
+    text = sdtlab.apa(lineups.compare(rows, by=["age", "delay"], bootstrap=50))
+    assert re.search(r"d′ was [\d.]+ for young and [\d.]+ for old, frail, a difference", text)
+    assert re.search(r"d′ was [\d.]+ for delay = 7 and [\d.]+ for delay = 1, a difference", text)
+
+
+def test_lures_that_conditions_share_are_not_counted_twice():
+    rows = ratings.simulate(participants=3, mu=[1, 2], trials=20)
+    rows["condition"] = rows["condition"].where(rows["stimulus"] == "signal")
+    assert "summarises the responses from 3 participants" in sdtlab.apa(
+        ratings.describe(rows, by="condition")
+    )
+
+
 def test_a_bound_on_p_is_neither_a_value_nor_a_null_result():
     text = sdtlab.apa(lineups.compare(lineups.example("lab"), by="condition", bootstrap=20))
     assert re.search(

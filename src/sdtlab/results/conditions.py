@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import product
 from typing import Any, TypeVar
 
 import pandas as pd
@@ -36,12 +37,17 @@ def condition_labels(group: GroupResult) -> list[str]:
 
 
 def levels_of(result: ResultData, label: str) -> dict[str, str]:
-    """A condition that ``by`` made, as the level of each column. Commas in the levels make it one factor."""
+    """A condition that ``by`` made, as the level of each column; or as one factor, if commas hide them."""
     by = result.settings.get("by") or []
     names = [name for name in ([by] if isinstance(by, str) else by) if name not in result.results[0].group]
     parts = label.split(", ")
     if len(parts) == len(names):
         return dict(zip(names, parts, strict=True))
+    for group in result.results:
+        if "means" in group.tables and {"term", "level"} <= set(means := group.tables["means"].frame):
+            for cell in product(*(means.loc[means["term"] == name, "level"].unique() for name in names)):
+                if ", ".join(cell) == label:
+                    return dict(zip(names, cell, strict=True))
     return {", ".join(names): label} if names else {}
 
 

@@ -31,6 +31,8 @@ def sample(*groups: GroupResult) -> str:
     total = sum(np.sum(list(own.values()) if isinstance(own, Mapping) else own) for own in counts)
     people = {person for group in groups for person in group.participants}
     whose = f" from {len(people):,} participants" if len(people) > 1 else ""
+    if len(groups) > 1 and not is_lineups:  # conditions can share their lures, so their totals do not add
+        return f"responses{whose}"
     return f"{total:,.0f} {'lineup decisions' if is_lineups else 'responses'}{whose}"
 
 

@@ -123,7 +123,8 @@ def _main_effect(draft: Draft, factor: str, name: str, sizes: Sizes) -> str:
         if not 0 < len(means) <= _MOST_SAID:
             return ""
         parts = [
-            f"{draft.value(row, name)} for {draft.name(level)}" for level, row in _in_order(draft, means)
+            f"{draft.value(row, name)} for {_level(draft, factor, level)}"
+            for level, row in _in_order(draft, means)
         ]
         return apa.capital(f"{opening}{quantity} was {apa.listed(parts)}.")
     if not (difference := sizes.differences(factor, name, None).get("")):
@@ -134,7 +135,8 @@ def _main_effect(draft: Draft, factor: str, name: str, sizes: Sizes) -> str:
     earlier, later = map(draft.name, levels)
     if len(means := sizes.means(factor, name)) == 2:
         before, after = (draft.value(means[level], name) for level in levels)
-        clause = f"{quantity} was {after} for {later} and {before} for {earlier}, a difference of {size}"
+        first, second = (_level(draft, factor, level) for level in levels)
+        clause = f"{quantity} was {after} for {second} and {before} for {first}, a difference of {size}"
     else:
         clause = f"the difference in {quantity} ({later} − {earlier}) was {size}"
         opening = held(draft, [factor], sizes.levels)
@@ -142,6 +144,12 @@ def _main_effect(draft: Draft, factor: str, name: str, sizes: Sizes) -> str:
     also = [f"in {apa.symbol(own)} was {draft.estimate(row, own)}" for own, row in others.items() if row]
     rest = f" The corresponding difference {', and that '.join(also)}." if also else ""
     return apa.capital(f"{opening}{clause}.{rest}")
+
+
+def _level(draft: Draft, factor: str, level: str) -> str:
+    """A level that is a bare number needs its factor."""
+    name = draft.name(level)
+    return name if any(map(str.isalpha, name)) else f"{draft.name(factor)} = {name}"
 
 
 def _in_order(draft: Draft, rows: Mapping[str, Row]) -> list[tuple[str, Row]]:
@@ -166,5 +174,8 @@ def _simple_effects(draft: Draft, factors: Sequence[str], name: str, sizes: Size
         subject += f" ({draft.name(levels[1])} − {draft.name(levels[0])})"
     else:
         subject = f"slope of {apa.symbol(name)} on {_covariate(draft, next(iter(rows.values())))}"
-    parts = [f"{draft.estimate(row, name)}, for {draft.name(level)}" for level, row in _in_order(draft, rows)]
+    parts = [
+        f"{draft.estimate(row, name)}, for {_level(draft, by, level)}"
+        for level, row in _in_order(draft, rows)
+    ]
     return apa.capital(f"{held(draft, factors, sizes.levels)}the simple {subject} was {apa.listed(parts)}.")

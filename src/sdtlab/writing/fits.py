@@ -158,6 +158,8 @@ class _Group:
                     if self.draft.is_significant(row["p"])
                     else "did not significantly worsen"
                 )
+                if row.get("p_is_bound") and not self.draft.is_significant(row["p"]):
+                    verdict = "worsened"  # by more than in any of the few resamples
                 test = apa.ratio_test(row | {"statistic": row["g2_difference"]})
                 if self.group.diagnostics.get("participants_resampled") or "p_is_bound" in row:
                     test = f"Δ{apa.G2}{test.removeprefix('χ²')} by resampling"

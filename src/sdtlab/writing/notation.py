@@ -28,6 +28,7 @@ _SYMBOLS = {
     "innocent_sigma": "the innocent suspect's σ",
     "a": italic("a"),
     "b": italic("b"),
+    "g": italic("g"),
     "criterion": italic("c"),
     "dprime": _DPRIME,
     "d_a": italic("dₐ"),
@@ -126,14 +127,15 @@ def limits(row: Row, decimals: int, at_most_one: bool) -> str:
 def p_value(p: float, is_bound: bool = False) -> str:
     """A p-value as a table shows it. A resampling test in which no resample reached the data gives a bound.
 
-    >>> p_value(0.0412), p_value(0.0002), p_value(0.9999), p_value(0.0142, True)
-    ('.041', '< .001', '> .999', '< .015')
+    >>> p_value(0.0412), p_value(0.0002), p_value(0.9999), p_value(0.0142, True), p_value(0.0503)
+    ('.041', '< .001', '> .999', '< .015', '.0503')
     """
     if p < 0.001:
         return "< .001"
     if is_bound:
         return f"< {number(math.ceil(1000 * p) / 1000, 3, at_most_one=True)}"
-    return "> .999" if p > 0.999 else number(p, 3, at_most_one=True)
+    decimals = 4 if p != 0.05 and round(p, 3) == 0.05 else 3  # .050 would not show on which side it lies
+    return "> .999" if p > 0.999 else number(p, decimals, at_most_one=True)
 
 
 def bayes_factor(factor: float) -> str:
@@ -158,7 +160,7 @@ def p_of(row: Row) -> float:
 
 
 def degrees(df: float) -> str:
-    return number(df, 0 if df % 1 == 0 else 1)
+    return number(df, 0 if df % 1 == 0 else 1).replace(",", "")
 
 
 def ratio_test(row: Row) -> str:
