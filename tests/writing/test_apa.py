@@ -65,7 +65,7 @@ def test_word_has_italic_symbols_and_three_rules(fit, run, tmp_path):
     assert {"p", "G", "Note.", "Behavior Research Methods, 51"} <= {run.text for run in runs if run.italic}
     assert {run.text for run in runs if run.font.superscript} == {"2"}
     assert not any("μ" in run.text or "χ" in run.text for run in runs if run.italic)
-    assert "for <70+> *" in " ".join(paragraph.text for paragraph in document.paragraphs)
+    assert "for age = <70+> *" in " ".join(paragraph.text for paragraph in document.paragraphs)
     table = document.tables[0]
     rules = [len(row.cells[0]._tc.xpath(".//w:tcBorders/*")) for row in table.rows]
     assert rules == [2, *[0] * (len(rules) - 2), 1]
