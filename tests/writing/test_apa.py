@@ -11,6 +11,7 @@ from scipy import stats
 
 import sdtlab
 from sdtlab import lineups, ratings
+from sdtlab.reports.content import Tables
 from sdtlab.results import GroupResult
 from sdtlab.writing import effects
 from sdtlab.writing.draft import Draft
@@ -81,6 +82,9 @@ def test_a_bayesian_fit_states_its_sampler_and_its_priors():
     assert f"R-hat was {fit.only.diagnostics['max_rhat']:.3f}" in fit.methods
     table = re.search(r"The priors are in (Table \d)", text)[1]
     assert re.search(rf"{table}\nPriors\n(.*\n)+sigma.* normal\(1, 0.3, 0, inf\)", text)
+    assert "normal(1, 0.3, 0, inf)" in [
+        text for table in Tables(fit, str, []).others[0] for row in table.rows for text in row
+    ]
 
 
 def test_a_comparison_of_two_factors():

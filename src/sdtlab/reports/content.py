@@ -111,8 +111,9 @@ class Tables:
             for title, estimates in titled.items():
                 if estimates:
                     yield estimates_grid(title, estimates, self._result.meanings, self._style)
+        said = [*group.summary, self._result.methods]
         for name, table in group.tables.items():
-            if table.shown or any(f'table "{name}"' in sentence for sentence in group.summary):
+            if table.shown or any(f'table "{name}"' in sentence for sentence in said):
                 yield grids.grid(table.title, table.frame, self._style, name)
         if group.participants and "participants" not in group.tables:
             yield self._people(group)

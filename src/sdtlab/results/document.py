@@ -1,11 +1,12 @@
 """Headings, paragraphs and tables, from which plain text, Markdown and Word are all written."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import pandas as pd
 
+from sdtlab.results.grids import Grid
 from sdtlab.results.wording import cells
 
 ITALIC = "\x02"  # begins and ends italics. No label holds it, since ``one_line`` removes control codes
@@ -15,24 +16,15 @@ class Heading(NamedTuple):
     text: str
 
 
-class Grid(NamedTuple):
-    """A table as text. ``numeric`` says which of its columns hold numbers."""
-
-    title: str
-    header: Sequence[str]
-    rows: Sequence[Sequence[str]]
-    numeric: Sequence[bool]
-    note: str = ""
-
-    @classmethod
-    def of(cls, title: str, frame: pd.DataFrame) -> "Grid":
-        """A table rounded as it is printed."""
-        text = cells(frame)
-        numeric = [dtype.kind in "fiu" for dtype in frame.dtypes]
-        return cls(title, list(text.columns), text.to_numpy().tolist(), numeric)
-
-
 Block = Heading | Grid | str
+
+
+def printed(title: str, frame: pd.DataFrame) -> Grid:
+    """A table with all its columns, rounded as it is printed."""
+    text = cells(frame)
+    return Grid(
+        title, list(text.columns), [dtype.kind in "fiu" for dtype in frame.dtypes], text.to_numpy().tolist()
+    )
 
 
 def italic(text: str) -> str:

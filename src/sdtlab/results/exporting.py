@@ -12,7 +12,7 @@ import pandas as pd
 from sdtlab.errors import InputError, refuse_unused
 from sdtlab.files import PathLike, check_suffix, write_bytes, write_text
 from sdtlab.results import netcdf
-from sdtlab.results.document import Grid, pipe_table
+from sdtlab.results.document import pipe_table, printed
 from sdtlab.results.inputs import protected
 from sdtlab.results.records import ResultData
 from sdtlab.results.wording import MISSING, cell, one_line
@@ -59,12 +59,12 @@ def _defused(value: Any) -> Any:
 
 def as_markdown(frame: pd.DataFrame) -> str:
     """A pipe table, rounded as printed."""
-    return pipe_table(Grid.of("", frame))
+    return pipe_table(printed("", frame))
 
 
 def as_latex(frame: pd.DataFrame) -> str:
     """A tabular for the booktabs package, rounded as printed."""
-    grid = Grid.of("", frame)
+    grid = printed("", frame)
     escapes = str.maketrans(_LATEX)
     head, *rows = [
         " & ".join(re.sub(r"^-(?=[\d∞])", "−", text).translate(escapes) for text in row) + r" \\"
@@ -111,7 +111,7 @@ def _as_word(result: ResultData, frames: Mapping[str, pd.DataFrame]) -> bytes:
 
     titles = {name: table.title for group in result.results for name, table in group.tables.items()}
     return as_word(
-        Grid.of(one_line(titles.get(name, name.capitalize())), own) for name, own in frames.items()
+        printed(one_line(titles.get(name, name.capitalize())), own) for name, own in frames.items()
     )
 
 

@@ -14,7 +14,8 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 from docx.shared import Inches, Pt, RGBColor
 
-from sdtlab.results.document import ITALIC, Block, Grid, Heading, numbered, plain
+from sdtlab.results.document import ITALIC, Block, Heading, numbered, plain
+from sdtlab.results.grids import Grid
 
 _FONT = "Times New Roman"
 _RAISED_OR_LOWERED = re.compile("([²]+|[₀-₉ₐ]+)")

@@ -9,7 +9,8 @@ import pandas as pd
 
 from sdtlab.results import Result
 from sdtlab.results.conditions import Renaming, ranking
-from sdtlab.results.document import Grid, italic
+from sdtlab.results.document import italic
+from sdtlab.results.grids import Grid
 from sdtlab.results.headings import heading
 from sdtlab.results.wording import MISSING, cell, cells, one_line
 from sdtlab.writing import notation as apa
@@ -194,5 +195,5 @@ class Draft:
             note += f" {'; '.join(defined)}."
         if any(EMPTY in row for row in rows):
             note += " A dash marks what does not apply or could not be estimated."
-        self.tables.append(Grid(title, header, rows, numeric, note.strip()))
+        self.tables.append(Grid(title, list(header), numeric, list(map(list, rows)), note=note.strip()))
         return f"Table {len(self.tables)}"
