@@ -80,7 +80,7 @@ def make_room(figure: Figure, size: Size | None) -> None:
         place = divmod(ax.get_subplotspec().num1, columns)  # type: ignore[union-attr]
         if has_named_ticks(ax.yaxis):
             extents = _inches(figure, ax.get_yticklabels())
-            wider[place] = max(0, extents[:, 0].max() - 2 * _USUAL_LABELS)
+            wider[place] = max(0, extents[:, 0].max() - max(2 * _USUAL_LABELS, 0.35 * panel[0]))
             taller[place] = max(0, 1.1 * extents[:, 1].max() * (len(extents) - 1) + _USUAL_LABELS - panel[1])
         if has_named_ticks(ax.xaxis):
             taller[place] += max(0, _inches(figure, ax.get_xticklabels())[:, 1].max() - _USUAL_LABELS)

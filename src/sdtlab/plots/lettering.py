@@ -19,8 +19,9 @@ from sdtlab.results import Result
 from sdtlab.results.conditions import Renaming, factors
 
 PLACES = ("xlabel", "ylabel", "title")  # labels that name a place, and not the text in it
-_LINE = 28  # of a legend's entry or a tick's label, in Latin letters
-_TITLE_LINE = 38
+_LINE = 30  # of a legend's entry or a tick's label, in Latin letters
+_TITLE_LINE = 48
+_WIDE_PANEL = 4  # inches, beside which a row's label can be as long as a title
 _LEFT_TO_RIGHT = "\u200e"
 
 
@@ -61,7 +62,9 @@ def _reword(ax: Axes, renamed: Renaming) -> None:
     for axis in ax.xaxis, ax.yaxis:
         axis.set_label_text(wrapped(renamed(axis.get_label_text()), _TITLE_LINE))
         if has_named_ticks(axis):
-            axis.set_ticklabels([wrapped(renamed(label.get_text())) for label in axis.get_ticklabels()])
+            has_room = axis is ax.yaxis and ax.bbox.width > _WIDE_PANEL * ax.figure.dpi
+            most = _TITLE_LINE if has_room else _LINE
+            axis.set_ticklabels([wrapped(renamed(label.get_text()), most) for label in axis.get_ticklabels()])
     for title in titles(ax):
         title.set_text(wrapped(renamed(title.get_text()), _TITLE_LINE))
     legend = ax.get_legend()
@@ -83,10 +86,13 @@ def has_named_ticks(axis: Axis) -> bool:
 
 
 def width(text: str) -> int:
-    """The length in Latin letters, of which a Chinese character takes two and an accent none."""
-    return sum(
-        2 if unicodedata.east_asian_width(own) in "WF" else unicodedata.category(own) != "Mn" for own in text
+    """About the length in Latin letters. Cyrillic is a little wider, and Chinese twice as wide."""
+    widths = (
+        2 if unicodedata.east_asian_width(own) in "WF" else 1.25 if "\u0400" <= own < "\u0530" else 1
+        for own in text
+        if unicodedata.category(own) != "Mn"
     )
+    return round(sum(widths))
 
 
 def wrapped(text: str, most: int = _LINE) -> str:

@@ -148,6 +148,7 @@ CHARTS = [
         ),
         lambda result: " ".join(result.only.summary),
         panels=2,
+        shares_axes=True,
         size=(3.5, 3.2),
     ),
     Chart(
@@ -166,6 +167,7 @@ CHARTS = [
         "The difference between procedures against the base rate, for each measure.",
         applies=_has_confidence,
         panels=lambda result: len(_measures(result)),
+        shares_axes=True,
     ),
     Chart(
         "cuts",

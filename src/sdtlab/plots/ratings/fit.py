@@ -51,8 +51,10 @@ def zroc(result: Result, ax: Axes) -> None:
     )
     seen = points["false_alarm_rate"].dropna()
     ends = (seen.min() - 0.5, seen.max() + 0.5) if len(seen) else (-2, 2)
-    _curves(result, ax, fitted[fitted["false_alarm_rate"].between(*ends)], points)
+    labels = _curves(result, ax, fitted[fitted["false_alarm_rate"].between(*ends)], points)
     z_axes(ax, "false-alarm")
+    if len(labels) > 3:  # lines across the panel leave no corner for so many
+        legend(ax, loc="upper left", bbox_to_anchor=(1, 1))
 
 
 def _curves(result: Result, ax: Axes, fitted: pd.DataFrame, points: pd.DataFrame) -> list[str]:
@@ -239,7 +241,7 @@ CHARTS = [
         ),
         "The z score of the hit rate against that of the false-alarm rate, observed and fitted.",
         applies=lambda result: "auc" in result.estimates,
-        size=(3.5, 3.2),
+        size=lambda result: (4.8 if frame_of(result, "roc")["condition"].nunique() > 3 else 3.5, 3.2),
     ),
     INTERACTION,
     CONDITIONS,
