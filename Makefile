@@ -10,6 +10,7 @@ BENCHMARKS ?= $(filter-out benchmarks/timing.py,$(wildcard benchmarks/*.py))
 demo: $(VENV)/.core
 	mkdir -p demo
 	$(BIN)/sdtlab lineups base-rate --example police --report demo/base-rate.html
+	$(BIN)/sdtlab lineups case --witness suspect:high --witness filler:low --size 6 --report demo/case.html
 	$(BIN)/sdtlab ratings fit --example memory --report demo/ratings.html
 
 test: $(VENV)/.all
