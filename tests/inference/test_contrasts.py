@@ -125,6 +125,9 @@ def test_slopes_and_trends_follow_the_numbers_of_the_levels():
     trends = ratings.fit(data, "mu ~ factor(dose)", method="ml").contrasts("trend(dose)", parameter="mu")
     assert trends["estimate"].tolist() == approx([np.polyfit([1, 2, 8], d[1::2], 1)[0], -0.02], abs=1e-4)
     line = ratings.fit(data, "mu ~ log(dose)", method="ml")
+    assert line.contrasts("dose(1, 8)", parameter="mu", equivalence=0.1)["p_equivalence"].item() > 0.99
+    with pytest.raises(InputError, match="depends on the units"):
+        line.contrasts("dose", parameter="mu", equivalence=0.1)
     slope = line.estimates["mu:log(dose)"].estimate
     mu = line.means("dose(2)", parameter="mu")["estimate"].item()
     slopes = line.contrasts("dose(2)", parameter=["mu", "auc"])["estimate"].tolist()
@@ -149,6 +152,17 @@ def test_a_simple_effect_is_never_worded_as_a_main_effect(sampled, tmp_path, cap
     assert pd.read_csv(table)["estimate"].tolist() == approx(
         sampled.contrasts("group", by="time")["estimate"].tolist()
     )
+
+
+def test_a_contrast_that_is_a_coefficient_has_its_profile_interval(by_likelihood):
+    own = by_likelihood.estimates["mu:group[g2]"]
+    row = by_likelihood.contrasts("group | time", parameter="mu").iloc[0]
+    assert (row["lower"], row["upper"]) == (own.lower, own.upper)
+
+
+def test_an_empty_cell_is_named(counts):
+    with pytest.raises(InputError, match=r"missing \(group = g2, time = t3\)"):
+        ratings.fit(as_ratings(counts.query("group != 'g2' or time != 't3'")), "mu ~ group * time")
 
 
 def test_a_term_of_lineups_is_tested_as_sharing_the_parameter_is():

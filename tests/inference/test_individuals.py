@@ -80,3 +80,16 @@ def test_a_correlation_that_the_model_fixes_is_not_reported(fit, data):
         fixed.correlations("condition", parameter="mu")
     with pytest.raises(InputError, match="same effect"):
         fixed.reliability("condition", parameter="mu")
+
+
+def test_slopes_that_share_an_sd_give_no_reliability_or_correlation_of_their_own():
+    rng = np.random.default_rng(2)
+    rows = pd.DataFrame({"task": list("abc"), "trials": 150}).merge(
+        pd.Series(range(30), name="participant"), how="cross"
+    )
+    criterion = rng.normal(0, 0.35, (2, 30))[[0, 0, 1]]  # nobody's differs between a and b
+    fit = ratings.fit(
+        as_ratings(answered(rng, rows, 1.3, criterion.ravel())), "mu ~ task", chains=2, draws=200
+    )
+    assert "criterion" not in set(fit.reliability("task(a, b)")["parameter"])
+    assert fit.correlations("task")["first"].str.startswith("mu").all()

@@ -8,11 +8,12 @@ from scipy import stats
 import sdtlab
 from sdtlab import ratings
 from sdtlab.errors import InputError
-from sdtlab.inference.planning.information import Truth
+from sdtlab.inference.planning.information import Truth, error_covariance
 from sdtlab.inference.planning.scatter import CovarianceModel
 from sdtlab.ratings.models.specification import Specification
-from sdtlab.ratings.planning.design import model_of_study
+from sdtlab.ratings.planning.design import model_of_study, planned_model
 from sdtlab.ratings.planning.full_fits import FittedStudies
+from sdtlab.ratings.planning.layout import even_layout
 from sdtlab.ratings.planning.population import Planned, from_pilot
 
 pytestmark = pytest.mark.filterwarnings("ignore::sdtlab.errors.AnalysisWarning")
@@ -57,6 +58,13 @@ def test_nested_items_cap_the_power_and_rotating_ones_do_not():
     ceiling = t_power(0.25 / np.sqrt(2 * 0.6**2 / 40), 10_000)
     assert power_of(nested_items=True, **design) == pytest.approx(ceiling, abs=0.04)
     assert power_of(**design | {"sets": 50}) == 1
+
+
+def test_with_fixed_roles_each_stimulus_has_only_its_own_items():
+    design = {"mu": [1.5, 1.1], "trials": 20, "n": 10_000, "item_sd": {"mu": 0.5, "b": 0.3}, **ALIKE}
+    variance = 2 * (0.5**2 + 0.3**2 + 0.3**2) / 20  # of targets, and of lures, in two conditions
+    found = power_of(nested_items=True, fixed_roles=True, **design)
+    assert found == pytest.approx(t_power(0.4 / np.sqrt(variance), 10_000), abs=0.04)
 
 
 def test_no_effect_is_found_at_the_nominal_rate():
@@ -121,18 +129,21 @@ def test_full_fits_find_a_large_effect_and_not_a_missing_one():
     assert result.only.diagnostics["full_fits"] == 20
 
 
+@pytest.mark.parametrize("fixed_roles", [False, True])
 @pytest.mark.parametrize(("between", "nested"), [(False, False), (True, False), (False, True)])
-def test_a_study_has_the_stated_design_and_rates(between, nested):
+def test_a_study_has_the_stated_design_and_rates(between, nested, fixed_roles):
     truth = Truth(
         np.array([[[1.0, 0, 0, 0.5], [2, 0, 0, 0.5]]]), np.zeros((1, 2, 4, 1)), np.full((1, 2, 4, 1), 1e-9)
     )
     planned = Planned(Specification(model="equal-variance"), 2, truth)
-    codes = FittedStudies(planned, truth, "mu", 50, between, nested).rows(100, np.random.default_rng(0))
+    layout = even_layout(50, between, nested, fixed_roles)
+    codes = FittedStudies(planned, truth, "mu", layout, between, nested).rows(100, np.random.default_rng(0))
     rows = pd.DataFrame(codes)
     rates = rows.groupby(["condition", "signal"])["rating"].mean()
     assert rates.to_numpy() == pytest.approx(stats.norm.cdf([-0.5, 0.5, -0.5, 1.5]), abs=0.025)
     assert not rows.duplicated(["participant", "item"]).any()
     assert set(rows.groupby("item")["condition"].nunique()) == {1 if nested else 2}
+    assert set(rows.groupby("item")["signal"].nunique()) == {1 if fixed_roles else 2}
     assert model_of_study(planned, "mu", codes).people == (200 if between else 100)
 
 
@@ -156,7 +167,7 @@ def test_a_pilot_gives_its_own_posterior(pilot):
     for name, draws in effects.items():
         own = pilot.estimates[name]
         assert np.quantile(draws, [0.5, 0.975]) == pytest.approx([own.estimate, own.upper], abs=0.05)
-    assert (design.people, design.trials, design.between) == (10, 60, False)
+    assert (design.people, design.layout.trials.tolist(), design.between) == (10, [[60, 60]] * 2, False)
 
 
 def test_a_pilot_carries_its_uncertainty_also_once_saved(pilot, tmp_path):
@@ -171,6 +182,30 @@ def test_a_pilot_carries_its_uncertainty_also_once_saved(pilot, tmp_path):
         < power_of(sdtlab.load(tmp_path / "pilot.json"), difference=float(np.abs(effect).mean()), **design)
         - 0.05
     )
+
+
+def test_a_pilot_keeps_its_unequal_trials_and_the_roles_of_its_items():
+    trials = ratings.simulate(participants=8, condition_sd={"mu": 0.1}, **POPULATION)
+    number = trials.groupby(["participant", "condition", "stimulus"], observed=True).cumcount()
+    names = trials["condition"].astype(str) + trials["stimulus"].astype(str) + (number % 30).astype(str)
+    trials = trials.assign(item=names)[(trials["stimulus"] == "signal") | (number < 10)]
+    uneven = ratings.fit(trials, "mu ~ condition", chains=2, draws=200)
+    design = from_pilot(uneven, None, None)[1]
+    assert (design.layout.trials.tolist(), design.layout.items.tolist()) == ([[10, 60]] * 2, [[10, 30]] * 2)
+    assert design.layout.fixed_roles
+    assert design.nested_items
+    shared = trials.assign(condition=trials["condition"].where(trials["stimulus"] == "signal"))
+    with pytest.raises(InputError, match="share their noise trials"):
+        ratings.power(ratings.fit(shared, "mu ~ condition", no_items=True, chains=2, draws=200))
+
+
+def test_few_noise_trials_cost_what_the_variance_of_dprime_says():
+    truth = Truth(np.array([[[1.5, 0, 0, 0.75]] * 2]), np.zeros((1, 2, 4, 1)), np.zeros((1, 2, 4, 0)))
+    family = planned_model(Planned(Specification(model="equal-variance"), 2, truth), "mu", False).family
+    trials = np.array([[10, 100], [40, 40]])
+    errors = error_covariance(family, truth, np.array([0, 3]), trials, 2, np.random.default_rng(0))
+    each = dprime_variance(1.5, 0.75, 1) / 2
+    assert errors[0].diagonal()[::2] == pytest.approx(each * (1 / trials).sum(axis=1), rel=1e-3)
 
 
 def test_a_pilot_between_people_plans_such_a_study():

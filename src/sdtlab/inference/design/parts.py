@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 
@@ -150,7 +151,7 @@ class PartMaker:
         name = self._cases.name(effect)
         if coding.inestimable(self._units["both"]) == effect:
             cause = (
-                "a combination of its levels is missing"
+                f"a combination of its levels is missing{self._empty_cell(effect)}"
                 if len(effect) > 1
                 else "it is collinear with other terms"
             )
@@ -166,6 +167,16 @@ class PartMaker:
             f"a level of {name} has no {self._noise}, so its bias cannot be told from its sensitivity. If "
             f'the levels share theirs, add --formula "{parameter.name} ~ 1".'
         )
+
+    def _empty_cell(self, effect: Term) -> str:
+        """The first combination of the term's factors that has no trials, in brackets."""
+        columns = [self._cases.predictors[variable] for variable in effect if variable in self._cases.factors]
+        seen = set(zip(*(column.codes.tolist() for column in columns), strict=True))
+        for cell in product(*(range(len(column.labels)) for column in columns)) if columns else ():
+            if cell not in seen:
+                levels = (f"{own.name} = {own.labels[code]}" for own, code in zip(columns, cell, strict=True))
+                return f" ({', '.join(levels)})"
+        return ""
 
     def _refuse_repeats(self, formula: Formula, random: Sequence[Part]) -> None:
         seen = set()

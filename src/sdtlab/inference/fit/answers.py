@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from sdtlab.errors import InputError
-from sdtlab.inference.family import Readout
 from sdtlab.inference.fit import text
 from sdtlab.inference.fit.contrasts import Contrast, has_term
 from sdtlab.inference.fit.individuals import Individuals
@@ -62,7 +61,7 @@ def rehearse(model: Model, asked: Asked, bayes: bool) -> None:
     values = np.random.default_rng(0).uniform(0.1, 0.5, (_REHEARSAL_DRAWS, design.size + len(design.fixed)))
     values[:, design.size :] = [value.start for value in design.fixed]
     summary = Summary(design, values, model.quantities, Intervals(0.95, maximum=not bayes))
-    added_to(GroupResult(fitted=kept(model, summary)), model.readout, asked)
+    added_to(GroupResult(), Questions(kept(model, summary), model.readout, asked.measure), asked)
 
 
 def check_bounds(bounds: Mapping[str, float], contrasts: pd.DataFrame) -> None:
@@ -78,14 +77,12 @@ def check_bounds(bounds: Mapping[str, float], contrasts: pd.DataFrame) -> None:
             raise InputError(f"The bound for {name} is {bound}. Give a positive number.", "equivalence")
 
 
-def added_to(result: GroupResult, readout: Readout, asked: Asked) -> GroupResult:
+def added_to(result: GroupResult, questions: Questions, asked: Asked) -> GroupResult:
     """One group's findings, led by the answers."""
-    assert result.fitted
     if not any(asked._replace(measure=())):
         raise InputError(
             "--measure chooses among the quantities of --means or --contrast. Add one.", "measure"
         )
-    questions = Questions(result.fitted, readout, asked.measure)
     tables: dict[str, Table] = {}
     sentences: list[str] = []
     if asked.contrast or asked.equivalence:
@@ -120,9 +117,13 @@ def _means(questions: Questions, phrases: Sequence[str]) -> Table:
 
 
 def _contrasts(questions: Questions, asked: Asked) -> tuple[Table, list[str]]:
-    """With a bound and no contrast named, it applies to every predictor's main effect."""
-    if not (phrases := asked.contrast or list(questions.levels)):
-        raise InputError("--equivalence needs an effect to test. Add a formula.", "equivalence")
+    """With a bound and no contrast named, it applies to every factor's main effect."""
+    if not (phrases := asked.contrast or [name for name, own in questions.levels.items() if own]):
+        raise InputError(
+            "--equivalence needs a difference to test. Add a formula, or for a covariate "
+            "--contrast 'age(20, 60)'.",
+            "equivalence",
+        )
     frames = []
     sentences = []
     for phrase in phrases:
@@ -140,7 +141,7 @@ def _contrasts(questions: Questions, asked: Asked) -> tuple[Table, list[str]]:
         ]
         if questions.fitted.member in contrast.by:
             averaged = [name for name in averaged if name not in questions.fitted.between]
-        sentences += text.on_contrasts(frame, averaged, questions.fitted.level)
+        sentences += text.on_contrasts(frame, averaged, questions)
         sentences += [
             f"The model has no {':'.join([*contrast.names, name])} term, so it cannot show that effect to "
             f"differ by {name}."
@@ -188,4 +189,4 @@ def _individuals(questions: Questions, phrases: Sequence[str]) -> tuple[dict[str
             "Each person's means and effects", pd.concat(estimates, ignore_index=True), shown=False
         ),
     }
-    return tables, text.on_individuals(reliability, correlations, people.scores, fitted.level)
+    return tables, text.on_individuals(people, reliability, correlations, bool(effects))

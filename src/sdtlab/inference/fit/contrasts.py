@@ -108,7 +108,7 @@ class Contrast:
             elif questions.wanted:
                 raise InputError(
                     f"The model holds this contrast of {name} at zero, so the fit says nothing of it. Give "
-                    f'{name} a formula, as in "{name} ~ {" * ".join(self.names)}", or leave it out.'
+                    f'{name} a formula, as in "{name} ~ {self._formula}", or leave it out.'
                 )
         if all(np.isnan(own).all() for own in differences.values()):
             raise InputError(
@@ -120,6 +120,12 @@ class Contrast:
 
     def table(self, with_tests: bool = False, bounds: Mapping[str, float] | None = None) -> pd.DataFrame:
         """``bounds`` give, by quantity, the least difference that would matter."""
+        if bounds and (slopes := [axis.name for axis in self.axes if axis.kind == TREND]):
+            raise InputError(
+                f"A slope depends on the units of {slopes[0]}, so a bound on it would mean little. Test the "
+                f"difference between two values, as in '{slopes[0]}(1, 5)'.",
+                "equivalence",
+            )
         rows, differences, intervals = self.draws()
         table = self.questions.table(differences, intervals, is_bounded=False).reset_index(drop=True)
         labels = rows.iloc[np.tile(np.arange(len(rows)), len(differences))]
@@ -134,6 +140,17 @@ class Contrast:
         if with_tests:
             table["kind"] = self.kind
         return beside(labels, table)
+
+    @property
+    def _formula(self) -> str:
+        """The predictors' product, as a formula must spell it."""
+        questions = self.questions
+        coded = [
+            name
+            for name in self.names
+            if not questions.covariate(name) and _is_number(questions.levels[name][0])
+        ]
+        return " * ".join(f"factor({name})" if name in coded else name for name in self.names)
 
     def _axis(self, named: Named) -> Axis:
         questions, name = self.questions, named.name
@@ -156,7 +173,7 @@ class Contrast:
             raise InputError(
                 f"That makes over {_MOST_CONTRASTS:,} contrasts. Choose some levels, as in 'time(1, 2)'."
             )
-        term = " * ".join(self.names)
+        term = self._formula
         if not has_term(fitted, self.names):
             raise InputError(
                 f"The model has no {':'.join(self.names)} term, so it holds that contrast at zero. Fit "
@@ -229,12 +246,17 @@ def _weighted(name: str, values: Sequence[Any], stated: Mapping[Any, float]) -> 
             f"The weights on {name} sum to {weights.sum():.3g}, but a contrast's sum to zero. Correct them; "
             "a third can be written 1/3."
         )
+    words = [f"[{cell_text(value)}]" if _is_number(value) else cell_text(value) for value in values]
     parts = [
-        f"{'−' if weight < 0 else '+'} {'' if abs(weight) == 1 else f'{abs(weight):.3g} '}{cell_text(value)}"
-        for weight, value in sorted(zip(weights, values, strict=True), key=lambda pair: pair[0] < 0)
+        f"{'−' if weight < 0 else '+'} {'' if abs(weight) == 1 else f'{abs(weight):.3g} '}{word}"
+        for weight, word in sorted(zip(weights, words, strict=True), key=lambda pair: pair[0] < 0)
         if weight
     ]
     return Axis(name, values, weights[None], [f"{name}: {' '.join(parts).removeprefix('+ ')}"], CUSTOM)
+
+
+def _is_number(level: Any) -> bool:
+    return bool(pd.notna(pd.to_numeric(level, errors="coerce")))
 
 
 def _holm(p: pd.Series) -> Floats:

@@ -53,23 +53,24 @@ class Individuals:
             own for name in fitted.between if (own := questions.covariate(name)) and not own.levels
         ]
         self.scores = [f"log({own.column})" if own.is_logged else own.column for own in self._scores]
+        self.factors = [name for name in fitted.between if questions.levels[name]]
         self._intervals = Intervals(fitted.level)
 
     def reliability(self, phrase: str | None) -> pd.DataFrame:
         """The correlation across people of two posterior draws (Bignardi, Kievit and Bürkner 2025)."""
         labels, draws = self.own(phrase)
         measures = list(dict.fromkeys(labels["contrast"]))
+        pooled = {own.name for own in self._of_contrast(phrase, list(draws)) if self._is_pooled(own.weights)}
         rows = []
         for name, own in draws.items():
             by_measure = own.reshape(-1, len(measures), own.shape[1]).swapaxes(0, 1)
             other = np.random.default_rng(0).permutation(own.shape[1])
             for measure, values in zip(measures, map(self._centred, by_measure), strict=True):
-                if (length := np.linalg.norm(values, axis=0)).min() > 1e-6:
+                length = np.linalg.norm(values, axis=0)
+                if length.min() > 1e-6 and f"{name}, {measure}" not in pooled:
                     standard = values / length
                     agreement = (standard * standard[:, other]).sum(axis=0)[other != np.arange(len(other))]
                     rows.append((measure, name, *np.clip(self._limits(agreement), 0, 1)))
-        if not rows:
-            raise InputError("The model gives everybody the same value of this, so it has no reliability.")
         return pd.DataFrame(rows, columns=["contrast", "parameter", "estimate", "lower", "upper"])
 
     def own(self, phrase: str | None) -> tuple[pd.DataFrame, Quantities]:
@@ -89,15 +90,7 @@ class Individuals:
         levels = grid.iloc[::each][names].to_dict("records") or [{}]
         labels = [", ".join(f"{name} = {cell_text(own)}" for name, own in row.items()) for row in levels]
         variables = self._variables(grid, np.repeat(np.eye(len(labels)), each, axis=1) / each, labels)
-        if phrase is not None:
-            contrast = Contrast(questions, phrase)
-            self._refuse_between([*contrast.names, *contrast.held])
-            if contrast.by:
-                raise InputError(f"Correlations take a contrast without a bar, so {phrase!r} cannot be used.")
-            grid, each = questions.grid(contrast.names, contrast.held)
-            variables += self._variables(
-                grid, np.repeat(contrast.weights, each, axis=1) / each, contrast.labels
-            )
+        variables += self._of_contrast(phrase)
         rows = [
             (first.name, second.name, *self._limits(draws))
             for first, second in combinations([*variables, *self._score_variables()], 2)
@@ -106,6 +99,32 @@ class Individuals:
         ]
         table = pd.DataFrame(rows, columns=["first", "second", "estimate", "lower", "upper"])
         return table if questions.wanted or table.empty else _with_c_for_b(table)
+
+    def _of_contrast(self, phrase: str | None, quantities: Sequence[str] = ()) -> list[_Variable]:
+        if phrase is None:
+            return []
+        contrast = Contrast(self.questions, phrase)
+        self._refuse_between([*contrast.names, *contrast.held])
+        if contrast.by:
+            raise InputError(f"Individual differences take a contrast without a bar, which {phrase!r} has.")
+        grid, each = self.questions.grid(contrast.names, contrast.held)
+        return self._variables(
+            grid, np.repeat(contrast.weights, each, axis=1) / each, contrast.labels, quantities
+        )
+
+    @cached_property
+    def _shares_an_sd(self) -> np.ndarray:
+        """Whether each random effect is one of a factor's slopes that the model gives one SD."""
+        variances = self._covariance.diagonal()[0, : len(self._terms)]
+        owners = [
+            (tuple(term.shares), variance) for term, variance in zip(self._terms, variances, strict=True)
+        ]
+        return np.pad([owners.count(own) > 1 for own in owners], (0, len(self._scores)))
+
+    def _is_pooled(self, weights: Floats) -> bool:
+        """Whether much of this value's variance is that of a whole factor, and so not its own."""
+        pooled = np.median(self._sd(weights * self._shares_an_sd[:, None]))
+        return bool(pooled**2 > _MOST_UNMODELLED * np.median(self._sd(weights)) ** 2)
 
     def _refuse_between(self, names: Sequence[str]) -> None:
         for name in names:
@@ -121,8 +140,7 @@ class Individuals:
 
     @cached_property
     def _groups(self) -> np.ndarray:
-        scores = [own.column for own in self._scores]
-        factors = [own for name, own in self.fitted.between.items() if name not in scores]
+        factors = [self.fitted.between[name] for name in self.factors]
         people = len(self.fitted.groupings[self.fitted.member])
         return np.unique([[""] * people, *factors], axis=1, return_inverse=True)[1].ravel()
 
@@ -155,7 +173,9 @@ class Individuals:
     def _eta(self, grid: pd.DataFrame) -> Floats:
         return Prediction(self.fitted, self.questions.readout, grid).population()[0]
 
-    def _variables(self, grid: pd.DataFrame, weights: Floats, labels: Sequence[str]) -> list[_Variable]:
+    def _variables(
+        self, grid: pd.DataFrame, weights: Floats, labels: Sequence[str], quantities: Sequence[str] = ()
+    ) -> list[_Variable]:
         """Each quantity under each row of ``weights`` on the grid. It is taken as linear in eta."""
         fitted = self.fitted
         prediction = Prediction(fitted, self.questions.readout, grid)
@@ -173,19 +193,19 @@ class Individuals:
             moves[:, :, place] = np.where(np.abs(change) < 1e-9, 0, change) / score.sd
         is_unlinked = np.all(moves[:, :, len(self._terms) :] == 0, axis=-1).astype(float)
         variables = []
-        for quantity, gradient in self._gradients(eta.mean(axis=1)).items():
+        for quantity, gradient in self._gradients(eta.mean(axis=1), quantities).items():
             for label, own, unlinked in zip(labels, moves * gradient[:, None], is_unlinked, strict=True):
                 sds = np.array([np.median(self._sd(part)) for part in own])
                 name = f"{quantity}, {label}" if label else quantity
                 variables.append(_Variable(name, quantity, own.sum(axis=0), sds @ unlinked))
         return variables
 
-    def _gradients(self, eta: Floats) -> Quantities:
+    def _gradients(self, eta: Floats, quantities: Sequence[str]) -> Quantities:
         """Of each quantity, by parameter and draw. By default these are the parameters and c."""
         steps = _STEP * np.eye(len(eta))[..., None]
         higher, lower = (self.questions.readout.quantities(eta[:, None] + own) for own in (steps, -steps))
         names = list(self.questions.chosen(higher))
-        if not self.questions.wanted:
+        if not (quantities or self.questions.wanted):
             names = [name for name in names if name in (*self.fitted.parameters, "criterion")]
         return {name: (higher[name] - lower[name]) / (2 * _STEP) for name in names}
 
@@ -204,6 +224,9 @@ class Individuals:
         covariance, terms = self._covariance, len(self._terms)
         sds = self._sd(first.weights), self._sd(second.weights)
         if min(own.min() for own in sds) < 1e-9:
+            return None
+        is_alike = first.quantity == second.quantity
+        if is_alike and self._is_pooled(first.weights - second.weights):
             return None
         sizes = [np.abs(own.weights) * np.sqrt(covariance.diagonal().T) for own in (first, second)]
         is_fixed = ~covariance[:terms, :terms].any(axis=-1)

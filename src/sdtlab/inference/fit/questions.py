@@ -14,10 +14,12 @@ from sdtlab.inference.fit.intervals import Intervals
 from sdtlab.inference.fit.phrases import Named, read_phrase
 from sdtlab.inference.fit.prediction import Prediction, codes_of, numbers_of
 from sdtlab.numerics.compiler import Floats
+from sdtlab.results import Estimate
 from sdtlab.results.fitted import FittedModel, FittedPredictor
 from sdtlab.tables.labels import key
 
 _MOST_COMBINATIONS = 5000
+_SAME = 1e-10
 _LIMITS = ["estimate", "lower", "upper"]
 
 
@@ -30,9 +32,19 @@ class Margins(NamedTuple):
 
 
 class Questions:
-    """What can be asked of a fit. ``wanted`` names the quantities to give, in place of the usual ones."""
+    """What can be asked of a fit. ``wanted`` names the quantities to give, in place of the usual ones.
 
-    def __init__(self, fitted: FittedModel, readout: Readout, wanted: Sequence[str]) -> None:
+    Under maximum likelihood, an answer that is one of the fit's ``estimates`` takes its profile interval.
+    """
+
+    def __init__(
+        self,
+        fitted: FittedModel,
+        readout: Readout,
+        wanted: Sequence[str],
+        estimates: Mapping[str, Estimate] = {},
+    ) -> None:
+        self._estimates = estimates if fitted.maximum else {}
         self.fitted = fitted
         self.readout = readout
         self.wanted = wanted
@@ -194,7 +206,15 @@ class Questions:
         parts = []
         for name, draws in quantities.items():
             bounds = self.fitted.ranges.get(name, (None, None)) if is_bounded else (None, None)
-            parts.append(_limits(draws, intervals).clip(*bounds).assign(parameter=name))
+            limits = _limits(draws, intervals).clip(*bounds)
+            for known, own in self._estimates.items():
+                if known.partition(":")[0] == name and abs(own.estimate) > _SAME:
+                    limits.loc[(limits["estimate"] - own.estimate).abs() < _SAME] = (
+                        own.estimate,
+                        own.lower,
+                        own.upper,
+                    )
+            parts.append(limits.assign(parameter=name))
         return pd.concat(parts or [pd.DataFrame(columns=["parameter", *_LIMITS])])[["parameter", *_LIMITS]]
 
 

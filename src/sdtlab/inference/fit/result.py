@@ -12,8 +12,7 @@ from sdtlab.inference.fit import answers
 from sdtlab.inference.fit.contrasts import Contrast
 from sdtlab.inference.fit.individuals import Individuals
 from sdtlab.inference.fit.questions import Questions
-from sdtlab.results import Result
-from sdtlab.results.fitted import FittedModel
+from sdtlab.results import GroupResult, Result
 from sdtlab.results.records import labelled
 
 Names = str | Sequence[str] | None
@@ -140,7 +139,13 @@ class Fit(Result):
 
         It is that of each person's mean or, given a ``contrast`` such as ``"time"``, of their own effect.
         """
-        return self._of_each_group(parameter, lambda own: Individuals(own).reliability(contrast))
+        table = self._of_each_group(parameter, lambda own: Individuals(own).reliability(contrast))
+        if table.empty:
+            raise InputError(
+                "The model gives this no SD of its own across people, so it has no reliability. For a factor "
+                'with many levels, fit "mu ~ task + (0 + task | participant)", and the same for b.'
+            )
+        return table
 
     def correlations(
         self, factor: str | None = None, *, contrast: str | None = None, parameter: Names = None
@@ -174,7 +179,7 @@ class Fit(Result):
         self._fitted_groups()
         asked = asked.after(self.settings)
         results = [
-            answers.added_to(own, self.readout(own.fitted.readout), asked) if own.fitted else own
+            answers.added_to(own, self._questions(own, asked.measure), asked) if own.fitted else own
             for own in self.results
         ]
         stated = {name: own for name, own in asked._asdict().items() if own}
@@ -182,13 +187,16 @@ class Fit(Result):
 
     def _of_each_group(self, parameter: Names, ask: Callable[[Questions], pd.DataFrame]) -> pd.DataFrame:
         tables = [
-            labelled(ask(Questions(fitted, self.readout(fitted.readout), _names(parameter))), group)
-            for group, fitted in self._fitted_groups()
+            labelled(ask(self._questions(own, _names(parameter))), own.group) for own in self._fitted_groups()
         ]
         return pd.concat(tables, ignore_index=True)
 
-    def _fitted_groups(self) -> list[tuple[Mapping[str, str], FittedModel]]:
-        if not (groups := [(own.group, own.fitted) for own in self.results if own.fitted]):
+    def _questions(self, group: GroupResult, wanted: Sequence[str]) -> Questions:
+        assert group.fitted
+        return Questions(group.fitted, self.readout(group.fitted.readout), wanted, group.estimates)
+
+    def _fitted_groups(self) -> list[GroupResult]:
+        if not (groups := [own for own in self.results if own.fitted]):
             raise InputError(
                 "This result holds no fitted model. The fit failed, or it was saved by sdtlab 0.1.0 or "
                 "printed as JSON. Fit it again, and keep it with save()."

@@ -9,7 +9,9 @@ import pandas as pd
 
 from sdtlab.inference.design.coefficients import Coefficients
 from sdtlab.inference.design.statement import in_words
+from sdtlab.inference.fit.individuals import Individuals
 from sdtlab.inference.fit.model import Model
+from sdtlab.inference.fit.questions import Questions
 from sdtlab.inference.fit.terms import TestedTerm, tested_terms
 from sdtlab.results import Estimate
 from sdtlab.results.references import BARTLETT, WAGENMAKERS
@@ -113,11 +115,14 @@ def _interval(row: Row, level: float) -> str:
     return interval(Estimate(row["estimate"], row["lower"], row["upper"]), level)
 
 
-def on_contrasts(table: pd.DataFrame, averaged: Sequence[str], level: float) -> list[str]:
+def on_contrasts(table: pd.DataFrame, averaged: Sequence[str], questions: Questions) -> list[str]:
     """The leading quantities of each contrast, where the contrasts are few, and any test of equivalence."""
+    level = questions.fitted.level
     known = table[table["estimate"].notna()]
     quantities = list(dict.fromkeys(known["parameter"]))
     leading = quantities if len(quantities) <= len(_LEADING) + 1 else [quantities[0], *_LEADING]
+    if not questions.wanted and "b" in questions.fitted.reported and "b" not in quantities:
+        leading = [name for name in leading if name != "criterion"]  # it would only follow the hits
     over = f", averaged over {in_words(averaged)}," if averaged else ""
     if table["contrast"].nunique() > _MOST_SAID:
         return []
@@ -150,20 +155,29 @@ def _on_equivalence(row: Row, level: float) -> str:
 
 
 def on_individuals(
-    reliability: pd.DataFrame, correlations: pd.DataFrame, scores: Sequence[str], level: float
+    people: Individuals, reliability: pd.DataFrame, correlations: pd.DataFrame, has_effects: bool
 ) -> list[str]:
     """The leading quantity's reliability, and its correlations with the scores."""
+    if reliability.empty:
+        return []
+    level = people.fitted.level
+    within = f"Within each {in_words(people.factors)}, the" if people.factors else "The"
     leading = reliability["parameter"].iloc[0]
     rows = reliability[reliability["parameter"] == leading].head(_MOST_SAID).to_dict("records")
     names = [
         leading if row["contrast"] == "mean" else f"effect on {leading} [{row['contrast']}]" for row in rows
     ]
     sentences = [
-        f"The reliability of each person's {name} is {_interval(row, level)}."
+        f"{within} reliability of each person's {name} is {_interval(row, level)}."
         for name, row in zip(names, rows, strict=True)
     ]
-    chosen = correlations["second"].isin(scores) & correlations["first"].str.match(f"{leading}(,|$)")
+    if has_effects and len(rows) == 1:
+        sentences.append(
+            "The model gives people's effects one SD for a whole factor, so none has a reliability of its "
+            "own. For that, write a term such as (0 + task | participant)."
+        )
+    chosen = correlations["second"].isin(people.scores) & correlations["first"].str.match(f"{leading}(,|$)")
     return sentences + [
-        f"The latent correlation of {row['first']} with {row['second']} is {_interval(row, level)}."
+        f"{within} latent correlation of {row['first']} with {row['second']} is {_interval(row, level)}."
         for row in correlations[chosen].head(_MOST_SAID).to_dict("records")
     ]

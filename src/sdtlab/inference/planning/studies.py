@@ -14,7 +14,7 @@ from scipy import special
 
 from sdtlab import progress
 from sdtlab.inference.fit.model import Model
-from sdtlab.inference.planning.information import Truth, covariance, error_covariance
+from sdtlab.inference.planning.information import Layout, Truth, covariance, error_covariance, item_covariance
 from sdtlab.inference.planning.scatter import CovarianceModel
 from sdtlab.inference.priors import Prior, apply_link, normal
 from sdtlab.numerics.compiler import Floats, Integers
@@ -56,12 +56,8 @@ class HierarchicalStudies:
     prior_covariance: Floats
 
     @classmethod
-    def of(
-        cls, model: Model, truth: Truth, measure: str, trials: int, items: int, rng: np.random.Generator
-    ) -> Self:
-        """``model`` has the planned design, without items. A member has so many ``trials`` in each table and
-        condition, and each normal of the truth's items is drawn for so many ``items``.
-        """
+    def of(cls, model: Model, truth: Truth, measure: str, layout: Layout, rng: np.random.Generator) -> Self:
+        """``model`` has the planned design, without items."""
         design = model.design
         cases = np.asarray(design.cases.condition_cases)
         free = [effect for effect in design.fixed_effects if design.index[effect.name] < len(design.free)]
@@ -81,8 +77,8 @@ class HierarchicalStudies:
             eta=truth.eta[:, :, rows].reshape(len(truth.eta), -1),
             difference=true_differences(model, truth, measure),
             gradient=_gradient(model, truth, measure, rows),
-            total=_errors(model, truth, rows, trials, rng) + covariance(truth.members, rows),
-            of_items=covariance(truth.items, rows) / items,
+            total=_errors(model, truth, rows, layout.trials, rng) + covariance(truth.members, rows),
+            of_items=item_covariance(model.family, truth, rows, layout),
             sampled=np.flatnonzero(np.tile(is_sampled, 2)),
             sampled_members=covariance(truth.members, rows[is_sampled]),
             covariance_model=CovarianceModel.of(design, cases, rows[is_sampled], together),
@@ -91,7 +87,7 @@ class HierarchicalStudies:
         )
 
     def nonlinearity(
-        self, model: Model, truth: Truth, trials: int, members: int, rng: np.random.Generator
+        self, model: Model, truth: Truth, trials: Integers, members: int, rng: np.random.Generator
     ) -> float:
         """How much the difference's standard error changes over the posterior, as the RMS of its log ratio.
 
@@ -153,7 +149,7 @@ def _moments(prior: Prior, rng: np.random.Generator) -> tuple[float, float]:
     return values.mean(), values.std()
 
 
-def _errors(model: Model, truth: Truth, rows: Integers, trials: int, rng: np.random.Generator) -> Floats:
+def _errors(model: Model, truth: Truth, rows: Integers, trials: Integers, rng: np.random.Generator) -> Floats:
     draws = len(truth.eta)
     members = max(_MEMBERS // draws // 2 * 2, _FEWEST_MEMBERS)
     errors = []

@@ -176,6 +176,8 @@ def _findings(model: RatingModel, estimation: Estimation, seed: int, jobs: int) 
         verdict = text.misfit(model, fit.get("people_misfit", fit["p"] < 0.05), conditions)
         sentences += verdict.sentences
         warnings += verdict.warnings
+    if model.design.cases.factors:
+        unshown["design"] = "Trials and items at each level of each factor", tables.design(model)
     unshown["counts"] = "Observed and expected ratings", tables.counts(model, check, summary.level)
     unshown["roc"] = "The typical ROC and its band", tables.roc(model, summary)
     unshown["points"] = "The ROC's points, pooled over people", tables.points(model, check)

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from sdtlab.inference.design.cases import Cases
+from sdtlab.inference.design.predictors import formula_column
 from sdtlab.inference.fit.predictive import Check, deviance
 from sdtlab.inference.fit.summaries import Summary, condition_words
 from sdtlab.inference.priors import apply_link
@@ -39,6 +40,29 @@ def counts(model: RatingModel, check: Check, level: float) -> pd.DataFrame:
     return frame.assign(
         observed=own.observed.ravel(), expected=own.fitted.ravel(), lower=lower.ravel(), upper=upper.ravel()
     )
+
+
+def design(model: RatingModel) -> pd.DataFrame:
+    """At each level of each factor: a person's mean trials of each stimulus, and the items of all people."""
+    cases = model.design.cases
+    rows = model.data.rows
+    groupings = {"person": cases.member, "item": model.item_blocks[0].grouping if model.item_blocks else None}
+    trials = rows[["signal", "count"]].assign(
+        **{name: own.codes[cases.unit_of_row] if own else -1 for name, own in groupings.items()}
+    )
+    has_both_roles = trials[trials["count"] > 0].groupby("item")["signal"].nunique() > 1
+    records = []
+    for variable, codes in cases.factors.items():
+        header = str(formula_column(model.design.data, variable.column).name)
+        for code, level in enumerate(cases.predictors[variable].labels):
+            own = trials[(codes[cases.unit_of_row] == code) & (trials["count"] > 0)]
+            for signal, stimulus in enumerate(stimuli_of(model.data.task)):
+                cell = own[own["signal"] == signal]
+                items = cell["item"].unique() if model.item_blocks else []
+                mean = cell["count"].sum() / max(own["person"].nunique(), 1)
+                records.append((header, level, stimulus, mean, len(items), int(has_both_roles[items].sum())))
+    columns = ["factor", "level", "stimulus", "trials", "items", "items_in_both_roles"]
+    return pd.DataFrame(records, columns=columns).drop_duplicates(columns[:3], ignore_index=True)
 
 
 def conditions(model: RatingModel, check: Check) -> pd.DataFrame:

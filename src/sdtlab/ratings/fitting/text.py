@@ -61,11 +61,7 @@ def summary(model: RatingModel, findings: GroupResult, level: float) -> list[str
     return [
         f"For {who}{where}, {subject}{over} {answer}.",
         *findings.summary,
-        *(
-            _contrasts(tables["contrasts"].frame, evidence.reporting.contrasted, level)
-            if "contrasts" in tables
-            else []
-        ),
+        *(_contrasts(model, tables["contrasts"].frame, level) if "contrasts" in tables else []),
         *([f"Of the other measures, {statement.in_words(stated)}."] if stated else []),
         f"The fit is to {trials:,} ratings on a scale of {model.ratings}{people}.",
         *statement.added_terms(model.design),
@@ -103,10 +99,13 @@ def _on_the_scale(model: RatingModel) -> list[str]:
     return []
 
 
-def _contrasts(contrasts: pd.DataFrame, words: Mapping[str, str], level: float) -> list[str]:
+def _contrasts(model: RatingModel, contrasts: pd.DataFrame, level: float) -> list[str]:
     """The differences in sensitivity and in bias, where they are few."""
     if contrasts["contrast"].nunique() > _MOST_CONTRASTS_SAID:
         return []
+    words = dict(model.readout.model.reporting.contrasted)
+    if "b" in model.reported and "b" not in set(contrasts["parameter"]):
+        words.pop("criterion", None)  # with the same thresholds, it would only follow the hits
     known = contrasts[contrasts["parameter"].isin(words) & contrasts["estimate"].notna()]
     sentences = []
     for contrast, rows in known.groupby("contrast", sort=False):

@@ -43,8 +43,8 @@ def power(
     n: Annotated[int | Sequence[int] | None, "Numbers of participants to try, in each condition."] = None,
     trials: Annotated[
         int | Sequence[int] | None,
-        "Each person's trials of each stimulus in each condition; by default 120, or as in the pilot. "
-        "Several give a curve each.",
+        "Each person's trials of each stimulus in each condition; by default 120, or as in the pilot, "
+        "whose proportions are kept. Several give a curve each.",
         Range(_FEWEST_TRIALS, 100_000),
     ] = None,
     difference: Annotated[
@@ -59,6 +59,9 @@ def power(
     ] = False,
     nested_items: Annotated[
         bool, "Each item belongs to one condition, as with word frequency. A pilot of that kind implies it."
+    ] = False,
+    fixed_roles: Annotated[
+        bool, "An item is always signal or always noise, for everyone. A pilot of that kind implies it."
     ] = False,
     by: Annotated[str | None, "The pilot's factor, if it has several.", COLUMN, Only("pilot")] = None,
     conditions: Annotated[Texts, "Two of its levels, if it has more.", Only("pilot")] = None,
@@ -128,14 +131,19 @@ def power(
         measure = chosen_measure(planned.evidence, planned.ratings, measure, planned.differing)
         between |= source.between
         nested_items |= source.nested_items
+        fixed_roles |= source.layout.fixed_roles
     if not planned.truth.items.size:
-        refuse_unused("when items do not differ", nested_items=nested_items or None)
+        refuse_unused(
+            "when items do not differ", nested_items=nested_items or None, fixed_roles=fixed_roles or None
+        )
 
     sizes = sizes_to_try(n, PARTICIPANTS, 4, 10_000)
     designs = _designs(_usual_trials(source) if trials is None else trials, difference)
     quick_sets, fitted_sets = (_SETS, _FITTED_SETS) if sets is None else (sets, sets)
     check_room("sets", quick_sets, 20_000_000 // (len(sizes) * len(designs)), f"{len(sizes)} sample sizes")
-    plan = text.Plan(planned, source, measure, between, nested_items, power, level, quick_sets, fitted_sets)
+    plan = text.Plan(
+        planned, source, measure, between, nested_items, fixed_roles, power, level, quick_sets, fitted_sets
+    )
     run: dict[str, Any] = {"seed": seed, "jobs": jobs, "scheduler": scheduler}
     curves = [power_curve(plan, *design, sizes, full_fits, **run) for design in designs]
     settings = {"measure": measure, "n": sizes, "trials": list(dict.fromkeys(own.trials for own in curves))}
@@ -191,13 +199,14 @@ def _stated(
 
 
 def _usual_trials(source: Pilot | text.Stated) -> int:
-    if isinstance(source, Pilot) and source.trials < _FEWEST_TRIALS:
+    usual = round(source.layout.trials.mean()) if isinstance(source, Pilot) else _TRIALS
+    if usual < _FEWEST_TRIALS:
         raise InputError(
-            f"The pilot has about {source.trials} trials of each stimulus for a person in a condition, and "
+            f"The pilot has about {usual} trials of each stimulus for a person in a condition, and "
             f"power needs {_FEWEST_TRIALS} or more. State them with --trials.",
             "trials",
         )
-    return source.trials if isinstance(source, Pilot) else _TRIALS
+    return usual
 
 
 def _designs(trials: int | Sequence[int], difference: Numbers | None) -> list[tuple[int, float | None]]:

@@ -30,15 +30,18 @@ def power_curve(
         eta, apart(members) if plan.between else members, apart(items) if plan.nested_items else items
     )
     model = planned_model(planned, plan.measure, plan.between)
-    item_count = 2 * trials * (1 if plan.between or plan.nested_items else 2)
+    layout = plan.layout(trials)
     quick = HierarchicalStudies.of(
-        model, truth, plan.measure, trials, item_count, np.random.default_rng([run["seed"], 1])
+        model, truth, plan.measure, layout, np.random.default_rng([run["seed"], 1])
     )
-    fitted = FittedStudies(planned, truth, plan.measure, trials, plan.between, plan.nested_items)
+    fitted = FittedStudies(planned, truth, plan.measure, layout, plan.between, plan.nested_items)
 
     def holds(size: int) -> bool:
         # The seed is fixed, so that a design is always treated alike.
-        return quick.nonlinearity(model, truth, trials, size, np.random.default_rng(0)) < _MOST_NONLINEARITY
+        return (
+            quick.nonlinearity(model, truth, layout.trials, size, np.random.default_rng(0))
+            < _MOST_NONLINEARITY
+        )
 
     first_quick = next((k for k, size in enumerate(sizes) if not full_fits and holds(size)), len(sizes))
     tables = []

@@ -7,7 +7,7 @@ import numpy as np
 from sdtlab import progress
 from sdtlab.errors import FitError, UninformativeError
 from sdtlab.inference.bayes.sampling import sample
-from sdtlab.inference.planning.information import Truth
+from sdtlab.inference.planning.information import Layout, Truth
 from sdtlab.numerics.compiler import Floats, Integers
 from sdtlab.ratings.planning.design import model_of_study
 from sdtlab.ratings.planning.population import Planned
@@ -20,7 +20,7 @@ class FittedStudies:
     planned: Planned
     truth: Truth
     measure: str
-    trials: int
+    layout: Layout
     between: bool
     nested_items: bool
 
@@ -42,12 +42,11 @@ class FittedStudies:
         """One study's counts, with so many people in each condition."""
         draw = rng.integers(len(self.truth.eta))
         typical, members, items = (own[draw] for own in self.truth)
-        each = self.trials if items.size else 1
-        person, condition, signal, trial = np.indices((people, 2, 2, each)).reshape(4, -1)
-        if self.between or self.nested_items:
-            item = 2 * trial + (signal + person) % 2
-        else:
-            item = 4 * trial + (2 * condition + signal + person) % 4
+        runs = self.layout.trials if items.size else np.ones((2, 2), int)  # with items, a unit is one trial
+        person, condition, signal, trial = np.nonzero(
+            np.tile(np.arange(runs.max()) < runs[..., None], (people, 1, 1, 1))
+        )
+        item = self._items(person, condition, signal, trial)
         eta = typical[condition]
         for loadings, level in (members, person), (items, item):
             normals = rng.standard_normal((level.max() + 1, loadings.shape[-1]))
@@ -58,13 +57,24 @@ class FittedStudies:
         family = specification.family(ratings, specification.parameters(ratings))
         likelihood = family.likelihood(unit, signal[unit] * ratings + rating, np.ones(len(unit)))
         chances = likelihood.probabilities(eta.T[..., None]).reshape(-1, ratings)
-        counts = rng.multinomial(self.trials // each, chances / chances.sum(axis=1, keepdims=True)).ravel()
+        trials = (self.layout.trials // runs)[condition, signal]
+        counts = rng.multinomial(trials, chances / chances.sum(axis=1, keepdims=True)).ravel()
         by_unit = {
             "participant": person + self.between * people * condition,
             "condition": condition,
             "signal": signal,
         }
         if items.size:
-            by_unit["item"] = item + self.nested_items * 2 * self.trials * condition
+            by_unit["item"] = item
         columns = {name: own[unit] for name, own in by_unit.items()} | {"rating": rating, "count": counts}
         return {name: own[counts > 0] for name, own in columns.items()}
+
+    def _items(self, person: Integers, condition: Integers, signal: Integers, trial: Integers) -> Integers:
+        """Cells that share a pool of items take successive runs of it, which shift with each person."""
+        trials, items, fixed_roles = self.layout
+        pool = np.add.outer([0, 2 * self.nested_items], [0, int(fixed_roles)])
+        rated_together = (pool + np.array([[0], [4 * self.between]])).ravel()
+        earlier = np.tril(rated_together[:, None] == rated_together, -1) @ trials.ravel()
+        place = earlier.reshape(2, 2)[condition, signal] + trial + person * trials.min()
+        numbered = pool[condition, signal] * items.max() + place % items[condition, signal]
+        return np.unique(numbered, return_inverse=True)[1]

@@ -12,7 +12,7 @@ from sdtlab.errors import InputError, suggest
 from sdtlab.files import PathLike
 from sdtlab.inference.fit.prediction import Prediction, codes_of
 from sdtlab.inference.parameters import RANGES
-from sdtlab.inference.planning.information import Truth
+from sdtlab.inference.planning.information import Layout, Truth
 from sdtlab.inference.priors import apply_link, undo_link
 from sdtlab.numerics.compiler import Floats
 from sdtlab.ratings.models.evidence import EvidenceModel
@@ -21,6 +21,7 @@ from sdtlab.ratings.models.process import Population, Spreads, parameters_of
 from sdtlab.ratings.models.readout import RatingReadout
 from sdtlab.ratings.models.specification import Specification
 from sdtlab.ratings.models.thresholds import FIRST_SHAPE, gap_table, shape_count
+from sdtlab.ratings.planning.layout import pilot_layout
 from sdtlab.results import Result
 from sdtlab.results.fitted import FittedModel, FittedPredictor
 from sdtlab.tables.labels import key
@@ -39,7 +40,7 @@ class Pilot:
     conditions: list[str]
     others: list[str]
     people: int
-    trials: int
+    layout: Layout
     between: bool
     nested_items: bool
 
@@ -178,11 +179,11 @@ def from_pilot(
         )
     between = factor.column not in fitted.within[_PEOPLE]
     people = len(fitted.groupings[_PEOPLE])
-    trials = np.sum(list(fit.only.totals.values())) / (2 * people * (1 if between else len(factor.levels)))
+    layout = pilot_layout(fit.only.tables["design"].frame, factor.column, levels)
     nested = [factor.column not in changing for name, changing in fitted.within.items() if name != _PEOPLE]
     specification = Specification(fit.settings["thresholds"], readout.model.name, task=readout.task)
     other_names = [own.column for own in fitted.predictors if own is not factor]
-    design = Pilot(factor.column, levels, other_names, people, max(round(trials), 1), between, any(nested))
+    design = Pilot(factor.column, levels, other_names, people, layout, between, any(nested))
     return Planned(specification, len(readout.labels), truth), design
 
 
@@ -201,6 +202,10 @@ def _fitted(fit: Result) -> FittedModel:
         raise refusal("The pilot holds no fitted model. Fit it again, and keep it with --save.")
     if "alternatives" in fitted.readout:
         raise refusal("Power needs ratings of two stimuli, so it cannot plan from a pilot of such choices.")
+    if "design" not in fit.only.tables:
+        raise refusal(
+            'The pilot has no conditions, or no record of their trials. Fit it with --formula "mu ~ COL".'
+        )
     if fitted.readout["bounds"]:
         raise refusal("The pilot's priors keep its people within bounds. Fit it with the default priors.")
     if not any(term.factor.size for term in fitted.terms):
@@ -218,8 +223,6 @@ def _fitted(fit: Result) -> FittedModel:
 
 def _factor(fitted: FittedModel, by: str | None) -> FittedPredictor:
     factors = {own.column: own for own in fitted.predictors if own.levels}
-    if not factors:
-        raise InputError('The pilot has no conditions. Fit it with --formula "mu ~ COL".', "pilot")
     named = [own for name, own in factors.items() if by is None or key(name) == key(by)]
     if len(named) != 1:
         problem = f"no factor {by!r}.{suggest(by, factors)}" if by else "several factors."

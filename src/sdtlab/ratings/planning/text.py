@@ -8,8 +8,10 @@ import numpy as np
 import pandas as pd
 
 from sdtlab.inference.planning.curve import INTERPOLATION, verdict
+from sdtlab.inference.planning.information import Layout
 from sdtlab.ratings.models.process import Population, Spreads, parameters_of
 from sdtlab.ratings.planning.design import formulas, with_formulas
+from sdtlab.ratings.planning.layout import even_layout, scaled
 from sdtlab.ratings.planning.population import Pilot, Planned, rows_of
 from sdtlab.results import Estimate
 from sdtlab.results.wording import interval, number
@@ -42,6 +44,7 @@ class Plan:
     measure: str
     between: bool
     nested_items: bool
+    fixed_roles: bool
     power: float
     level: float
     sets: int
@@ -54,6 +57,27 @@ class Plan:
     @property
     def conditions(self) -> list[str]:
         return self.source.conditions if isinstance(self.source, Pilot) else ["the first", "the second"]
+
+    def layout(self, trials: int) -> Layout:
+        """With this mean number of trials. A pilot gives the proportions, and its items if used alike."""
+        even = even_layout(trials, self.between, self.nested_items, self.fixed_roles)
+        if not isinstance(self.source, Pilot):
+            return even
+        pilot = self.source
+        own = scaled(pilot.layout, trials)
+        if (self.nested_items, self.fixed_roles) == (pilot.nested_items, own.fixed_roles):
+            return own
+        return even._replace(trials=own.trials)
+
+    def _trials(self, mean: int) -> str:
+        trials = self.layout(mean).trials
+        each = "each" if self.between else "in each condition"
+        if np.ptp(trials) == 0:
+            return f"{mean:,} trials of each stimulus {each}"
+        counts = [f"{signal:,} signal and {noise:,} noise trials" for noise, signal in trials]
+        if counts[0] == counts[1]:
+            return f"{counts[0]} {each}"
+        return " and ".join(f"{own} in {name}" for own, name in zip(counts, self.conditions, strict=True))
 
     def _name(self, name: str) -> str:
         evidence = self.planned.evidence
@@ -73,13 +97,33 @@ class Plan:
             goal = (
                 f"a {100 * self.level:g}% interval that excludes 0, for {size} in {self._name(self.measure)},"
             )
-            each = "each" if self.between else "in each condition"
-            unit = f"{self.unit}, with {curve.trials:,} trials of each stimulus {each},"
+            unit = f"{self.unit}, with {self._trials(curve.trials)},"
             yield verdict(curve.table, curve.needed, self.power, unit, goal)
         if isinstance(self.source, Pilot):
             yield from self._of_pilot(self.source, curves[0].difference)
         else:
             yield from self._of_parameters(self.source)
+        if self.planned.truth.items.size:
+            yield self._of_items()
+
+    def _of_items(self) -> str:
+        conditions = "rotate through the conditions"
+        roles = "serve as signal and as noise in turn"
+        lower = {
+            "--nested-items": "belongs to one condition",
+            "--fixed-roles": "is only signal or only noise",
+        }
+        if self.nested_items:
+            conditions = "each belong to one condition"
+            del lower["--nested-items"]
+        if self.fixed_roles:
+            roles = "are always signal or always noise"
+            del lower["--fixed-roles"]
+        said = f"The items {conditions}, and {roles}."
+        if not lower:
+            return f"{said} More people cannot make up for too few items."
+        each = " and ".join(lower.values())
+        return f"{said} If each {each}, power can be far lower: see {' and '.join(lower)}."
 
     def _of_pilot(self, pilot: Pilot, difference: Estimate) -> Iterator[str]:
         yield (
@@ -88,7 +132,7 @@ class Plan:
         )
         if np.isfinite(difference.lower):
             yield (
-                f"For {pilot.conditions[1]} minus {pilot.conditions[0]}, the pilot's difference is "
+                f"For {pilot.conditions[1]} minus {pilot.conditions[0]}, the pilot's difference is about "
                 f"{interval(difference, self.level)}. An interval on either side of 0 counts as a success. "
                 "To plan for the smallest difference that would matter, give --difference."
             )
@@ -130,7 +174,7 @@ class Plan:
                 "they differ more, more are needed."
             )
         meets = "one of two conditions" if self.between else "both conditions"
-        yield f"Each person meets {meets}, and each has its own signal and noise trials, equally many."
+        yield f"Each person meets {meets}, and each has its own signal and noise trials."
         if not self.planned.truth.items.size:
             remedy = "see --item-sd and --nested-items"
             if isinstance(self.source, Pilot):
@@ -138,16 +182,6 @@ class Plan:
             yield (
                 "Items do not differ. If they do, and each belongs to one condition, power can be far "
                 f"lower: {remedy}."
-            )
-        elif self.nested_items:
-            yield (
-                "Each condition has its own items, the same for everyone, which serve as signal and noise in "
-                "turn. More people cannot make up for too few items."
-            )
-        else:
-            yield (
-                "Everyone rates the same items, which rotate through the conditions and between signal and "
-                "noise. If each belongs to one condition, power can be far lower: see --nested-items."
             )
 
     def methods(self, curves: Sequence[Curve]) -> str:
