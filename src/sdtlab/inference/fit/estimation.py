@@ -70,7 +70,9 @@ class Estimation:
         estimates = summary.named(group) | self.profiled
         tested = list(terms.tested_terms(model.design))
         rows = [self._tested(term, ratio_test) for term in tested]
-        tests = {"terms": Table(text.terms_title(summary.maximum), pd.DataFrame(rows))} if rows else {}
+        tests = (
+            {"terms": Table(text.terms_title(tested, summary.maximum), pd.DataFrame(rows))} if rows else {}
+        )
         findings = GroupResult(
             summary=text.on_terms(tested, rows, estimates, summary.level),
             estimates=estimates,

@@ -25,9 +25,11 @@ _LEADING = ("auc", "criterion")
 Row = Mapping[str, Any]
 
 
-def terms_title(maximum: bool) -> str:
+def terms_title(terms: Sequence[TestedTerm], maximum: bool) -> str:
     tests = "likelihood-ratio tests" if maximum else "Bayes factors for each"
-    return f"Main effects and interactions, with {tests}"
+    linked = {own.part.parameter.name: own.part.parameter.link for own in terms if own.df == 1}
+    scales = [f"; {name} is on the {link} scale" for name, link in linked.items() if link != "identity"]
+    return f"Main effects and interactions, with {tests}{''.join(scales)}"
 
 
 def methods(model: Model, bayes: bool) -> str:
