@@ -7,6 +7,7 @@ from the laboratory corpus, whose papers are then left out of the prior. Interva
 """
 
 import sys
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,7 @@ sys.path.insert(0, str(Path(__file__).parent.parent / "benchmarks"))
 from timing import DATA
 
 from sdtlab import lineups
+from sdtlab.errors import FitError
 from sdtlab.inference.fit.estimation import Sampler
 from sdtlab.lineups.base_rates.bias import FAIR_LINEUPS, typical_signal
 from sdtlab.lineups.base_rates.calibrated.laplace import UNIFORM
@@ -81,7 +83,11 @@ def study(witnesses, sizes, spread, seed):
         method="calibrated", level=LEVEL, bias=FAIR_LINEUPS, empirical_prior=empirical_prior, shapes=UNIFORM,
         rule="max", objective="g2", bootstrap=None, run={},
     )  # fmt: skip
-    result = regress_base_rates(records(tables), options, None, "department", [], Sampler(2, 500, seed, 1))
+    fit = partial(regress_base_rates, records(tables), options, None, "department", [])
+    try:
+        result = fit(Sampler(2, 500, seed, 1))
+    except FitError:  # two short chains sometimes disagree, and the default ones run as long as they need
+        result = fit(Sampler(None, None, seed, 1))
     found, ppg = result.table("departments"), result.table("department_ppg")
     whole = estimate_many(
         [tables.sum(axis=0)], SIZE, method="calibrated", level=LEVEL, empirical_prior=empirical_prior

@@ -89,14 +89,13 @@ class CaseLikelihood:
         each = [self._rates(theta, guilt, recorded) for guilt in (GUILTY, INNOCENT)]
         rates, d_rates, weights = (np.concatenate(own, axis=1) for own in zip(*each, strict=True))
         linkage = undo_link("logit", theta[:, LINKAGE, None, None])
-        apart = weights[:, None] @ rates - rates
-        d_apart = (weights[:, None].astype(_SINGLE) @ d_rates.reshape(*weights.shape, -1)).reshape(
-            len(theta), 1, *d_rates.shape[2:]
-        )
+        # An unrelated witness has the mean rates of all the states.
+        change = weights[:, None] @ rates - rates
+        d_unrelated = np.einsum("ts,tsdr->tdr", weights.astype(_SINGLE), d_rates)
         d_rates *= linkage[..., None].astype(_SINGLE)
-        d_rates += (1 - linkage[..., None]).astype(_SINGLE) * d_apart
-        d_rates[:, :, LINKAGE] = -linkage * (1 - linkage) * apart
-        rates += (1 - linkage) * apart
+        d_rates += ((1 - linkage) * d_unrelated).astype(_SINGLE)[:, None]
+        d_rates[:, :, LINKAGE] = -linkage * (1 - linkage) * change
+        rates += (1 - linkage) * change
         d_rates /= rates[:, :, None].astype(_SINGLE)
         with np.errstate(divide="ignore"):
             return np.log(rates), d_rates, np.log(weights)
@@ -121,9 +120,8 @@ class CaseLikelihood:
         """Over the states of a suspect, a row at a time, so that its numbers stay in the cache."""
         counts = self._counts
         some, sampled = self._sample
-        terms = np.concatenate([log_rates, np.maximum(log_prior, _LEAST_LOG)[..., None]], axis=-1).astype(
-            _SINGLE
-        )
+        log_prior = np.maximum(log_prior, _LEAST_LOG)
+        terms = np.concatenate([log_rates, log_prior[..., None]], axis=-1, dtype=_SINGLE)
         rows, states, size, _ = d_log_rates.shape
         found = Evaluation(np.empty(rows), np.empty((rows, size)), np.empty((rows, size, size)))
         for row in range(rows):
