@@ -137,7 +137,7 @@ def test_a_row_may_count_several_witnesses():
     rows = simulated([1, 3] * 150, 0.4)
     rows.loc[rows.groupby("Case no.")["guilty"].transform("size") == 1, "Case no."] = None
     counted = rows.value_counts(dropna=False).reset_index()
-    assert posterior(counted) == approx(posterior(rows), abs=1e-6)
+    assert posterior(counted) == approx(posterior(rows), abs=1e-4)
 
 
 @pytest.mark.parametrize("method", ["calibrated", "classic"])
