@@ -139,7 +139,12 @@ def test_the_base_rate_report_says_what_a_court_needs(analyse, tmp_path):
     analyse("lineups base-rate --example police --report r.html")
     page = (tmp_path / "r.html").read_text(encoding="utf-8")
     opening = as_read(page.partition("<h2>")[0])
-    for words in "Of 100 high-confidence", "if the lineups were fair", "stood out: 88 guilty", "defendant":
+    for words in (
+        "Of 100 high-confidence",
+        "if the lineups were fair",
+        "stood out. High confidence: 88",
+        "defendant",
+    ):
         assert words in opening
     assert "simulated" not in opening
     for words in "Biased", "classic method", "left out of the prior (95% intervals)", "Filler A member":

@@ -91,7 +91,7 @@ _PHRASES = {
     r"Give --bins two edges, or leave it out": "Use three bins",
     r"[Ss]et --bootstrap to (\S+) or more": r"Use \1 or more resamples",
     r"Add --bootstrap N": "Resample to get some",
-    r"(?<=base rate): sdtlab lineups base-rate FILE --mock-share (\S+)": r", give the audit a share of \1",
+    r"(?<=base rate): sdtlab lineups base-rate FILE --mock-share (\S+)": r", give the audit a share of \1.",
     r"(?<=unless )--size says otherwise": "another size is stated",
     r" \((?:see )?--[a-z-]+\)": "",
 }

@@ -145,6 +145,7 @@ BRIEFS = {
     "lineups fit": Brief(
         estimates="mu sigma innocent_mu innocent_sigma shared_sd dP dA b g c1 sd_mu mu_difference",
         tables=(Main("rules"), Main("terms"), Main(ESTIMATES), Main("tests")),
+        figures=("rules",),
     ),
     "lineups power": Brief(tables=(Main("power"),), simulated=_PLANNED),
     "lineups validate": Brief(

@@ -27,9 +27,9 @@ def _cases(result: Result) -> dict[str, Estimate]:
         cases["Any confidence"] = shares["any"]
     row = other_bias(result, result.only)
     if row is not None and levels and not math.isnan(row["surest_ppg"]):
-        supposed = "if the suspect stood out" if row["innocent_mu"] else "had the lineups been fair"
+        supposed = "If the suspect stood out" if row["innocent_mu"] else "Had the lineups been fair"
         limits = (row.get(f"surest_{end}", math.nan) for end in ("lower", "upper"))  # 0.1.0 gave none
-        cases[f"{_named(levels[0]).capitalize()}, {supposed}"] = Estimate(row["surest_ppg"], *limits)
+        cases[f"{supposed}\n{_named(levels[0]).capitalize()}"] = Estimate(row["surest_ppg"], *limits)
     return cases
 
 
@@ -54,9 +54,9 @@ def hundred(result: Result, axes: Sequence[Axes]) -> None:
             x[guilty:], y[guilty:], "X", color=palette(1), markersize=6.5, mew=0, label="Innocent suspect"
         )
         ax.set(xlim=(-0.6, _ACROSS - 0.4), ylim=(_DOWN - 0.4, -0.6), xticks=[], yticks=[])
-        ax.set_title(f"{name}: {_in_words(share)}", fontsize=8 if len(name) < 25 else 7.5, pad=3)
+        ax.set_title(f"{name}: {_in_words(share)}", fontsize=8, pad=3)
         ax.spines[:].set_visible(False)
-    axes[-1].set_xlabel("Each block is 100 suspect identifications", fontsize=8, labelpad=16)
+    axes[-1].set_xlabel("100 identifications in each block", fontsize=8, labelpad=16)
     axes[-1].legend(loc="upper center", bbox_to_anchor=(0.5, 0), ncols=2, borderaxespad=0.1, handletextpad=0)
 
 
@@ -74,10 +74,12 @@ HUNDRED = Chart(
     _caption,
     lambda result: (
         "Blocks of 100 marks. "
-        + " ".join(f"{name}: {_in_words(share)}." for name, share in _cases(result).items())
+        + " ".join(f"{name}: {_in_words(share)}." for name, share in _cases(result).items()).replace(
+            "\n", ". "
+        )
     ),
     applies=lambda result: "ppg" in result.only.tables and _cases(result),
     panels=lambda result: len(_cases(result)),
     columns=1,
-    size=(3.9, 0.8),
+    size=(3.9, 0.85),
 )
