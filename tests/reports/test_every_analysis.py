@@ -4,6 +4,7 @@ import html
 import json
 import re
 import shlex
+import shutil
 from dataclasses import replace
 
 import pandas as pd
@@ -52,29 +53,38 @@ CASES = [
     "ratings power --points 2 --difference 0.2,0.4 --trials 20,40 --n 8,40 --sets 10 --item-sd mu=0.3",
     "ratings recover --participants 4 --sets 1 --thresholds linear --criteria -0.5,0.5,1 --sd mu=0.3",
     "ratings fit --example observer --thresholds linear",
-    "ratings fit memory.csv --method ml --formula 'mu ~ condition'",
+    "ratings fit memory.csv --method ml --formula 'mu ~ condition' --keep 'participant<=8'",
     "ratings compare --example observer --candidate sigma=1 --draws 100",
     "ratings compare --example observer --method ml --candidate linear --candidate equal-variance",
 ]
 HOSTILE = ["_x " + SCRIPT, r"$\x$"]
 
 
-@pytest.fixture
-def analyse(run, tmp_path, monkeypatch):
-    """Runs a command among files with awkward labels, and gives the result that it held in memory."""
-    monkeypatch.chdir(tmp_path)
+@pytest.fixture(scope="module")
+def awkward_files(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("data")
     for family, name in ("lineups", "lab"), ("ratings", "memory"):
         rows = pd.read_csv(example_path(family, name))
         rows["condition"] = rows["condition"].map(dict(zip(rows["condition"].unique(), HOSTILE, strict=True)))
-        rows.to_csv(f"{name}.csv", index=False)
+        rows.to_csv(folder / f"{name}.csv", index=False)
     studies = [
         sdtlab.lineups.simulate(lineups=1000, mu=1 + i / 5, seed=i).assign(study=f"s{i}", condition="all")
         for i in range(8)
     ]
-    pd.concat(studies).to_csv("studies.csv", index=False)
+    pd.concat(studies).to_csv(folder / "studies.csv", index=False)
     choices = sdtlab.ratings.simulate(task="3afc", participants=4, trials=20, mu=[1, 2])
     positions = dict(enumerate([*HOSTILE, "right"], 1))
-    choices.replace({"stimulus": positions, "response": positions}).to_csv("choices.csv", index=False)
+    choices.replace({"stimulus": positions, "response": positions}).to_csv(
+        folder / "choices.csv", index=False
+    )
+    return folder
+
+
+@pytest.fixture
+def analyse(run, awkward_files, tmp_path, monkeypatch):
+    """Runs a command among files with awkward labels, and gives the result that it held in memory."""
+    shutil.copytree(awkward_files, tmp_path, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
     delivered, deliver = [], outputs.deliver
     monkeypatch.setattr(outputs, "deliver", lambda *given: (delivered.append(given[0]), deliver(*given)))
 

@@ -96,6 +96,8 @@ def test_the_shipped_prior_and_its_accuracy_are_what_the_corpus_gives(corpus):
     )
     assert now["error"].to_numpy() == approx(stored["error"], abs=0.015)
     assert now["coverage"].to_numpy() == approx(stored["coverage"], abs=0.045)
+    assert now["coverage_95"].to_numpy() == approx(stored["coverage_95"], abs=0.045)
+    assert (now["width_95"] > now["width"]).all()
     fair = now.loc["fair conditions"]
     assert (
         fair.loc["calibrated", ["error", "ppg_error"]] < 0.6 * fair.loc["classic", ["error", "ppg_error"]]

@@ -303,7 +303,8 @@ def test_the_report_opens_with_the_answer_and_a_picture_and_names_no_option(basi
     page = (tmp_path / "case.html").read_text(encoding="utf-8")
     exhibit = page[page.index("<article") : page.index("To reproduce this")]
     assert len(result.only.summary) == 3
-    assert exhibit[: exhibit.index('class="caution"')].count("<img") == 1
+    opening = exhibit.partition("<h2>")[0]
+    assert (opening.count("<img"), opening.count('class="caution"')) == (1, 1)
     words = html.unescape(re.sub("<[^>]+>", " ", exhibit))
     assert not re.findall(r"--\w+|\w+_\w+|\w:\w", words)
     assert ("Each bar holds the ratio in 90% of conditions" in words) == (basis == "shipped")
