@@ -128,6 +128,10 @@ def test_a_failed_check_is_explained_beside_the_answer(found, said):
     [
         ("Raise --draws, or use --method bayes.", "Raise the number of draws, or use the Bayesian method."),
         ("Leave them out with --keep or --drop.", "Leave them out."),
+        (
+            "Left out: not --keep a=b c (20); --drop d>3 (1).",
+            "Left out: rows without a=b c (20); rows with d>3 (1).",
+        ),
         ("If so, add --scale 5 1.", "If so, state that the scale runs from 5 to 1."),
         ("It is rough. ratings fit does better.", "It is rough. A model fit does better."),
         ("The effect of task[hard] on mu is 1.", "The effect of task (hard) on μ is 1."),

@@ -68,6 +68,8 @@ _COMMANDS = {
 }
 # Whole phrases that the rules would leave clumsy.
 _PHRASES = {
+    r"(?<=[:;] )not --keep ": "rows without ",
+    r"(?<=[:;] )--drop (?=.* \([\d,]+\))": "rows with ",
     r"add --designated yes, no or TEST": "say whether an innocent suspect was designated, and where",
     r"add --designated yes, or --designated TEST for some rows": "state that, for all rows or for some",
     r"add --designated no to": "state that none was designated, to",

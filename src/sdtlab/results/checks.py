@@ -78,7 +78,12 @@ def checks(group: GroupResult, method: object = None) -> Iterator[Check]:
         words = heading(name)
         title, meaning = _DESCRIPTIONS.get(name, (words[:1].upper() + words[1:], ""))
         if name not in _TESTS or not isinstance(value, Real | np.bool_) or value != value:
-            yield Check(title, cell(round(value, 1) if name.endswith("seconds") else value), None, meaning)
+            yield Check(
+                title,
+                f"{value:,.1f}" if name.endswith(("seconds", "per_draw")) else cell(value),
+                None,
+                meaning,
+            )
             continue
         passes, failure, warned = _TESTS[name]
         shown = _shown(name, value, group)
