@@ -128,5 +128,6 @@ def assert_plain_words(page, own=()):
         r"--[a-z]|`|sdtlab (lineups|ratings)|\b(lineups|ratings) (fit|describe|compare|calibrate|base-rate)\b"
         r"|\b\w+_\w+|\w\[|\b(mu|sigma|delta|dprime|pauc|ppg|lambda\d+|g2|nan)\b|\bp (= )?0\.000\b"
     )
-    assert not [text[max(hit.start() - 50, 0) : hit.end() + 30] for hit in re.finditer(jargon, text)]
+    hits = [text[max(hit.start() - 50, 0) : hit.end() + 30] for hit in re.finditer(jargon, text)]
+    assert not hits, hits
     assert not ("FAILED" in text and "no warning" in text)

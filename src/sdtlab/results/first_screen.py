@@ -103,8 +103,8 @@ def _range(result: ResultData, answers: Sequence[str]) -> list[str]:
     if values.empty or not brief_of(result).estimates:
         return []
     return [
-        f"Of {len(answers):,} groups, these have the lowest and the highest {label(name)}. Chance alone would "
-        "spread the groups' estimates, and the table has them all.",
+        f"Of {len(answers):,} groups, these have the lowest and the highest {label(name)}. Chance alone "
+        "would spread the groups' estimates, and the table has them all.",
         *(answers[int(place)] for place in dict.fromkeys([values.idxmin(), values.idxmax()])),
     ]
 
