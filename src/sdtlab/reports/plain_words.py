@@ -84,6 +84,7 @@ _PHRASES = {
     r'add --drop "[^"]*"': "leave those rows out",
     r"add --define .* --case own_case": "give the cases numbers of their own",
     r"(?<=estimated): --prior .*": ".",
+    r"(?<=difficulty, )add --.*, or a term for it": "give d′ a term for it",
     r"add --signal for them": "state it to get them",
     r"with lineups case": "as one case",
     r" with ratings compare(?! --)": "",

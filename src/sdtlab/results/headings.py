@@ -88,7 +88,7 @@ def label(name: str) -> str:
     """
     if pair := re.fullmatch(r"cor\((.*), (.*)\)", name):
         return f"correlation ({label(pair[1])}, {label(pair[2])})"
-    if not (parts := re.fullmatch(rf"({_IDENTIFIER})([:\[(].*)?", name)):
+    if not (parts := re.fullmatch(rf"({_IDENTIFIER})((?: ?\(|[:\[]).*)?", name)):
         return name
     rest = re.sub(r"^\(", " (", re.sub("^:", ": ", parts[2] or ""))
     return heading(re.sub("^cor_", "correlation_in_", parts[1])) + _levels_in_words(rest)
