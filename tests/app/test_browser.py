@@ -205,6 +205,7 @@ def test_audit_departments_and_cases_from_the_places_picked(unused, tmp_path):
     chose = rows["response"].map({"suspect": 0, "filler": 1}).add(place - 1).mod(6).add(1).fillna(0)
     own = {"Force": rows["department"], "Docket": rows["department"] + (rows.index // 2).astype(str)}
     own |= {"Chose": chose.astype(int), "Stood": place, "confidence": rows["confidence"]}
+    own["Day shown"] = [f"{2020 + row // 2 % 3}-03-31" for row in rows.index]
     pd.DataFrame(own).to_csv(tmp_path / "records.csv", index=False)
     job = unused("audit")
     file = job.upload(tmp_path / "records.csv")
@@ -214,6 +215,8 @@ def test_audit_departments_and_cases_from_the_places_picked(unused, tmp_path):
     file.assign("response", {"0": "reject"})
     file.fill(size_number=6)
     file["case"].select_option("Docket")
+    job["base_rate_1"].select_option(label="Day shown, its year as a number")
+    expect(job["base_rate_formula"]).to_have_text("base_rate ~ year(`Day shown`)")
     job["pool"].select_option("Force")
     job.run()
     stated = {"reject": "Chose=0", "suspect": "Chose=@Stood", "size": 6, "case": "Docket"}
@@ -343,7 +346,7 @@ def test_compare_a_file_mapped_from_menus(unused, same_as_command, tmp_path):
     same_as_command(job, "lineups", "compare", "my study.csv", *tests, *rest)
 
 
-def test_weigh_costs_and_benefits(unused, same_as_command):
+def test_weigh_costs_and_benefits(unused, same_as_command, tmp_path):
     job = unused("lineups")
     job.tick("source", "example")
     job.tick("call", "utility")
@@ -351,6 +354,7 @@ def test_weigh_costs_and_benefits(unused, same_as_command):
     job.fill(base_rate=35, cost_ratio=2.5)
     job.run()
     expect(job["answer"]).to_contain_text("2.5 times as bad as a missed culprit")
+    assert docx.Document(job.download("apa", tmp_path)).paragraphs[0].text == "Results"
     values = ["--base-rate", 0.35, "--cost-ratio", 2.5]
     same_as_command(job, "lineups", "utility", "--example", "lab", "--by", "condition", *values)
 

@@ -9,8 +9,10 @@ from sdtlab.app.requests import COUNTS_FILE, Answer
 from sdtlab.reports.cover import Cover
 from sdtlab.reports.page import NO_COVER, article, page
 from sdtlab.reports.reproduction import command
+from sdtlab.results import Result
 from sdtlab.results.exporting import as_csv
 from sdtlab.results.saving import to_json
+from sdtlab.writing import apa
 
 
 class Download(NamedTuple):
@@ -24,13 +26,17 @@ def _report(answer: Answer, cover: Cover) -> str:
     return page(answer.result, answer.article if cover == NO_COVER else article(answer.result, cover), cover)
 
 
-def _tables(label: str, filename: str) -> Download:
+def _written(label: str, filename: str, write: Callable[[Result, Path], object]) -> Download:
     def contents(answer: Answer, _: Cover) -> bytes:
         with tempfile.TemporaryDirectory() as folder:
-            answer.result.export(path := Path(folder) / filename)
+            write(answer.result, path := Path(folder) / filename)
             return path.read_bytes()
 
     return Download(label, filename, contents)
+
+
+def _is_experiment(answer: Answer) -> bool:
+    return answer.request.call not in ("base_rate", "case", "ppg")
 
 
 def _typed(answer: Answer) -> str:
@@ -39,8 +45,9 @@ def _typed(answer: Answer) -> str:
 
 DOWNLOADS = {
     "report": Download("Report", "report.html", _report),
-    "excel": _tables("Excel tables", "tables.xlsx"),
-    "word": _tables("Word tables", "tables.docx"),
+    "excel": _written("Excel tables", "tables.xlsx", Result.export),
+    "word": _written("Word tables", "tables.docx", Result.export),
+    "apa": _written("APA write-up", "results.docx", apa)._replace(applies=_is_experiment),
     "people": Download(
         "Each participant",
         "participants.csv",

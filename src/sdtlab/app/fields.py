@@ -194,8 +194,8 @@ class Bound(Choice):
     """A number for the quantity that is chosen beside it."""
 
     def controls(self, label: ui.Tag) -> Any:
-        quantity = ui.input_select(f"{self.name}_of", "In", dict(self.choices))
-        return together(label, quantity, ui.input_numeric(self.name, "At least", None, step="any"))  # type: ignore[arg-type]
+        quantity = ui.input_select(f"{self.name}_of", "Quantity", dict(self.choices))
+        return together(label, quantity, ui.input_numeric(self.name, "Size", None, step="any"))  # type: ignore[arg-type]
 
     def value(self, inputs: Inputs) -> Any:
         return None if (bound := inputs[self.name]()) is None else {inputs[f"{self.name}_of"](): bound}

@@ -205,15 +205,19 @@ def _typed_formulas(example: str, when: tuple[str, ...] = ()) -> Lines:
 
 def _questions(**quantities: str) -> tuple[Text, ...]:
     return (
-        Term("means", "Means of", item="Predictor", hint="Choose two for each combination.", when=_FIT),
-        Contrast(
-            "contrast", "Contrasts of", item="Predictor", hint="Choose two for their interaction.", when=_FIT
+        Term(
+            "means",
+            "Means of",
+            item="Predictor",
+            hint="They must be in a formula. Two give each combination.",
+            when=_FIT,
         ),
+        Contrast("contrast", "Contrasts of", item="Predictor", hint="Two give their interaction.", when=_FIT),
         Bound(
             "equivalence",
-            "A contrast would matter",
+            "The least contrast that matters",
             quantities,
-            hint="Give a number to test whether it is smaller than that.",
+            hint="Give a size to test that the contrasts are smaller.",
             when=_FIT,
         ),
         Switch("individuals", "How people differ", hint="For a Bayesian fit.", when=_FIT),
@@ -278,7 +282,7 @@ JOBS = (
             SavedResult(
                 "audit",
                 "Rest it on an audit of police records",
-                hint="Save one from the first page.",
+                hint="Run the audit first, and download its “Saved result”.",
                 when=_ONE_CASE,
                 also=_TYPED,
             ),

@@ -1,5 +1,6 @@
 """The fields whose menus list a file's columns and values."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import accumulate
@@ -15,6 +16,7 @@ from sdtlab.tables.numerals import number
 from sdtlab.tables.scales import scale_number
 
 NONE = {"": "(not chosen)"}
+_DATE = re.compile(r"\d+([-/.])\d+\1\d+")
 _MOST_ASSIGNED = 30  # values, each with a menu of its own
 
 
@@ -121,6 +123,9 @@ class Predictors(SeveralColumns):
                 if len(values) <= _MOST_ASSIGNED:
                     terms[f"factor({term})"] = f"{header}, as categories"
                 terms[term] = f"{header}, as a number"
+            elif all(map(_DATE.match, values)):
+                terms[f"factor(year({term}))"] = f"{header}, its years as categories"
+                terms[f"year({term})"] = f"{header}, its year as a number"
             else:
                 terms[term] = header
         return terms
