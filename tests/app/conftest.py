@@ -55,7 +55,7 @@ def faults():
 
 @pytest.fixture(scope="module")
 def new_tab(server, browser, faults):
-    context = browser.new_context(viewport={"width": 1280, "height": 800})
+    context = browser.new_context(viewport={"width": 1280, "height": 800}, reduced_motion="reduce")
 
     def open_tab(address=server.address):
         page = context.new_page()

@@ -136,9 +136,9 @@ class JobPage:
 
     def _progress(self) -> Any:
         if self._work.running():
-            reactive.invalidate_later(0.3)
+            reactive.invalidate_later(0.5)
             if not self._work.step:
-                return ui.tags.progress(), ui.p("Working. The first run of an analysis takes longer.")
+                return ui.p("Working. The first run of an analysis takes longer.")
             label, done, total = self._work.step
             return ui.tags.progress(value=done, max=total), ui.p(f"{label}: {done:,} of {total:,}")
         if self._work.stopping():

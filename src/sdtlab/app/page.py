@@ -19,6 +19,7 @@ def build() -> App:
     styles = render("report.css") + _asset("app.css")
     layout = ui.page_fluid(
         ui.head_content(ui.tags.style(ui.HTML(styles)), ui.tags.link(rel="icon", href="data:,")),
+        ui.busy_indicators.use(spinners=False, pulse=False),
         ui.div(_GONE, id="gone", role="alert", hidden=True),
         ui.tags.header(ui.h1("sdtlab"), ui.span("Your data stay on this computer.")),
         ui.navset_underline(*(ui.nav_panel(job.title, job_page.layout(job.name, job)) for job in JOBS)),
