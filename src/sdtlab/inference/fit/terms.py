@@ -150,7 +150,7 @@ def bayes_factors(term: TestedTerm, values: Floats, effect_sd: float) -> dict[st
     for end, width in WIDTHS.items():
         log_weights = _log_normal(draws, tested[0], width**2 * tested[1]) - _log_normal(draws, *own)
         log = special.logsumexp(log_weights) - math.log(len(draws)) + _log_normal(0 * draws[:1], *own)[0]
-        factors[f"bayes_factor{end}"] = float(f"{math.exp(min(log - at_zero, _LARGEST_LOG)):.3g}")
+        factors[f"bayes_factor{end}"] = float(f"{math.exp(min(log - at_zero, _LARGEST_LOG)):.2g}")
     return factors | tail
 
 

@@ -60,10 +60,11 @@ def references(model: Model, bayes: bool) -> list[str]:
 def on_terms(
     terms: Sequence[TestedTerm], rows: Sequence[Row], estimates: Mapping[str, Estimate], level: float
 ) -> list[str]:
-    """Each term's size and its test, where the terms are few."""
+    """Each term's size and its test, where the terms are few. They make one answer, so none is left out."""
     if len(terms) > _MOST_SAID:
         return [f"The table of terms tests the {len(terms)} main effects and interactions."]
-    return [_on_term(term, row, estimates, level) for term, row in zip(terms, rows, strict=True)]
+    said = [_on_term(term, row, estimates, level) for term, row in zip(terms, rows, strict=True)]
+    return [" ".join(said)] if said else []
 
 
 def _on_term(term: TestedTerm, row: Row, estimates: Mapping[str, Estimate], level: float) -> str:

@@ -59,8 +59,8 @@ def summary(model: RatingModel, findings: GroupResult, level: float) -> list[str
     trials = int(model.data.rows["count"].sum())
     people = f", from {model.people:,} people" if model.people > 1 else ""
     return [
-        f"For {who}{where}, {subject}{over} {answer}.",
         *findings.summary,
+        f"For {who}{where}, {subject}{over} {answer}.",
         *(_contrasts(model, tables["contrasts"].frame, level) if "contrasts" in tables else []),
         *([f"Of the other measures, {statement.in_words(stated)}."] if stated else []),
         f"The fit is to {trials:,} ratings on a scale of {model.ratings}{people}.",
