@@ -1,5 +1,7 @@
 """Each sentence says what its number is, and each interval holds what it claims to."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -92,10 +94,10 @@ def test_the_least_p_that_resampling_can_show_is_given_as_a_bound(resamples, wor
 def test_andi_is_centred_on_zero_when_confidence_is_unrelated_to_accuracy():
     rng, estimates = np.random.default_rng(0), []
     cells = [("present", "suspect"), ("present", "reject"), ("absent", "filler"), ("absent", "reject")]
-    rows = at_every_level(cells)
+    read_once = lineups.read(at_every_level(cells).assign(count=1), size=6, scale=(0, 100))
     for _ in range(120):
         counts = rng.multinomial(150, np.full(22, 1 / 22), 2).ravel()
-        data = lineups.read(rows.assign(count=counts), size=6, scale=(0, 100))
+        data = replace(read_once, rows=read_once.rows.assign(count=counts))
         estimates.append(lineups.describe(data, bootstrap=200).estimates["andi"])
     assert np.mean([e.estimate for e in estimates]) == pytest.approx(0, abs=0.008)
     assert 2 <= sum(not e.lower <= 0 <= e.upper for e in estimates) <= 11  # 6 are expected
