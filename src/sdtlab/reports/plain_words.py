@@ -85,6 +85,7 @@ _PHRASES = {
     r"add --define .* --case own_case": "give the cases numbers of their own",
     r"(?<=estimated): --prior .*": ".",
     r"(?<=difficulty, )add --.*, or a term for it": "give d′ a term for it",
+    r'add --signal "[^"]*" or --signal "[^"]*"': "state which",
     r"add --signal for them": "state it to get them",
     r"with lineups case": "as one case",
     r" with ratings compare(?! --)": "",

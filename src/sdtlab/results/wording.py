@@ -124,8 +124,15 @@ def column(frame: pd.DataFrame, place: int) -> list[str]:
     if name.startswith("probability_"):
         return ["> 0.999" if value > 0.999 else _p_value(value, False) for value in values]
     if name.startswith("bayes_factor"):
-        return [rough_ratio(value) if 0 < value < np.inf else number(value) for value in values]
+        return list(map(_bayes_factor, values))
     return list(map(one_precision(values.to_numpy(dtype=float, na_value=np.nan)), values))
+
+
+def _bayes_factor(ratio: float) -> str:
+    """Beyond 1,000 either way, a posterior's draws give little more than the direction."""
+    if pd.isna(ratio):
+        return MISSING
+    return "> 1,000" if ratio > 1000 else "< 0.001" if ratio < 0.001 else rough_ratio(ratio)
 
 
 def _p_value(p: float, is_bound: bool) -> str:
