@@ -164,7 +164,7 @@ def test_audit_from_typed_counts(unused, tmp_path):
     job.fill(filler_low=24, rejections=71, level=95)
     expect(job["run_error"]).to_be_empty()
     job.run()
-    sheets = pd.read_excel(job.download("excel", tmp_path), sheet_name=None, engine="calamine")
+    sheets = pd.read_excel(job.download("excel", tmp_path), sheet_name=None, engine="openpyxl")
     police = sdtlab.lineups.base_rate(sdtlab.lineups.example("police"))
     assert list(sheets["estimates"]["estimate"]) == pytest.approx(list(police.table()["estimate"]))
     assert docx.Document(job.download("word", tmp_path)).tables
@@ -215,13 +215,13 @@ def test_audit_departments_and_cases_from_the_places_picked(unused, tmp_path):
     file.assign("response", {"0": "reject"})
     file.fill(size_number=6)
     file["case"].select_option("Docket")
-    job["base_rate_1"].select_option(label="Day shown, its year as a number")
-    expect(job["base_rate_formula"]).to_have_text("base_rate ~ year(`Day shown`)")
     job["pool"].select_option("Force")
     job.run()
     stated = {"reject": "Chose=0", "suspect": "Chose=@Stood", "size": 6, "case": "Docket"}
     saved = sdtlab.load(job.download("saved", tmp_path))
     assert saved.sources[0].options == stated and saved.settings["pool"] == "Force"
+    job["base_rate_1"].select_option(label="Day shown, its year as a number")
+    expect(job["base_rate_formula"]).to_have_text("base_rate ~ year(`Day shown`)")
     n = rows["response"].value_counts()
     expect(job["answer"].locator(".reading tr", has_text="Suspect").first).to_contain_text(str(n["suspect"]))
 
@@ -337,7 +337,7 @@ def test_compare_a_file_mapped_from_menus(unused, same_as_command, tmp_path):
     file.match("present", "TP?", "y")
     file["confidence"].select_option("Sure")
     rejections = (rows["response"] == "reject").sum()
-    expect(job["classes"].get_by_role("row", name=SCRIPT)).to_contain_text(f"{rejections:,}")
+    expect(job["classes"].locator("tr", has_text=SCRIPT)).to_contain_text(f"{rejections:,}")
     job["by_1"].select_option("Arm")
     job.run()
     expect(job["answer"]).to_contain_text(SCRIPT)

@@ -6,7 +6,7 @@ from shiny import Session, module, reactive, ui
 
 from sdtlab.app import file_form
 from sdtlab.app.background import Background
-from sdtlab.app.fields import Blank, Columns, error_place, together, uploaded
+from sdtlab.app.fields import Blank, Columns, error_place, shown_if, together, uploaded
 from sdtlab.app.file_form import FileForm
 from sdtlab.app.form import Faults, Form
 from sdtlab.app.jobs import SEVEN_COUNTS, TYPED_SIZE, Job
@@ -27,7 +27,7 @@ def layout(job: Job) -> Any:
     panels = {"file": _file_controls, "example": _example_controls, "counts": _count_controls}
     return (
         ui.input_radio_buttons("source", ui.span("Source", class_="visually-hidden"), dict(job.sources)),
-        [ui.panel_conditional(f"input.source == '{s}'", panels[s](job)) for s in job.sources if s in panels],
+        [shown_if(f"input.source == '{s}'", panels[s](job)) for s in job.sources if s in panels],
     )
 
 
@@ -45,7 +45,7 @@ def _file_controls(_: Job) -> Any:
 
 def _example_controls(job: Job) -> Any:
     about = [
-        ui.panel_conditional(f"input.example == '{name}'", ui.help_text(f"{EXAMPLES[job.family][name]}."))
+        shown_if(f"input.example == '{name}'", ui.help_text(f"{EXAMPLES[job.family][name]}."))
         for name in job.examples
     ]
     return ui.input_select("example", "Example", list(job.examples)), about, error_place("example")
@@ -132,7 +132,7 @@ class DataForm:
         identity = path.name, fingerprints(path)[-1]  # that of its contents
         name = f"file{[*self._uploads, identity].index(identity) + 1}"
         if identity not in self._uploads:
-            menus = ui.panel_conditional(f"output.upload == '{name}'", file_form.layout(name, self._job))
+            menus = shown_if(f"output.upload == '{name}'", file_form.layout(name, self._job))
             ui.insert_ui(menus, f"#{self._session.ns('uploads')}")
             self._uploads[identity] = file_form.serve(name, self._job, path)
         self._upload.set(self._uploads[identity])

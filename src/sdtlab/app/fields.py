@@ -1,5 +1,6 @@
 """The fields of a form. Each gives options of a library call, and has a place for a message about them."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -23,6 +24,19 @@ class NextStep(InputError):
 def error_place(name: str) -> ui.Tag:
     """Where the message about a field appears."""
     return ui.div(id=module.resolve_id(f"{name}_error"), class_="fault", role="alert")
+
+
+def shown_if(condition: str, *controls: Any) -> ui.Tag:
+    """Shiny's conditional panel, with whole ids in its condition.
+
+    Given a module's short ids, the browser would copy every input for every panel after each change.
+    """
+    whole = re.sub(
+        r"\b(input|output)\.(\w+)", lambda own: f"{own[1]}['{module.resolve_id(own[2])}']", condition
+    )
+    panel = ui.panel_conditional(whole, *controls)
+    panel.attrs["data-ns-prefix"] = ""
+    return panel
 
 
 def named(name: str, view: Callable[[], Any]) -> Callable[[], Any]:
@@ -64,7 +78,7 @@ class Text:
     def layout(self) -> Any:
         shown = ui.div(self.controls(self.title()), self.help(), error_place(self.name), class_="field")
         tests = [f"{values}.includes(input.{name})" for name, *values in filter(None, (self.when, self.also))]
-        return ui.panel_conditional(" && ".join(tests), shown) if tests else shown
+        return shown_if(" && ".join(tests), shown) if tests else shown
 
     def title(self) -> ui.Tag:
         return ui.span(self.label, [(" ", ui.tags.code(flag(option))) for option in self.covers])
@@ -114,7 +128,7 @@ class SavedResult(Text):
 
     def controls(self, label: ui.Tag) -> Any:
         upload = ui.input_file(f"{self.name}_file", "Its saved result", accept=".json")
-        return ui.input_checkbox(self.name, label), ui.panel_conditional(f"input.{self.name}", upload)
+        return ui.input_checkbox(self.name, label), shown_if(f"input.{self.name}", upload)
 
     def value(self, inputs: Inputs) -> Any:
         if not inputs[self.name]():
@@ -226,7 +240,7 @@ class Menus(Choice):
         choices = dict(self.choices)
         menus = [ui.input_select(name, f"{self.item} {k + 1}", choices) for k, name in enumerate(names)]
         later = [
-            ui.panel_conditional(" || ".join(f"input.{name}" for name in names[k:]), menu)
+            shown_if(" || ".join(f"input.{name}" for name in names[k:]), menu)
             for k, menu in enumerate(menus[1:])
         ]
         return ui.tags.fieldset(ui.tags.legend(label), menus[0], later, class_="menus")

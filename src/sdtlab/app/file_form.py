@@ -7,7 +7,7 @@ from shiny import Inputs, Outputs, Session, module, reactive, render, ui
 
 from sdtlab.app import jobs
 from sdtlab.app.background import Background
-from sdtlab.app.fields import Columns, named, section
+from sdtlab.app.fields import Columns, named, section, shown_if
 from sdtlab.app.form import Form
 from sdtlab.app.jobs import Job
 from sdtlab.app.menus import Column, as_choices, offer
@@ -29,8 +29,8 @@ def layout(job: Job) -> ui.Tag:
     """The menus, of which those that list columns wait until the file has been opened."""
     sections = [section(title, fields) for title, fields in job.sections.items()]
     return ui.div(
-        ui.panel_conditional("output.has_sheets", _SHEET.layout()),
-        ui.panel_conditional("output.has_columns", [field.layout() for field in job.mapping], sections),
+        shown_if("output.has_sheets", _SHEET.layout()),
+        shown_if("output.has_columns", [field.layout() for field in job.mapping], sections),
         section("The file's format", jobs.FILE_FORMAT),
         ui.div(ui.output_text("has_sheets"), ui.output_text("has_columns"), hidden=True),
     )

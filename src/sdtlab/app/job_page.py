@@ -9,7 +9,7 @@ from sdtlab.app import data_form, reading_view
 from sdtlab.app.background import Background
 from sdtlab.app.data_form import DataForm
 from sdtlab.app.downloads import DOWNLOADS, Download
-from sdtlab.app.fields import Blank, NextStep, error_place, named, section
+from sdtlab.app.fields import Blank, NextStep, error_place, named, section, shown_if
 from sdtlab.app.form import Faults, Form, worded
 from sdtlab.app.jobs import COVER, Job
 from sdtlab.app.requests import Answer, Request
@@ -36,7 +36,7 @@ def layout(job: Job) -> ui.Tag:
             hidden=len(job.calls) == 1 or None,
         ),
         [field.layout() for field in job.options],
-        ui.panel_conditional("input.call == 'fit'", section("Means and contrasts", job.questions)),
+        shown_if("input.call == 'fit'", section("Means and contrasts", job.questions)),
         section("Heading of the downloaded report", COVER),
         ui.div(error_place("run"), running, class_="run"),
         id=module.resolve_id("form"),

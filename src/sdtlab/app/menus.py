@@ -8,7 +8,7 @@ from typing import Any
 
 from shiny import Inputs, reactive, render, req, ui
 
-from sdtlab.app.fields import Columns, Menus, NextStep, Text, named, together
+from sdtlab.app.fields import Columns, Menus, NextStep, Text, named, shown_if, together
 from sdtlab.errors import InputError
 from sdtlab.tables.counting import CONFIDENCE
 from sdtlab.tables.labels import listing, word
@@ -80,7 +80,7 @@ class Contrast(Term):
 
     def controls(self, label: ui.Tag) -> Any:
         within = ui.div(ui.input_select(f"{self.name}_within", "At each level of", NONE), class_="menus")
-        return super().controls(label), ui.panel_conditional(f"input.{self.name}_1", within)
+        return super().controls(label), shown_if(f"input.{self.name}_1", within)
 
     def connect(self, inputs: Inputs, columns: Callable[[], Columns]) -> None:
         super().connect(inputs, columns)
@@ -106,7 +106,7 @@ class Predictors(SeveralColumns):
         crossed = ui.input_checkbox(f"{self.name}_crossed", "With their interactions")
         return (
             super().controls(label),
-            ui.panel_conditional(" || ".join(f"input.{name}" for name in self._names()[1:]), crossed),
+            shown_if(" || ".join(f"input.{name}" for name in self._names()[1:]), crossed),
             ui.output_text(f"{self.name}_formula", container=ui.tags.samp),
         )
 
@@ -157,9 +157,7 @@ class RowTest(Column):
     def controls(self, label: ui.Tag) -> Any:
         values = ui.input_checkbox_group(f"{self.name}_values", "holds", [])
         other = ui.input_select(f"{self.name}_other", "or equals the column", NONE)
-        return super().controls(label), ui.panel_conditional(
-            f"input.{self.name}", ui.div(values, other, class_="values")
-        )
+        return super().controls(label), shown_if(f"input.{self.name}", ui.div(values, other, class_="values"))
 
     def connect(self, inputs: Inputs, columns: Callable[[], Columns]) -> None:
         super().connect(inputs, columns)
@@ -198,7 +196,7 @@ class Designation(RowTest):
         rows = super().controls(ui.span("Those in which"))
         return (
             ui.input_select(f"{self.name}_answer", label, answers),
-            ui.panel_conditional(f"input.{self.name}_answer == 'some'", rows),
+            shown_if(f"input.{self.name}_answer == 'some'", rows),
         )
 
     def value(self, inputs: Inputs) -> Any:
@@ -268,7 +266,7 @@ class Responses(_Assignment):
         rest = ui.div(ui.input_select(f"{self.name}_rest", "Any other value", NONE), class_="values")
         return (
             ui.input_select(self.name, label, NONE),
-            ui.panel_conditional(f"input.{self.name}", ui.output_ui(f"{self.name}_menus"), rest),
+            shown_if(f"input.{self.name}", ui.output_ui(f"{self.name}_menus"), rest),
         )
 
     def connect(self, inputs: Inputs, columns: Callable[[], Columns]) -> None:
