@@ -204,20 +204,33 @@ def test_audit_departments_and_cases_from_the_places_picked(unused, tmp_path):
     place = rows.index % 6 + 1
     chose = rows["response"].map({"suspect": 0, "filler": 1}).add(place - 1).mod(6).add(1).fillna(0)
     own = {"Force": rows["department"], "Docket": rows["department"] + (rows.index // 2).astype(str)}
-    own |= {"Chose": chose.astype(int), "Stood": place, "confidence": rows["confidence"]}
+    sure = rows["confidence"].map({"low": 1, "medium": 2, "high": 3})
+    own |= {"Chose": chose.astype(int), "Stood": place, "Sure": sure}
     own["Day shown"] = [f"{2020 + row // 2 % 3}-03-31" for row in rows.index]
     pd.DataFrame(own).to_csv(tmp_path / "records.csv", index=False)
     job = unused("audit")
     file = job.upload(tmp_path / "records.csv")
+    # A choice that the server has not yet heard of outlasts its renewal of the menu.
+    expect(file["response_rest"].locator("[value='@Chose']")).to_have_count(1)
+    file["response_rest"].evaluate("menu => { menu.value = '@Stood' }")
     file["response"].select_option("Chose")
-    file["response_rest"].select_option("@Stood")
+    expect(file["response_rest"].locator("[value='@Chose']")).to_have_count(0)
+    assert file["response_rest"].input_value() == "@Stood"
     expect(file["response_error"]).to_contain_text("are rejections")
     file.assign("response", {"0": "reject"})
     file.fill(size_number=6)
+    expect(file["confidence_error"]).to_contain_text("Choose the column of the witnesses' confidence")
+    file["confidence"].select_option("Sure")
     file["case"].select_option("Docket")
     job["pool"].select_option("Force")
     job.run()
-    stated = {"reject": "Chose=0", "suspect": "Chose=@Stood", "size": 6, "case": "Docket"}
+    stated = {
+        "reject": "Chose=0",
+        "suspect": "Chose=@Stood",
+        "size": 6,
+        "case": "Docket",
+        "confidence": "Sure",
+    }
     saved = sdtlab.load(job.download("saved", tmp_path))
     assert saved.sources[0].options == stated and saved.settings["pool"] == "Force"
     job["base_rate_1"].select_option(label="Day shown, its year as a number")
@@ -408,7 +421,7 @@ def test_stop_a_rating_fit_and_build_formulas_for_meta_d(unused, tmp_path):
     for menu in "m_ratio_1", "dprime_1":
         job[menu].select_option(label="Second task")
     job["dprime_2"].select_option("Difficulty")
-    job["dprime_crossed"].check()
+    expect(job["dprime_crossed"]).to_be_checked()
     job["method"].select_option("bayes")
     job.page.locator("summary:visible", has_text="Means and contrasts").click()
     for menu in "means_1", "contrast_1":

@@ -20,6 +20,12 @@ Shiny.addCustomMessageHandler("faults", ({ form, messages, refusedRun }) => {
 
 $(".btn-file input").removeAttr("style"); // Shiny hides it far above, so that its focus would scroll the form away
 
+// New choices for a menu come with the choice that the server last heard of. One that was made since then stands.
+$(document).on("shiny:updateinput", "select", ({ target: menu, message }) => {
+  if (!menu.value || !message.options) return;
+  if ($(message.options).is((_, option) => option.value === menu.value)) message.value = menu.value;
+});
+
 let askedFrom = null; // the control that had the focus when Run was pressed
 
 $(document).on("click", ".run .btn-primary", () => (askedFrom = document.activeElement));

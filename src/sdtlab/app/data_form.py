@@ -115,9 +115,8 @@ class DataForm:
         source = self._inputs.source()
         options = self.form().filled().options
         family = self._job.family
-        needs_guilt = self._job.needs_guilt
         if upload := self.upload():
-            return Reading(family, upload.path, options=options, needs_guilt=needs_guilt)
+            return Reading(family, upload.path, options=options, needs=self._job.needs)
         if source == "counts":
             rows = [
                 f"{kind},{level},{options[field.name]}\n" for (kind, level), field in SEVEN_COUNTS.items()

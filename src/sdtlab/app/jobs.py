@@ -58,7 +58,7 @@ class Job:
     sections: dict[str, tuple[Text, ...]]
     options: tuple[Text, ...]
     questions: tuple[Text, ...] = ()  # the options of a fit that has predictors
-    needs_guilt: bool = False
+    needs: str = ""  # "guilt" or "confidence", if a file without it is of no use
     live: bool = False  # quick enough to follow the form, with no Run button
 
 
@@ -250,11 +250,12 @@ JOBS = (
                 hint="Each gets its own base rate, and a small one borrows from the rest.",
                 when=_CALIBRATED,
             ),
-            Predictors("base_rate", "The base rate depends on", when=_CALIBRATED),
+            Predictors("base_rate", "The base rate depends on", crossed=False, when=_CALIBRATED),
             _typed_formulas("base_rate ~ scale(year)", when=_CALIBRATED),
             _APART,
             _LEVEL,
         ),
+        needs="confidence",
     ),
     Job(
         "weigh",
@@ -321,7 +322,7 @@ JOBS = (
                 when=_PPG,
             ),
         ),
-        needs_guilt=True,
+        needs="guilt",
         live=True,
     ),
     Job(
@@ -372,7 +373,7 @@ JOBS = (
             _LEVEL,
         ),
         _questions(mu="μ", sigma="σ", c1="The criterion"),
-        needs_guilt=True,
+        needs="guilt",
     ),
     Job(
         "ratings",

@@ -97,13 +97,14 @@ class Predictors(SeveralColumns):
 
     item: str = "Predictor"
     most: int = 4
+    crossed: bool = True  # without their interaction, every simple effect is forced to be the same
 
     @property
     def covers(self) -> tuple[str, ...]:
         return ("formula",)
 
     def controls(self, label: ui.Tag) -> Any:
-        crossed = ui.input_checkbox(f"{self.name}_crossed", "With their interactions")
+        crossed = ui.input_checkbox(f"{self.name}_crossed", "With their interactions", value=self.crossed)
         return (
             super().controls(label),
             shown_if(" || ".join(f"input.{name}" for name in self._names()[1:]), crossed),

@@ -23,6 +23,7 @@ _QUESTIONS = {
     "“old” or which are correct, and choose the column of confidence.",
     "words": "Give each word of the scale a number. If the words have no menus here, type them in order "
     "under “More ways to read the file”.",
+    "confidence": "Choose the column of the witnesses' confidence. Without it, no base rate can be found.",
     "size": "Give the lineup size, counting the suspect and the fillers, or choose its column.",
     "designated": "Some witnesses picked “the suspect” from lineups without the culprit. Was that a "
     "designated innocent suspect? If not, those picks count as fillers.",
@@ -45,15 +46,17 @@ class Reading:
     example: str = ""
     typed: str = ""
     options: dict[str, Any] = field(default_factory=dict)
-    needs_guilt: bool = False
+    needs: str = ""
 
     def read(self, **more: Any) -> Any:
         try:
             data = self._read(more | self.options)
         except UnstatedError as error:
             raise NextStep(_QUESTIONS[str(error.option)], error.option) from error
-        if self.needs_guilt and not data.guilt_known:
+        if self.needs == "guilt" and not data.guilt_known:
             raise NextStep(_QUESTIONS["present"], "present")
+        if self.needs == "confidence" and data.rows["confidence"].isna().all():
+            raise NextStep(_QUESTIONS["confidence"], "confidence")
         return data
 
     def _read(self, options: dict[str, Any]) -> Any:
