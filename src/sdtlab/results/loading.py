@@ -112,6 +112,8 @@ def _nested(leaf: Reader) -> Reader:
     def read(value: Any) -> Any:
         if isinstance(value, dict | list):
             return (_named if isinstance(value, dict) else _list)(read)(value)
+        if type(value) is int:
+            _whole(value, largest=sys.float_info.max)
         return leaf(_text(value) if isinstance(value, str) else value)
 
     return read
