@@ -98,6 +98,28 @@ def test_many_groups_share_one_table_and_each_warning_is_given_once():
         assert text.count(once) == 1
 
 
+def test_groups_that_fail_one_check_share_its_explanation():
+    groups = [
+        GroupResult({"site": name}, ["Its answer."], fit={"p": p})
+        for name, p in zip("ab", (0.01, 0.02), strict=True)
+    ]
+    assert repr(Result("", "Sites", groups)).count("Failed check: In every group: The responses") == 1
+
+
+def test_wide_characters_keep_their_columns():
+    means = Table("Means", pd.DataFrame({"task": ["記憶", "cafe\u0301", "look"], "estimate": 0.5}))
+    lines = repr(Result("lineups fit", "A fit", [GroupResult(tables={"means": means})], {"means": ["task"]}))
+    assert re.findall("( +)0.500", lines) == [" " * 5] * 3
+
+
+def test_the_differences_that_utility_speaks_of_are_shown(run):
+    shown = run("lineups", "utility", "--hit-rate", "0.6,0.5,0.3", "--false-id-rate", "0.08,0.04,0.01").out
+    assert "each difference below" in " ".join(shown.split())
+    table = shown.partition("Differences, first minus second")[2].partition("\n\n")[0]
+    # Half of the hits, less five times the false IDs, is -0.1, 0.05 and 0.1.
+    assert re.findall(r" (0\.\d+) +[A-Za-z]", table) == ["0.150", "0.200", "0.050"]
+
+
 def test_tables_that_were_asked_for_lead_and_are_never_cut():
     means = Table("Means", pd.DataFrame({"dose": range(50), "estimate": 0.5}))
     group = GroupResult(estimates={"auc": Estimate(0.7)}, tables={"means": means, "contrasts": means})

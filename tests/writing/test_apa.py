@@ -11,7 +11,7 @@ from scipy import stats
 
 import sdtlab
 from sdtlab import lineups, ratings
-from sdtlab.reports.content import Tables
+from sdtlab.reports import content
 from sdtlab.results import GroupResult
 from sdtlab.writing import effects
 from sdtlab.writing.draft import Draft
@@ -57,6 +57,13 @@ def test_main_and_simple_effects_have_their_own_sizes(fit):
     assert "CrI" not in text
 
 
+def test_a_factorial_fit_leads_with_its_interaction_and_names_its_reference_cell(fit, monkeypatch):
+    monkeypatch.setattr(content, "_picture", lambda chart, _: content.Picture("", chart.name, "", False))
+    assert content.pictures(fit).lead.caption == "interaction"
+    alone = replace(fit, settings={**fit.settings, "contrast": None}, results=[replace(fit.only, summary=[])])
+    assert "Main estimates, at each predictor's reference level or mean" in repr(alone)
+
+
 def test_word_has_italic_symbols_and_three_rules(fit, run, tmp_path):
     fit.save(tmp_path / "fit.json")
     done = run("report", tmp_path / "fit.json", "--apa", tmp_path / "r.docx", "--label", "old=<70+> *")
@@ -80,11 +87,46 @@ def test_a_bayesian_fit_states_its_sampler_and_its_priors():
     assert "95% CrI [" in text and "95% CI" not in text
     assert re.search(r"Each of 2 chains kept 300 draws after \d+ iterations of warm-up, with seed 7", text)
     assert f"R-hat was {fit.only.diagnostics['max_rhat']:.3f}" in fit.methods
+    assert f"did not reject the model, p = {fit.only.fit['p']:.3f}".replace("0.", ".") in text
     table = re.search(r"The priors are in (Table \d)", text)[1]
-    assert re.search(rf"{table}\nPriors\n(.*\n)+sigma.* normal\(1, 0.3, 0, inf\)", text)
+    assert re.search(rf"{table}\nPriors\n(.*\n)+σ.* normal\(1, 0.3, 0, inf\)", text)
     assert "normal(1, 0.3, 0, inf)" in [
-        text for table in Tables(fit, str, []).others[0] for row in table.rows for text in row
+        text for table in content.Tables(fit, str, []).others[0] for row in table.rows for text in row
     ]
+
+
+def test_a_test_of_fit_says_where_its_p_comes_from(fit):
+    def said(**found):
+        return sdtlab.apa(replace(fit, results=[replace(fit.only, fit=found, participants=people)]))
+
+    people = {"1": {}, "2": {}}
+    assert "G²(2) = 5.99, p = .0500." in said(g2=5.99, df=2, p=np.exp(-5.99 / 2))
+    assert "G²(2) = 5.99, parametric bootstrap p = .200." in said(g2=5.99, df=2, p=0.2)
+    assert "Summed over separate fits" in said(g2=5.99, df=2, p=0.2, people_misfit=0)
+    checked = said(g2=5.99, p=0.0, people_misfit=0)
+    assert "rejected the model, p < .020. Checked one by one at the .05 level, none of the 2" in checked
+
+
+def test_simple_effects_that_the_model_holds_equal_are_said_to_be():
+    rows = cells(ratings.simulate, trials=300)
+    fit = ratings.fit(rows, "mu ~ age + delay", method="ml", bootstrap=20, contrast="delay | age")
+    assert "no delay:age term, so it cannot show that effect to differ by age" in sdtlab.apa(fit)
+
+
+def test_many_clear_pairs_still_get_their_direction():
+    rows = cells(lineups.simulate, lineups=1500)
+    rows["cell"] = rows["age"] + " " + rows["delay"].astype(str)
+    text = sdtlab.apa(lineups.compare(rows, by="cell", bootstrap=400))
+    assert len(re.findall(r"The partial AUC was significantly lower for old long \(", text)) == 3
+    assert "No other pairwise difference in the partial AUC was significant" in text
+
+
+def test_an_example_is_called_simulated_and_every_reference_is_cited():
+    text = sdtlab.apa(lineups.describe(lineups.example("lab"), bootstrap=20))
+    assert text.startswith("Results\n\nThese data are simulated.")
+    before, _, after = text.partition("\nReferences\n")
+    authors = re.findall(r"^(\w+), [A-Z]\.", after, re.MULTILINE)
+    assert authors and all(f"({name} et al., " in before for name in authors)
 
 
 def test_a_comparison_of_two_factors():
@@ -110,9 +152,11 @@ def test_levels_that_hold_commas_or_are_numbers():
 def test_lures_that_conditions_share_are_not_counted_twice():
     rows = ratings.simulate(participants=3, mu=[1, 2], trials=20)
     rows["condition"] = rows["condition"].where(rows["stimulus"] == "signal")
-    assert "summarises the responses from 3 participants" in sdtlab.apa(
-        ratings.describe(rows, by="condition")
-    )
+    result = ratings.describe(rows, by="condition")
+    assert "summarises the responses from 3 participants" in sdtlab.apa(result)
+    assert "share their false-alarm rates" in sdtlab.apa(result)
+    answer, _, further = repr(result).partition("\n\n")
+    assert "area under" in answer and "The noise trials have no condition" in further
 
 
 def test_a_bound_on_p_is_neither_a_value_nor_a_null_result():

@@ -117,7 +117,7 @@ def _applies(result: Result) -> bool:
 
 
 def _caption(result: Result) -> str:
-    if not _is_fit(result):
+    if not _is_fit(result) or not any(own.fitted and own.fitted.predictors for own in result.results):
         return f"The measure in each condition, with {percent_level(result)} intervals."
     return (
         f"Marginal means with {percent_level(result)} intervals, averaged over any other factors. Judge a "

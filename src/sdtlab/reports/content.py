@@ -13,7 +13,7 @@ from sdtlab.plots.drawing import draw
 from sdtlab.results import GroupResult, Result, Source, grids
 from sdtlab.results.briefs import ANSWER, brief_of
 from sdtlab.results.checks import checks
-from sdtlab.results.conditions import in_order
+from sdtlab.results.conditions import factors, in_order
 from sdtlab.results.grids import Grid, Style, checks_grid, estimates_grid, side_by_side
 from sdtlab.results.headings import label
 
@@ -43,6 +43,8 @@ def pictures(result: Result) -> Pictures:
     result = in_order(result)
     known = charts(result)
     leading = [name for name in brief_of(result).figures if name in known]
+    if "interaction" in known and sum(len(levels) > 1 for levels in factors(result).values()) > 1:
+        leading.append("interaction")
     if len(result.results) > 1:  # a picture of one group is no picture of the answer
         leading = [name for name in (*leading, *known) if not known[name].per_group]
     chosen: list[tuple[Chart, Result]] = []

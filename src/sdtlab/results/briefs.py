@@ -19,13 +19,15 @@ ILLUSTRATED_BIAS = 0.5  # in SDs above the fillers
 class Main:
     """A main table, perhaps with only some of its columns, and the rows that pass a pandas query.
 
-    A column that is ``titled`` moves into the title if all its rows agree.
+    A column that is ``titled`` moves into the title if all its rows agree. One that the result keeps from
+    being printed leads only if it ``is_needed``.
     """
 
     name: str
     columns: str = ""
     rows: str = ""
     titled: Sequence[str] = ()
+    is_needed: bool = False
 
 
 # The tables that lead whenever these options ask for them.
@@ -42,7 +44,8 @@ class Brief:
 
     ``estimates`` names the main ones, the foremost first, and ``beside`` adds to them when groups are
     compared. Of the ``tables``, the first that the result has is shown, and then any others that fit. The
-    picture is the first of the ``figures`` that applies, or else the main one.
+    picture is the first of the ``figures`` that applies, or else a factorial design's interaction plot, or
+    else the main one.
     """
 
     sentences: int = 2
@@ -50,6 +53,7 @@ class Brief:
     tables: Sequence[Main] = (Main(ESTIMATES),)
     figures: Sequence[str] = ()
     beside: Callable[[ResultData, GroupResult], Mapping[str, Estimate]] = lambda result, group: {}
+    overview_answers: bool = True  # or else it only qualifies the groups' answers
     for_court: bool = False  # shares are percentages, and the terms of art are explained
     error_rates: str = ""  # the table that says how often the method is wrong
     simulated: str = ""  # what was simulated, if the analysis itself simulates
@@ -138,7 +142,13 @@ BRIEFS = {
             ),
         ),
     ),
-    "lineups utility": Brief(sentences=3, tables=(Main("utilities"), Main("cost_ratios"))),
+    "lineups utility": Brief(
+        tables=(
+            Main("differences", rows="measure == 'all_ids'", titled=("measure",), is_needed=True),
+            Main("utilities"),
+            Main("cost_ratios"),
+        )
+    ),
     "lineups fairness": Brief(
         estimates="suspect_share effective_size functional_size", tables=(Main("members"),)
     ),
@@ -162,7 +172,8 @@ BRIEFS = {
         ),
     ),
     "ratings describe": Brief(
-        estimates="auc dprime m_ratio criterion accuracy hit_rate false_alarm_rate d_a meta_dprime auc2"
+        estimates="auc dprime m_ratio criterion accuracy hit_rate false_alarm_rate d_a meta_dprime auc2",
+        overview_answers=False,
     ),
     "ratings fit": Brief(
         estimates="m_ratio meta_dprime auc d_a criterion mu dprime sigma recollection attention unbiased_pc",

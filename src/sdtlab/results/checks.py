@@ -16,7 +16,7 @@ LEAST_ESS = 400
 POOR_AGREEMENT = 0.01
 _POOR_FIT = 0.05
 # A predictive check simulates at least 60 sets of data, so a p of 0 is known only to lie below this.
-_UNRESOLVED = 0.02
+UNRESOLVED_P = 0.02
 
 _DESCRIPTIONS = {
     "model": ("Model whose fit is tested", ""),
@@ -96,7 +96,7 @@ def checks(group: GroupResult, method: object = None) -> Iterator[Check]:
 
 def _shown(name: str, value: Any, group: GroupResult) -> str:
     if name == "p" and value == 0 and "chi2" not in group.fit:
-        return f"p < {_UNRESOLVED}"
+        return f"p < {UNRESOLVED_P}"
     if name == "p" or name.endswith("_p"):
         return p_words(value)
     return f"{value:,.0f}" if name == "min_ess" else cell(value)

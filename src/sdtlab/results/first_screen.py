@@ -3,6 +3,7 @@
 import re
 import textwrap
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ import pandas as pd
 from sdtlab.results.briefs import ASKED_FOR, ESTIMATES, Main, brief_of
 from sdtlab.results.checks import checks
 from sdtlab.results.grids import Grid, Style, estimates_grid, grid, side_by_side
-from sdtlab.results.headings import label
+from sdtlab.results.headings import heading, label
 from sdtlab.results.records import SIMULATED, Estimate, GroupResult, ResultData, labelled
 
 MOST_ROWS = 30
@@ -42,14 +43,15 @@ def first_screen(result: ResultData, spell: Callable[[str], str]) -> FirstScreen
         [own.meaning for own in checks(group, method) if own.passed is False and not own.is_warned_of]
         for group in groups
     ]
-    is_example = any(SIMULATED in source.notes for source in result.sources)
+    if sum(map(bool, failed)) > 1:  # without its p, which the checks list, one explanation serves them all
+        failed = [[re.sub(r" \(p [=<] [\d.]+\)", "", own) for own in failures] for failures in failed]
     answer, further = _sentences(result, spell)
     failures = _once_each(groups, failed)
     notes = [note for source in result.sources[:1] for note in source.notes]
     assumed = list(dict.fromkeys(spell(own) for source in result.sources for own in source.assumed))
     said = [*answer, *further, *failures, *assumed, result.caution, " ".join(notes)]
     return FirstScreen(
-        simulated=SIMULATED if is_example else brief_of(result).simulated,
+        simulated=simulated(result),
         answer=answer,
         further=further,
         assumed=assumed,
@@ -57,6 +59,12 @@ def first_screen(result: ResultData, spell: Callable[[str], str]) -> FirstScreen
         warnings=merged_warnings(result, spell),
         tables=_tables(result, LINES - _FRAME_LINES - sum(len(textwrap.wrap(own, WIDTH)) for own in said)),
     )
+
+
+def simulated(result: ResultData) -> str:
+    """A sentence on what was simulated, if anything is known to have been."""
+    is_example = any(SIMULATED in source.notes for source in result.sources)
+    return SIMULATED if is_example else brief_of(result).simulated
 
 
 def merged_warnings(result: ResultData, spell: Callable[[str], str]) -> list[str]:
@@ -80,6 +88,9 @@ def _once_each(groups: Sequence[GroupResult], sentences: Sequence[Iterable[str]]
 def _sentences(result: ResultData, spell: Callable[[str], str]) -> tuple[list[str], list[str]]:
     first, *others = result.results
     overview = list(map(spell, result.overview))
+    if overview and not brief_of(result).overview_answers:
+        answer, further = _sentences(replace(result, overview=()), spell)
+        return answer, overview + further
     if not others:
         said = [*overview, *map(spell, first.summary)]
         if first.group and said:
@@ -136,9 +147,8 @@ def _main_table(result: ResultData, main: Main, most_rows: int | None) -> Grid |
     style = Style.of(result, most_rows)
     if main.name == ESTIMATES:
         return _estimates(result, style) if any(group.estimates for group in result.results) else None
-    having = [
-        group for group in result.results if main.name in group.tables and group.tables[main.name].shown
-    ]
+    having = [group for group in result.results if main.name in group.tables]
+    having = [group for group in having if main.is_needed or group.tables[main.name].shown]
     if not having:
         return None
     style = style._replace(headings={**style.headings, **{column: column for column in having[0].group}})
@@ -147,7 +157,7 @@ def _main_table(result: ResultData, main: Main, most_rows: int | None) -> Grid |
     alike = [name for name in main.titled if name in frame and frame[name].nunique() == 1]
     title = having[0].tables[main.name].title
     if alike:
-        title += f" ({', '.join(str(frame.pop(name).iloc[0]) for name in alike)})"
+        title += f" ({', '.join(heading(str(frame.pop(name).iloc[0])) for name in alike)})"
     return grid(title, frame, style, main.name) if len(frame) else None
 
 
@@ -160,15 +170,18 @@ def _part(frame: pd.DataFrame, main: Main) -> pd.DataFrame:
 
 def _estimates(result: ResultData, style: Style) -> Grid:
     groups = result.results
+    title = "Main estimates"
+    if result.settings.get("formula") and any(own.fitted and own.fitted.predictors for own in groups):
+        title += ", at each predictor's reference level or mean"
     if len(groups) == 1:
-        return estimates_grid("Main estimates", _main_estimates(result, groups[0]), result.meanings, style)
+        return estimates_grid(title, _main_estimates(result, groups[0]), result.meanings, style)
     each: list[Mapping[str, Estimate]] = [
         {**_main_estimates(result, group), **brief_of(result).beside(result, group)} for group in groups
     ]
     names = list(dict.fromkeys(name for own in each for name in own))
     columns = ", ".join(groups[0].group)
     labels = [", ".join(group.group.values()) for group in groups]
-    title = f"Main estimates, by {columns}"
+    title += f", by {columns}"
     if len(groups) == 2 and len(names) > _MOST_COLUMNS:
         frame = side_by_side({str(k): [own.get(name) for name in names] for k, own in enumerate(each)})
         frame.insert(0, "measure", names)

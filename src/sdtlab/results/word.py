@@ -147,12 +147,14 @@ def _add_table(document: Any, grid: Grid, name: str) -> None:
             paragraph = cell.paragraphs[0]
             paragraph._p.style = style  # by its name, the style would be sought anew for every cell
             paragraph.alignment = WD_ALIGN_PARAGRAPH.CENTER if is_numeric else WD_ALIGN_PARAGRAPH.LEFT
-            paragraph.paragraph_format.keep_with_next = last < 25 and (place < last or bool(grid.note))
+            paragraph.paragraph_format.keep_with_next = last < 25 if place < last else bool(grid.note)
             _write(paragraph, text)
             if place in (0, last):
                 _rule(cell, ("top", "bottom") if place == 0 else ("bottom",))
     if grid.note:
-        _write(document.add_paragraph(style="Table Note"), f"{ITALIC}Note.{ITALIC} {grid.note}")
+        note = document.add_paragraph(style="Table Note")
+        note.paragraph_format.keep_together = True
+        _write(note, f"{ITALIC}Note.{ITALIC} {grid.note}")
 
 
 def _rule(cell: Any, sides: Iterable[str]) -> None:

@@ -92,16 +92,10 @@ def _pairs(draft: Draft, group: GroupResult, within: str) -> None:
     )
     rows = pd.concat([frame[frame["parameter"] == name] for name in _HEADLINES])
     pairs = rows.groupby(["first", "second"], sort=False)
-    said = rows.to_dict("records")
     if pairs.ngroups > 1:
-        said = [row for row in said if draft.is_significant(apa.p_of(row)) or row.get("p_is_bound")]
-    sentences = [_difference(draft, row, pairs.ngroups > 1) for row in said]
-    if len(said) > _MOST_SAID:
-        sentences = []
-    elif len(said) < len(rows):
-        sentences.append(
-            f"No {'other ' if said else ''}pairwise difference was significant after Holm's adjustment."
-        )
+        sentences = _clear_differences(draft, rows)
+    else:
+        sentences = [_difference(draft, row, is_adjusted=False) for row in rows.to_dict("records")]
     shown = rows.assign(comparison=rows["first"] + " − " + rows["second"])
     columns = ["parameter", "comparison", "studies", *LIMITS, "p", "p_holm", "p_is_bound"]
     note = "Intervals are not adjusted for the number of comparisons." if pairs.ngroups > 1 else ""
@@ -112,6 +106,19 @@ def _pairs(draft: Draft, group: GroupResult, within: str) -> None:
         title + within, shown[[c for c in columns if c in shown]], note, {"estimate": "Difference"}
     )
     draft.say(*sentences, f"{table} shows the differences.")
+
+
+def _clear_differences(draft: Draft, rows: pd.DataFrame) -> list[str]:
+    """The pairs that differ on any measure or, if those are many, on the first."""
+    first = rows["parameter"].iloc[0]
+    for chosen, on in (rows, ""), (rows[rows["parameter"] == first], f" in {apa.symbol(first)}"):
+        records = chosen.to_dict("records")
+        said = [row for row in records if draft.is_significant(apa.p_of(row)) or row.get("p_is_bound")]
+        if len(said) <= _MOST_SAID:
+            rest = f"No {'other ' if said else ''}pairwise difference{on} was significant"
+            sentences = [_difference(draft, row, is_adjusted=True) for row in said]
+            return sentences + ([f"{rest} after Holm's adjustment."] if len(said) < len(records) else [])
+    return []
 
 
 def _difference(draft: Draft, row: Row, is_adjusted: bool) -> str:

@@ -66,6 +66,7 @@ def write(draft: Draft) -> None:
     draft.say(
         f"{table} summarises the {sample(*groups)}.",
         averaged,
+        *map(draft.name, result.overview),
         *(_on_group(draft, group) for group in groups if len(groups) <= _MOST_SAID),
         limit,
         accuracy_table(draft, result.table("cac")) if "cac" in result.table_names else "",
@@ -75,7 +76,7 @@ def write(draft: Draft) -> None:
 def _on_group(draft: Draft, group: GroupResult) -> str:
     """The rates, whose intervals are in the table, and then sensitivity."""
     known = {name: vars(own) for name, own in group.estimates.items() if not np.isnan(own.estimate)}
-    rates = [f"{apa.symbol(name)} was {draft.value(known[name], name)}" for name in _RATES if name in known]
+    rates = [f"{apa.symbol(name)} was {_rate(draft, group, name)}" for name in _RATES if name in known]
     clauses = [
         apa.listed(rates),
         draft.measures({name: known[name] for name in _SENSITIVITIES if name in known}),
@@ -84,6 +85,12 @@ def _on_group(draft: Draft, group: GroupResult) -> str:
         return ""
     where = f"for {draft.name(', '.join(group.group.values()))}" if group.group else "overall"
     return apa.capital(f"{where}, {'; '.join(filter(None, clauses))}.")
+
+
+def _rate(draft: Draft, group: GroupResult, name: str) -> str:
+    """With as many decimals in every group."""
+    rows = [vars(own.estimates[name]) for own in draft.result.results if name in own.estimates]
+    return apa.number(group.estimates[name].estimate, apa.decimals_for(rows, name), at_most_one=True)
 
 
 def accuracy_table(draft: Draft, cac: pd.DataFrame) -> str:

@@ -42,6 +42,7 @@ _DEFINITIONS = {
     apa.symbol("d_a"): "sensitivity under unequal variances",
     apa.symbol("criterion"): "response criterion",
     apa.symbol("c1"): "criterion for picking anyone",
+    "δ": "log departure of a gap between thresholds from its linear spacing",
     "AUC": "area under the receiver operating characteristic (ROC)",
 }
 

@@ -6,9 +6,11 @@ from functools import partial
 from typing import TYPE_CHECKING, cast
 
 import pandas as pd
+from scipy import special
 
 from sdtlab.errors import InputError
 from sdtlab.inference.fit.phrases import read_phrase
+from sdtlab.results.checks import UNRESOLVED_P
 from sdtlab.results.conditions import factors, sorted_by
 from sdtlab.writing import effects
 from sdtlab.writing import notation as apa
@@ -86,18 +88,19 @@ class _Group:
         fit = {name: own for name, own in self.group.fit.items() if own is not None}
         if math.isnan(p := fit.get("p", math.nan)):
             return
-        stated = apa.stated(apa.P, apa.p_value(p))
         is_poor = self.draft.is_significant(p)
+        people = len(self.group.participants) if "people_misfit" in fit else 0
         if "df" in fit:
+            subject = "Summed over separate fits to each participant, the data" if people > 1 else "The data"
             verdict = "departed" if is_poor else "did not depart"
-            test = f"{apa.G2}({apa.degrees(fit['df'])}) = {apa.number(fit['g2'])}"
-            yield f"The data {verdict} significantly from the model, {test}, {stated}."
-        elif (people := len(self.group.participants)) and "people_misfit" in fit:
+            yield f"{subject} {verdict} significantly from the model, {_test_of_fit(fit)}."
+            return
+        stated = apa.stated(apa.P, apa.p_value(p or UNRESOLVED_P, is_bound=not p))
+        verdict = "rejected" if is_poor else "did not reject"
+        yield f"A posterior predictive check {verdict} the model, {stated}."
+        if people > 1:
             misfits = f"{fit['people_misfit'] or 'none'} of the {people:,} participants"
-            yield f"A posterior predictive check rejected the model, at the .05 level, for {misfits}."
-        else:
-            verdict = "rejected" if is_poor else "did not reject"
-            yield f"A posterior predictive check {verdict} the model, {stated}."
+            yield f"Checked one by one at the .05 level, {misfits} departed from it."
 
     def _estimates(self) -> str:
         """The table of every condition, or with no factors the estimates themselves."""
@@ -182,6 +185,7 @@ class _Group:
             rows = said.to_dict("records")
             if not all(draft.estimate(row, row["parameter"]) in so_far for row in rows):  # with their terms
                 yield from (_contrast(draft, row) for row in rows)
+        yield from (draft.name(own) for own in self.group.summary if own.startswith("The model has no "))
         if "bound" in frame:
             yield from (_equivalence(draft, row) for row in frame.dropna(subset="bound").to_dict("records"))
         first = ["kind", "contrast", "parameter"]
@@ -208,6 +212,16 @@ class _Group:
             if name in self.tables:
                 table = self.draft.table(f"{title}{self.within}", self.tables[name])
                 yield f"{table} shows the {title.lower()}."
+
+
+def _test_of_fit(fit: Row) -> str:
+    """A p that is not the χ² tail of its statistic says so, or a reader who checks it would find an error."""
+    p = apa.stated(apa.P, apa.p_value(fit["p"]))
+    df = apa.degrees(fit["df"])
+    for name, symbol in ("g2", apa.G2), ("chi2", "χ²"):
+        if name in fit and math.isclose(fit["p"], special.chdtrc(fit["df"], fit[name]), rel_tol=1e-6):
+            return f"{symbol}({df}) = {apa.number(fit[name])}, {p}"
+    return f"{apa.G2}({df}) = {apa.number(fit['g2'])}, parametric bootstrap {p}"
 
 
 def _constraint(draft: Draft, hypothesis: str) -> str:

@@ -4,11 +4,15 @@ import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+import pandas as pd
+
 from sdtlab.files import PathLike, check_suffix, write_bytes, write_text
 from sdtlab.results import Result
 from sdtlab.results.conditions import in_order
 from sdtlab.results.display import ANSWER
 from sdtlab.results.document import Block, Heading, as_markdown, as_text, italic
+from sdtlab.results.first_screen import simulated
+from sdtlab.results.headings import label
 from sdtlab.results.inputs import explained, protected
 from sdtlab.results.wording import one_line
 from sdtlab.writing import comparisons, descriptions, fits, notation
@@ -21,6 +25,10 @@ _WRITERS = {
     "ratings describe": descriptions.write,
 }
 _MOST_GROUPS = 20  # whose summaries are given whole
+_PRIORS = (
+    "A colon marks an effect on the parameter before it, and an SD is that of a random effect. The priors "
+    "are normal(mean, SD, any bounds), halfnormal(scale), gamma(shape, rate) and LKJ(shape)."
+)
 
 
 def apa(result: Result, path: PathLike | None = None, *, labels: Mapping[str, str] | None = None) -> str:
@@ -65,7 +73,7 @@ def _blocks(draft: Draft) -> Iterator[Block]:
     )
     (fits.write if is_fit else _WRITERS.get(result.analysis, _from_summaries))(draft)
     yield Heading("Results")
-    yield from draft.paragraphs
+    yield from filter(None, [simulated(result), *draft.paragraphs])
     assumed = [f"Assumed: {result.spelt(own)}" for source in result.sources for own in source.assumed]
     if warnings := [*result.warnings, *dict.fromkeys(assumed)]:
         yield Heading("Warnings to Resolve or Report")
@@ -73,9 +81,10 @@ def _blocks(draft: Draft) -> Iterator[Block]:
     if result.methods:
         yield Heading("Data Analysis")
         yield _method(draft)
-    if result.references:
+    said = " ".join([*draft.paragraphs, result.methods])
+    if cited := {own for own in result.references if own.partition(",")[0] in said}:
         yield Heading("References")
-        yield from map(_reference, sorted(set(result.references), key=str.casefold))
+        yield from map(_reference, sorted(cited, key=str.casefold))
     yield from draft.tables
 
 
@@ -116,10 +125,10 @@ def _method(draft: Draft) -> str:
     result = draft.result
     text = _restyled(result.methods)
     if "priors" in result.table_names:
-        priors = result.table("priors")
-        priors = priors[["parameter", "prior"]].drop_duplicates().rename(columns={"parameter": "name"})
-        note = "A normal prior is given by its mean, its standard deviation, and any bounds."
-        text = text.replace('the table "priors"', draft.table("Priors", priors, note, {"name": "Parameter"}))
+        priors = result.table("priors")[["parameter", "prior"]].drop_duplicates()
+        rows = pd.DataFrame({"name": priors["parameter"].map(label), "prior": priors["prior"]})
+        table = draft.table("Priors", rows, _PRIORS, {"name": "Parameter"})
+        text = text.replace('the table "priors"', table)
     return f"{text} The analysis was run in sdtlab {result.version}."
 
 

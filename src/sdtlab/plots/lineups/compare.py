@@ -48,6 +48,15 @@ def forest(result: Result, axes: Sequence[Axes]) -> None:
         name_rows(ax, list(places), "Study" if len(result.results) > 1 else "Comparison", named=ax is axes[0])
 
 
+def _caption(result: Result) -> str:
+    is_pooled = not all(group.totals for group in result.results)
+    return (
+        "Each difference with its interval. One that does not cross the dotted line is clearly not zero, "
+        "before any adjustment for the number of pairs."
+        + (" A diamond is a mean over studies." if is_pooled else "")
+    )
+
+
 def _alt(result: Result) -> str:
     return f"Differences with their intervals, against a line at zero. {result.results[0].summary[0]}"
 
@@ -56,8 +65,7 @@ CHARTS = [
     Chart(
         "forest",
         forest,
-        "Each difference with its interval. One that does not cross the dotted line is clearly not zero, "
-        "before any adjustment for the number of pairs. A diamond is a mean over studies.",
+        _caption,
         _alt,
         per_group=False,
         panels=lambda result: _rows(result)["measure"].nunique(),
