@@ -106,6 +106,12 @@ def test_groups_that_fail_one_check_share_its_explanation():
     assert repr(Result("", "Sites", groups)).count("Failed check: In every group: The responses") == 1
 
 
+@pytest.mark.parametrize(("analysis", "is_further"), [("lineups compare", True), ("lineups case", False)])
+def test_three_sentences_are_answer_enough_except_in_court(analysis, is_further):
+    result = Result(analysis, "A title", [GroupResult(summary=["One. Two. Three.", "Four."])])
+    assert ("- Four." in repr(result)) == is_further
+
+
 def test_wide_characters_keep_their_columns():
     means = Table("Means", pd.DataFrame({"task": ["記憶", "cafe\u0301", "look"], "estimate": 0.5}))
     lines = repr(Result("lineups fit", "A fit", [GroupResult(tables={"means": means})], {"means": ["task"]}))

@@ -7,10 +7,11 @@ import shutil
 from pathlib import Path
 
 import pytest
+from matplotlib.figure import Figure
 
 import sdtlab
 from sdtlab import lineups
-from sdtlab.reports import command
+from sdtlab.reports import command, content
 
 PRIVATE = "Case-4471"
 PRIOR = Path(__file__).with_name("saved_by_0_1_0") / "lineups_calibrate.json.gz"
@@ -32,7 +33,9 @@ def folder(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("data", ["{0}/north.csv", "{0}/north.csv {0}/south.csv", "{0}", ".", "same name"])
-def test_no_folder_is_saved_or_reported(run, folder, data):
+def test_no_folder_is_saved_or_reported(run, folder, monkeypatch, data):
+    # Figures are slow to draw, and a search cannot see into them. Their captions are still written.
+    monkeypatch.setattr(content, "draw", lambda *_: Figure())
     files = sorted(folder.glob("*/records.csv")) if data == "same name" else data.format(folder).split()
     others = ["--options", folder / "reading.toml", "--calibration", folder / "prior.json"]
     outcome = run("lineups", "base-rate", *files, *others, "--json", "--save", "r.json", "--report", "r.html")

@@ -52,9 +52,10 @@ def test_a_stored_format_1_file_still_opens():
         (SAVED.replace('"results"', '"outcomes"'), "damaged"),
         ("", "damaged"),
         ("[" * 100_000, "damaged"),
+        (SAVED.replace('"p": null', f'"p": {10**400}'), "too large"),
         ("response,count\nsuspect,3\n", "not a saved sdtlab result"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_newer_and_damaged_files_are_refused(tmp_path, text, message):
     (tmp_path / "r.json").write_text(text)

@@ -43,7 +43,8 @@ def pictures(result: Result) -> Pictures:
     result = in_order(result)
     known = charts(result)
     leading = [name for name in brief_of(result).figures if name in known]
-    if "interaction" in known and sum(len(levels) > 1 for levels in factors(result).values()) > 1:
+    is_factorial = sum(len(levels) > 1 for levels in factors(result).values()) > 1
+    if "interaction" in known and (is_factorial or result.settings.get("formula")):
         leading.append("interaction")
     if len(result.results) > 1:  # a picture of one group is no picture of the answer
         leading = [name for name in (*leading, *known) if not known[name].per_group]

@@ -44,8 +44,8 @@ class Brief:
 
     ``estimates`` names the main ones, the foremost first, and ``beside`` adds to them when groups are
     compared. Of the ``tables``, the first that the result has is shown, and then any others that fit. The
-    picture is the first of the ``figures`` that applies, or else a factorial design's interaction plot, or
-    else the main one.
+    picture is the first of the ``figures`` that applies, or else the interaction plot of a formula or a
+    factorial design, or else the main one.
     """
 
     sentences: int = 2

@@ -95,7 +95,11 @@ def _sentences(result: ResultData, spell: Callable[[str], str]) -> tuple[list[st
         said = [*overview, *map(spell, first.summary)]
         if first.group and said:
             said[0] = f"{first.label}: {said[0]}"
-        return said[: brief_of(result).sentences], said[brief_of(result).sentences :]
+        brief = brief_of(result)
+        # A first paragraph that runs through a design's effects is answer enough. A court's needs its range.
+        is_enough = said and not brief.for_court and len(re.findall(r"\. [A-Z]", said[0])) >= 2
+        count = 1 if is_enough else brief.sentences
+        return said[:count], said[count:]
     answered = [group for group in result.results if group.estimates] or result.results
     # Where no table sets the groups side by side, each has its whole answer.
     count = 1 if brief_of(result).estimates else brief_of(result).sentences

@@ -55,6 +55,7 @@ _SYMBOLS = {
     "diagnosticity": "the diagnosticity ratio",
     "cac": "accuracy at equal confidence (in log odds)",
 }
+_RATIOS = ("m_ratio", "sigma", "zroc_slope")
 _AT_MOST_ONE = re.compile(r".*(auc2?|_rate|_present|_absent)|accuracy|unbiased_pc|ppg|rho|recollection")
 
 
@@ -103,16 +104,17 @@ def decimals_for(rows: Iterable[Row], name: str, *, exact: bool = False) -> int:
     """Two, three for a rate or an area, or as many as give two digits of the narrowest interval, or of
     an estimate that has none.
 
-    If ``exact``, also as many as keep a limit from being rounded to 0, or a rate to 1.
+    If ``exact``, also as many as keep a limit from being rounded to 0, or a rate or a ratio to 1.
     """
     needed = 4 if name == "pauc" else 3 if is_at_most_one(name) else 2
+    edges = (0, 1) if is_at_most_one(name) or name in _RATIOS else (0,)
     for row in rows:
         width = row["upper"] - row["lower"]
         sizes = [abs(row["estimate"]) if math.isnan(width) else width]
         needed = max(
             [needed, *(1 - math.floor(math.log10(s * 1.001)) for s in sizes if 1e-12 < s < math.inf)]
         )
-        gaps = [abs(row[end] - edge) for end in LIMITS[1:] for edge in (0, 1)] if exact else []
+        gaps = [abs(row[end] - edge) for end in LIMITS[1:] for edge in edges] if exact else []
         needed = max([needed, *(-math.floor(math.log10(2 * gap)) for gap in gaps if 1e-12 < gap < 0.005)])
     return min(needed, _MOST_DECIMALS)
 
