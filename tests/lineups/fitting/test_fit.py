@@ -300,7 +300,7 @@ def test_field_data_are_sent_to_base_rate(run):
 
 def test_the_roc_figure_shows_the_observed_rates():
     result = fit(exact(trials=1000), rule="max,ensemble")
-    assert list(charts(result)) == ["responses", "roc", "distributions", "estimates", "rules"]
+    assert list(charts(result)) == ["responses", "roc", "zroc", "distributions", "estimates", "rules"]
     points = sdtlab.plot(result, "roc").axes[0].lines[1].get_ydata()
     hits = response_probabilities("max", 6, CRITERIA, mu=1.7, sigma=1.2).suspect
     assert points[:3] == pytest.approx(np.cumsum(hits[::-1]), abs=2e-3)
