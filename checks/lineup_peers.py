@@ -2,11 +2,13 @@
 
     SDTLAB_PEERS=.venv-peers python checks/lineup_peers.py [people] [departments]
 
-Each mean must agree within four Monte Carlo errors, and each SD within 15%.
+Each mean must agree within four Monte Carlo errors, and each SD within 15%. The departments' draws are
+compared as they were sampled, before their overall rate is moved to the audit's.
 """
 
 import sys
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 
@@ -14,6 +16,7 @@ sys.path.insert(0, str(Path(__file__).parent.parent / "benchmarks"))
 from peers.lineup_cases import FITS, run_peer
 
 from sdtlab.inference.bayes.diagnostics import rhat_and_ess
+from sdtlab.lineups.base_rates.regression import analysis
 
 DRAWS = {"people": 1000, "departments": 6000}
 
@@ -35,5 +38,6 @@ def agree(case):
 
 
 if __name__ == "__main__":
-    verdicts = [agree(case) for case in sys.argv[1:] or FITS]
+    with patch.object(analysis, "at_audited_rate", lambda model, summary, seed: summary):
+        verdicts = [agree(case) for case in sys.argv[1:] or FITS]
     sys.exit(0 if all(verdicts) else "The posteriors differ.")

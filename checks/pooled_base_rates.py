@@ -117,6 +117,8 @@ def scenarios():
         "real-mixed": (real(fair, papers=3), USUAL, 0.6),
         "real-same": (real(fair, papers=1, each=1), USUAL, 0.6),
         "real-same-30": (real(fair, papers=1, each=1), (500,) * 30, 0.6),
+        "real-mixed-30": (real(fair, papers=3), (300,) * 30, 0.6),
+        "real-same-100": (real(fair, papers=1, each=1), (300,) * 100, 0.6),
     }
 
 

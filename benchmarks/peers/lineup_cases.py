@@ -12,6 +12,7 @@ from sdtlab.lineups.base_rates.bias import typical_signal
 from sdtlab.lineups.base_rates.calibrated.estimator import MOST_LINEUPS
 from sdtlab.lineups.base_rates.prior import LEARNED, shipped
 from sdtlab.lineups.base_rates.records import as_tables
+from sdtlab.lineups.base_rates.regression.model import HOLDING_SUSPECTS
 from sdtlab.lineups.bins import choose_bins, paper_bins
 from sdtlab.lineups.counts import ABSENT, PRESENT, UNKNOWN, count, count_by_participant
 
@@ -43,7 +44,10 @@ def _departments():
     bins, prior = choose_bins(DEPARTMENTS, paper_bins), shipped().for_bins(3, None, misfit=True)
     counts = [as_tables(count(rows, bins).cells[0, UNKNOWN]) for _, rows in DEPARTMENTS.groups("department")]
     sds = [float(f"{sd:.2g}") for sd in np.diag(np.linalg.inv(prior.precisions[LEARNED])) ** 0.5]
-    return prior._asdict() | {"counts": counts, "sds": sds, "most": MOST_LINEUPS, "origin": typical_signal(6)}
+    rate = lineups.base_rate(DEPARTMENTS).estimates["base_rate"].estimate
+    guide = HOLDING_SUSPECTS * np.array([rate, 1 - rate]) + [1, 2]
+    constants = {"sds": sds, "most": MOST_LINEUPS, "origin": typical_signal(6), "guide": guide}
+    return prior._asdict() | constants | {"counts": counts}
 
 
 def run_peer(name, draws=1000):

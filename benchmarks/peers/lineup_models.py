@@ -80,7 +80,7 @@ def departments(data):
         for k, name in enumerate(names)
     )
     criteria = three_criteria(c1, typical[4:6, None] + departures("log_gap", sds[4], (2, n)))
-    log_odds = pm.math.logit(pm.Beta("base_rate", 1, 2)) + departures("logit_base_rate", 1, n)
+    log_odds = pm.math.logit(pm.Beta("base_rate", *data["guide"])) + departures("logit_base_rate", 1, n)
     p = pm.math.sigmoid(log_odds)[:, None]
     pm.Deterministic("overall_base_rate", p[:, 0] @ counts.sum(axis=1) / counts.sum())
     guilty = cells(mu, pt.exp(log_sigma), criteria)

@@ -135,19 +135,18 @@ def test_each_police_lineup_has_its_departments_mixture(monkeypatch):
         for name, rate in {"C": 0.3, "A": 0.7, "B": 0.5}.items()
     ]
     counts = pd.concat(parts, ignore_index=True).sample(frac=1, random_state=0)
-    # A department's witnesses and the cells' misfit are not among the exported draws.
+    # It is at the draws as they were sampled, which are not the exported ones.
     seen = []
     trace = pooling.trace_of_lineups
     monkeypatch.setattr(pooling, "trace_of_lineups", lambda *given: seen.extend(given) or trace(*given))
     tree = lineups.base_rate(lineups.read(counts), pool="department", **QUICK).to_arviz()
-    model, posterior, reported = seen
-    values = posterior.values.reshape(len(reported), -1)[reported].reshape(posterior.values.shape)
+    model, posterior = seen
     rows = one_by_one(counts)
     for chain, draw in SOME_DRAWS:
-        eta = model.design.eta(values[chain, [draw]], model.design.cases.member_cases)[..., 0]
+        eta = model.design.eta(posterior.values[chain, [draw]], model.design.cases.member_cases)[..., 0]
         for place, name in enumerate(model.departments.labels):
             at = {key: own[place] for key, own in model.readout.quantities(eta).items()}
-            rate = float(tree.posterior["department_base_rate"].sel(department=name)[chain, draw])
+            rate = at["base_rate"]
             criteria = [at["c1"], at["c2"], at["c3"]]
             p = rate * max_rule(stats.norm(at["mu"], at["sigma"]), criteria)
             missed = p[3:] * np.exp([at["filler_misfit1"], at["filler_misfit2"], at["filler_misfit3"], 0])

@@ -30,6 +30,7 @@ def test_the_example_gives_back_what_it_was_made_from():
     table, truth = result.table("departments"), np.array([0.35, 0.55, 0.45, 0.7, 0.3, 0.5, 0.6, 0.4])
     assert ((table["lower"] < truth) & (truth < table["upper"])).all()
     assert abs(table["base_rate"] - truth).mean() < abs(table["alone_base_rate"] - truth).mean()
+    assert result.estimates["base_rate"].sd > result.estimates["overall_base_rate"].sd
     assert result.only.diagnostics["max_rhat"] < 1.01
     assert result.only.diagnostics["divergences"] == 0
     separate = [
@@ -50,6 +51,19 @@ def test_more_departments_do_not_remove_what_they_share():
         assert pooled[name].sd == pytest.approx(as_one[name].sd, rel=0.3), name
     assert pooled["sd_base_rate"].upper < 0.02
     assert "they may all be alike" in " ".join(found.summary)
+
+
+def test_many_large_departments_keep_the_whole_doubt_about_their_common_level():
+    truth = np.linspace(0.4, 0.8, 30)
+    data = lineups.read(pd.concat(records(p, 500, department=k) for k, p in enumerate(truth)))
+    result = lineups.base_rate(data, **QUICK)
+    as_one = lineups.base_rate(data).estimates["base_rate"]
+    overall = result.only.draws["overall_base_rate"]
+    assert np.quantile(overall, [0.025, 0.975]) == pytest.approx([as_one.lower, as_one.upper], abs=0.01)
+    assert len(np.unique(result.only.draws["sd_logit_base_rate"])) > 0.9 * overall.size
+    table = result.table("departments")
+    assert ((table["lower"] < truth) & (truth < table["upper"])).all()
+    assert table["base_rate"].tolist() == pytest.approx(truth, abs=0.08)
 
 
 def test_a_formula_splits_a_department_whose_estimate_is_still_of_all_its_lineups():

@@ -8,8 +8,6 @@ from pytest import approx
 
 import sdtlab
 from sdtlab import InputError, lineups
-from sdtlab.errors import FitError
-from sdtlab.lineups.base_rates.regression.text import resampling_warnings
 from sdtlab.plots import charts, drawing
 
 CRITERIA = [1.3, 1.9, 2.4]
@@ -72,10 +70,3 @@ def test_a_year_without_filler_picks_is_not_taken_for_a_trend():
     ]
     with pytest.raises(InputError, match=r"Where year is '2020'.*no filler pick"):
         lineups.base_rate(lineups.read(pd.concat(parts)), formula="base_rate ~ year")
-
-
-def test_intervals_that_would_rest_on_a_few_draws_are_refused():
-    assert resampling_warnings(np.arange(4000)) == []
-    assert "only 50 effective draws" in resampling_warnings(np.arange(4000) % 50)[0]
-    with pytest.raises(FitError, match="only 4 effective draws"):
-        resampling_warnings(np.arange(4000) % 4)

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from sdtlab.errors import InputError
 from sdtlab.inference.bayes.limits import check_sizes
 from sdtlab.inference.design import statement
@@ -16,7 +14,6 @@ from sdtlab.inference.fit.keeping import kept
 from sdtlab.inference.fit.summaries import Summary
 from sdtlab.lineups.base_rates import text as base_rate_text
 from sdtlab.lineups.base_rates.audit import Audit
-from sdtlab.lineups.base_rates.calibrated.laplace import quantiles
 from sdtlab.lineups.base_rates.estimators import BaseRateOptions
 from sdtlab.lineups.base_rates.findings import findings
 from sdtlab.lineups.base_rates.identifiability import omission
@@ -30,6 +27,7 @@ from sdtlab.lineups.base_rates.regression.departments import (
     refuse_shared_cases,
 )
 from sdtlab.lineups.base_rates.regression.model import RegressionModel
+from sdtlab.lineups.base_rates.regression.overall import at_audited_rate, overall_rate
 from sdtlab.lineups.base_rates.regression.predictors import predictor_tables
 from sdtlab.lineups.base_rates.regression.readout import BaseRateFit
 from sdtlab.lineups.base_rates.regression.trace import trace_of_lineups
@@ -38,7 +36,6 @@ from sdtlab.lineups.base_rates.tables import cases_table, sensitivity_tables
 from sdtlab.lineups.bins import Bins, choose_bins, paper_bins
 from sdtlab.lineups.data import LineupData
 from sdtlab.lineups.fitting.formulas.tables import responses_frame
-from sdtlab.numerics.compiler import Floats, Integers
 from sdtlab.results import GroupResult, Table
 from sdtlab.results.references import COHEN, NUTS, RHAT, WIXTED_2016
 from sdtlab.tables.dataset import By
@@ -124,12 +121,10 @@ def _refuse_incomplete(model: RegressionModel) -> None:
 def _sampled(model: RegressionModel, sampler: Sampler) -> GroupResult:
     audit = model.audit
     design = model.design
-    posterior = sampler.run(model.target(), careful=True)
-    summary = Summary(design, posterior.pooled, model.quantities, Intervals(audit.options.level))
-    (overall,) = model.base_rates(summary, np.zeros(design.cases.units.stop, dtype=np.int64))
-    reported = _at_overall_rate(audit, overall)
-    summary = replace(summary, values=summary.values[reported])
-    check = predictive.check(model.family, model.likelihood, summary, [sampler.seed, 1])
+    posterior = sampler.run(model.target())
+    sampled = Summary(design, posterior.pooled, model.quantities, Intervals(audit.options.level))
+    check = predictive.check(model.family, model.likelihood, sampled, [sampler.seed, 1])
+    summary = at_audited_rate(model, sampled, sampler.seed)
     fitted = kept(model, summary)
     tables = predictor_tables(model, fitted)
     effects = [*text.effects(model, tables), *statement.added_terms(design)]
@@ -137,16 +132,15 @@ def _sampled(model: RegressionModel, sampler: Sampler) -> GroupResult:
     if model.pool:
         own = _of_departments(model, summary, check, tables, effects, sampler.seed)
     else:
-        own = _of_predictors(model, summary, overall[reported], tables, effects)
+        own = _of_predictors(model, summary, tables, effects)
     return replace(
         own,
         diagnostics={**own.diagnostics, **posterior.diagnostics},
         draws=posterior.by_chain(own.draws),
-        trace=trace_of_lineups(model, posterior, reported),
+        trace=trace_of_lineups(model, posterior),
         fitted=fitted,
         warnings=[
             *posterior.warnings,
-            *text.resampling_warnings(reported),
             *statement.formula_warnings(design),
             *own.warnings,
         ],
@@ -167,7 +161,7 @@ def _model_tables(model: RegressionModel, summary: Summary, check: predictive.Ch
 
 
 def _of_predictors(
-    model: RegressionModel, summary: Summary, overall: Floats, tables: dict[str, Table], effects: list[str]
+    model: RegressionModel, summary: Summary, tables: dict[str, Table], effects: list[str]
 ) -> GroupResult:
     """The audit of all the records, with the predictors' effects after its headline."""
     whole = findings(model.audit)
@@ -177,7 +171,7 @@ def _of_predictors(
         summary=[whole.summary[0], *effects, *whole.summary[1:]],
         estimates={**whole.estimates, **summary.named(coefficients)},
         tables={**tables, **whole.tables},
-        draws={"base_rate": overall, **coefficients},
+        draws={"base_rate": overall_rate(model, summary), **coefficients},
     )
 
 
@@ -208,17 +202,3 @@ def _of_departments(
         draws=draws | {"department_base_rate": rates.T},
         warnings=list(text.pooled_warnings(model, misfits)),
     )
-
-
-def _at_overall_rate(audit: Audit, overall: Floats) -> Integers:
-    """Which draws to report, so that the ``overall`` base rate has the posterior of all the records as one.
-
-    Records leave a ridge on which more guilty suspects trade against weaker memory. Every effect that the
-    hierarchy adds is less constrained at the weak end, so its own overall rate drifts upward as departments
-    and predictors are added. It therefore supplies only what follows given that rate. Each draw is replaced
-    by the one that lies at its own rank in the wanted distribution, which keeps the order of the chains.
-    """
-    order = np.argsort(overall)
-    (wanted,) = quantiles(audit.calibrated.posterior.masses, (np.argsort(order) + 0.5) / len(order))
-    nearest = np.rint(np.interp(wanted, overall[order], np.arange(len(order)))).astype(int)
-    return order[nearest]

@@ -44,6 +44,7 @@ _UNRATED_SHARE_SD = 0.2  # of the share of the unrated picks that belongs in one
 _MOST_UNITS_APART = 32  # in how they lost confidences; more would each be too small to show it
 _AT_ONCE = 50_000
 _RIDGE_DRAWS = 2000
+HOLDING_SUSPECTS = 1000
 _ROLES: dict[str, Role] = {"mu": "nuisance", "c1": "nuisance"}
 # The links, in the order of the prior.
 _NAMED: dict[str, Link] = {"mu": "identity", "innocent_mu": "identity", "sigma": "log", "c1": "identity"}
@@ -62,6 +63,7 @@ class RegressionModel(Model):
         self.bins = bins
         self.audit = audit
         self.pool = pool
+        self.is_held = not formulas
         self.prior = audit.calibrated.prior
         self.built = audit.calibrated.built
         terms = TermOptions(tuple(formulas), independent=True, no_items=True)
@@ -114,14 +116,7 @@ class RegressionModel(Model):
             Parameter(f"typical{k}", Prior("flat"), member_sd=None, family="typical", start=0)
             for k in range(len(self.prior.mean))
         ]
-        # The overall rate's posterior is set after sampling, so this prior need only guide the sampler. One
-        # more innocent suspect thins the rates near 1, where the hierarchy drifts and steps diverge.
-        guilty, innocent = self.audit.options.shapes
-        beta = Prior("beta", guilty, innocent + 1, 0, 1, "logit")
-        start = float(apply_link("logit", np.asarray(self.audit.main.estimates["base_rate"].estimate)))
-        typical.append(
-            Parameter("typical_rate", beta, "logit", member_sd=None, family="typical_rate", start=start)
-        )
+        typical.append(self._typical_rate())
         sds = [float(f"{sd:.2g}") for sd in np.sqrt(np.diag(np.linalg.inv(self.prior.precisions[LEARNED])))]
         departures = [
             Parameter(
@@ -155,6 +150,20 @@ class RegressionModel(Model):
             for k in range(len(self.built.cells))
         ]
         return [*typical, *departures, base_rate, *errors]
+
+    def _typical_rate(self) -> Parameter:
+        """The overall rate's posterior is set after sampling, so this prior need only guide the sampler.
+
+        One more innocent suspect thins the rates near 1, where steps diverge. The rate and many departments'
+        effects can move only slowly together, so it ``is_held`` near the audit's, unless a formula may
+        set it far from the overall rate.
+        """
+        rate = self.audit.main.estimates["base_rate"].estimate
+        guilty, innocent = self.audit.options.shapes
+        held = HOLDING_SUSPECTS if self.is_held else 0
+        beta = Prior("beta", guilty + held * rate, innocent + 1 + held * (1 - rate), 0, 1, "logit")
+        start = float(apply_link("logit", np.asarray(rate)))
+        return Parameter("typical_rate", beta, "logit", member_sd=None, family="typical_rate", start=start)
 
     def _ridge(self) -> Floats:
         """How the witnesses' parameters go with the base rate in all the records, as polynomials.
@@ -237,11 +246,12 @@ class RegressionModel(Model):
         possible = np.array([np.nan if why_unidentified(own) else 1 for own in self.records_by(codes)])
         return BatchEstimates(*((values.T * possible).T for values in estimates))
 
-    def base_rates(self, summary: Summary, codes: Integers) -> Floats:
-        """By code and draw, the mean base rate over the records of the units that have that code."""
+    def base_rates(self, summary: Summary, codes: Integers, power: int = 1) -> Floats:
+        """By code and draw, the mean of the base rate, or its power, over the units with that code."""
         guilty = np.zeros((codes.max() + 1, len(summary.values)))
         for units in chunks(len(codes), len(summary.values)):
-            np.add.at(guilty, codes[units], summary.at(units)["base_rate"] * self.weights[units, None])
+            rates = summary.at(units)["base_rate"]
+            np.add.at(guilty, codes[units], rates**power * self.weights[units, None])
         return guilty / summed(self.weights, codes)[:, None]
 
 

@@ -2,10 +2,8 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-import numpy as np
 import pandas as pd
 
-from sdtlab.errors import FitError
 from sdtlab.inference.bayes.sampling import SAMPLING
 from sdtlab.inference.design import statement
 from sdtlab.inference.design.coefficients import Coefficients
@@ -14,14 +12,11 @@ from sdtlab.lineups.base_rates import text as base_rate_text
 from sdtlab.lineups.base_rates.calibrated.estimator import MOST_LINEUPS
 from sdtlab.lineups.base_rates.regression.model import RegressionModel
 from sdtlab.lineups.base_rates.sensitivity import Sensitivity
-from sdtlab.numerics.compiler import Integers
 from sdtlab.results import Estimate, Table
 from sdtlab.results.wording import interval, percent
 
 _FEW_DEPARTMENTS = 5
 _MOST_NAMED = 10
-_FEWEST_EFFECTIVE = 100
-_FEWEST_USABLE = 25
 _NO_CHANGE = 1e-9
 
 
@@ -151,21 +146,6 @@ def _differences(above_the_rest: pd.Series, level: float) -> str:
     )
 
 
-def resampling_warnings(reported: Integers) -> list[str]:
-    """``reported`` are the places of the draws that were resampled. Too few for any interval are refused."""
-    worth = len(reported) ** 2 / (np.bincount(reported) ** 2).sum()
-    cause = (
-        "The parts of these records suggest an overall base rate unlike that of all of them together, so "
-        f"the differences between them rest on only {worth:.0f} effective draws."
-    )
-    if worth < _FEWEST_USABLE:
-        raise FitError(
-            f"{cause} That is too few for an interval. Loosen any --base-rate-prior that the records "
-            "contradict, or audit each part on its own with --by."
-        )
-    return [f"{cause} Raise --draws."] if worth < _FEWEST_EFFECTIVE else []
-
-
 def pooled_warnings(model: RegressionModel, misfits: list[str]) -> Iterator[str]:
     """Those of the records as a whole, and those of pooling them."""
     yield from base_rate_text.warnings(model.audit)
@@ -215,6 +195,7 @@ def methods(model: RegressionModel) -> str:
         f"{statement.priors_sentence(design, unlisted=('typical', 'error'))} "
         "To allow for further misfit, each response's probability had an error common "
         f"to all the records, as large as that of a sample of {MOST_LINEUPS:,} lineups. {SAMPLING} The "
-        "draws were then resampled so that the overall base rate had the posterior that all the records give "
-        f"when taken as one. {base_rate_text.methods(model.audit.options)}"
+        "draws were then moved along the trade-off between the base rate and memory, so that the overall "
+        "base rate had the posterior that all the records give when taken as one. "
+        f"{base_rate_text.methods(model.audit.options)}"
     )

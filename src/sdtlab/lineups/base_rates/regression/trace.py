@@ -1,21 +1,17 @@
 """A regression of base rates, lineup by lineup, for the export to ArviZ."""
 
-from dataclasses import replace
-
 import numpy as np
 from scipy import sparse
 
 from sdtlab.inference.bayes.pointwise import Shares, trace_of
 from sdtlab.inference.bayes.sampling import Posterior
 from sdtlab.lineups.base_rates.regression.model import RegressionModel
-from sdtlab.numerics.compiler import Integers
 from sdtlab.results.trace import Trace
 
 
-def trace_of_lineups(model: RegressionModel, posterior: Posterior, reported: Integers) -> Trace:
-    """The log-likelihood is at the ``reported`` draws, which were resampled from the posterior's."""
-    positions = posterior.positions.reshape(len(reported), -1)[reported].reshape(posterior.positions.shape)
-    return trace_of(replace(posterior, positions=positions), model.observed(), model.data, _shares(model))
+def trace_of_lineups(model: RegressionModel, posterior: Posterior) -> Trace:
+    """The log-likelihood is at the draws as they were sampled, before their overall rate was moved."""
+    return trace_of(posterior, model.observed(), model.data, _shares(model))
 
 
 def _shares(model: RegressionModel) -> Shares:
