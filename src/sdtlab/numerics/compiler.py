@@ -17,6 +17,7 @@ from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from sdtlab.numerics.cache import cache_for
+from sdtlab.numerics.linking import EntryCompiler, HelperCompiler
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
@@ -36,12 +37,12 @@ _lock = threading.RLock()
 
 def compiled(function: F) -> F:
     """Compile a helper. It cannot allocate or return arrays, and so pays for no reference counts."""
-    return register_jitable(_nrt=False, **_OPTIONS)(function)
+    return register_jitable(_nrt=False, pipeline_class=HelperCompiler, **_OPTIONS)(function)
 
 
 def inlined(function: F) -> F:
     """Compile a small helper into each of its callers, so that a loop around it can vectorise."""
-    return register_jitable(_nrt=False, forceinline=True, **_OPTIONS)(function)
+    return register_jitable(_nrt=False, pipeline_class=HelperCompiler, forceinline=True, **_OPTIONS)(function)
 
 
 class Entry:
@@ -77,7 +78,7 @@ class Entry:
         return self._dispatcher
 
     def _build(self) -> Any:
-        dispatcher = numba.njit(nogil=True, _nrt=self._allocates, **_OPTIONS)(self._function)
+        dispatcher = numba.njit(nogil=True, pipeline_class=EntryCompiler, _nrt=self._allocates, **_OPTIONS)(self._function)
         dispatcher._cache = cache_for(self._function)
         dispatcher.compile(self.signature)
         dispatcher.disable_compile()
