@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 import pandas as pd
@@ -41,6 +41,18 @@ def check_unchanged(owner: str, then: Sequence[float], now: Sequence[float]) -> 
         raise InputError(f"{owner} has been defined differently since this fit was made. Fit it again.")
 
 
+class Shifting(NamedTuple):
+    """A quicker kernel for designs in which only the evidence changes from trial to trial.
+
+    ``weights`` say, for the rows of eta that do nothing else, how far each moves the evidence in each table.
+    The kernel's ``records`` hold one number for each table.
+    """
+
+    kernel: Entry
+    records: Floats
+    weights: Mapping[int, Sequence[float]]
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Family:
     """Named parameters, and a kernel that turns each unit's into the probabilities of its cells.
@@ -63,6 +75,7 @@ class Family:
     unit_rows: int = 0
     cell_rows: int = 0
     cell_width: int | None = None
+    shifting: Shifting | None = None
 
     def likelihood(self, unit: ArrayLike, cell: ArrayLike, count: ArrayLike) -> Likelihood:
         """The likelihood of rows of data. ``cell`` numbers the outcomes of all the tables in turn."""

@@ -12,11 +12,12 @@ import numpy as np
 from numba import types
 from numpy.typing import NDArray
 
-from sdtlab.numerics.compiler import CUBE, MATRIX, VECTOR, Entry, Floats, Integers, entry
+from sdtlab.numerics.compiler import CUBE, INDICES, MATRIX, VECTOR, Entry, Floats, Integers, entry
 from sdtlab.numerics.rows import set_scaled
 
 # Unsigned, so that compiled look-ups need no test for a negative index.
 Codes = NDArray[np.uint32]
+CELLS_AT_ONCE = 512  # so many stay in the processor's nearest cache
 
 
 class Cells(NamedTuple):
@@ -24,6 +25,10 @@ class Cells(NamedTuple):
 
     The sampler is compiled once for all families, so it carries their records as bytes. A kernel views
     them with its own record type.
+
+    Only the kernel of a ``Shifting`` has ``shifts``: a row of what is added to each cell's evidence, and a row
+    for the derivatives by that. Its ``runs`` say where each stretch of cells with one unit, table and outcome
+    begins, and where the last ends. No stretch passes a multiple of ``CELLS_AT_ONCE``.
     """
 
     unit: Codes
@@ -36,11 +41,15 @@ class Cells(NamedTuple):
     prior_records: NDArray[np.uint8]
     unit_work: Floats
     cell_work: Floats
+    runs: Integers = np.empty(0, np.int64)
+    shifts: Floats = np.empty((2, 0))
 
 
 _CODES = types.uint32[::1]
 _BYTES = types.uint8[::1]
-CELLS = types.NamedTuple((*[_CODES] * 3, VECTOR, VECTOR, MATRIX, _BYTES, _BYTES, MATRIX, MATRIX), Cells)
+CELLS = types.NamedTuple(
+    (*[_CODES] * 3, VECTOR, VECTOR, MATRIX, _BYTES, _BYTES, MATRIX, MATRIX, INDICES, MATRIX), Cells
+)
 KERNEL = types.float64(MATRIX, CELLS, MATRIX)  # kernel(eta, cells, d_eta)
 KERNEL_POINTER = types.FunctionType(KERNEL)
 
@@ -62,7 +71,7 @@ class Likelihood:
 
     def private_cells(self) -> Cells:
         """The cells with scratch space of their own, for use in one thread."""
-        scratch = ("log_p", "unit_work", "cell_work")
+        scratch = ("log_p", "unit_work", "cell_work", "shifts")
         return self.cells._replace(**{name: getattr(self.cells, name).copy() for name in scratch})
 
     def probabilities(self, eta: Floats) -> Floats:

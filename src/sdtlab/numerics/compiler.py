@@ -78,7 +78,9 @@ class Entry:
         return self._dispatcher
 
     def _build(self) -> Any:
-        dispatcher = numba.njit(nogil=True, pipeline_class=EntryCompiler, _nrt=self._allocates, **_OPTIONS)(self._function)
+        dispatcher = numba.njit(nogil=True, pipeline_class=EntryCompiler, _nrt=self._allocates, **_OPTIONS)(
+            self._function
+        )
         dispatcher._cache = cache_for(self._function)
         dispatcher.compile(self.signature)
         dispatcher.disable_compile()

@@ -36,7 +36,9 @@ class _EntryLibrary(codegen.JITCodeLibrary):
         libraries = self._linking_libraries = list(dict.fromkeys(self._linking_libraries))
         for library in libraries:
             if isinstance(library, _HelperLibrary):
-                libraries += [own for own in dict.fromkeys(library._linking_libraries) if own not in libraries]
+                libraries += [
+                    own for own in dict.fromkeys(library._linking_libraries) if own not in libraries
+                ]
         super().finalize()
 
     def _optimize_final_module(self) -> None:

@@ -10,6 +10,7 @@ from scipy import linalg, sparse
 from scipy.sparse.linalg import splu
 
 from sdtlab.errors import FitError
+from sdtlab.inference.bayes.density import DesignMatrix
 from sdtlab.inference.bayes.target import Target
 from sdtlab.numerics.compiler import Floats, Integers
 from sdtlab.numerics.covariance import covariance_factor
@@ -68,21 +69,32 @@ def _log_determinant(factors: Factors) -> float:
     return float(np.log(np.abs(factors.pivots)).sum())
 
 
+def _sparse(matrix: DesignMatrix, shape: tuple[int, int]) -> Any:
+    units = matrix.fixed_covariate.shape[1]
+    rows = np.r_[matrix.fixed_parameter, matrix.random_parameter][:, None] * units + np.arange(units)
+    columns = np.vstack([np.repeat(matrix.fixed_value[:, None], units, 1), matrix.random_value])
+    covariates = np.vstack([matrix.fixed_covariate, matrix.random_covariate])
+    return sparse.csr_array((covariates.ravel(), (rows.ravel(), columns.ravel())), shape=shape)
+
+
 class Curvature:
     """Second-order expansions of one target. Building it does the work that they share."""
 
     def __init__(self, target: Target) -> None:
         self.target, self.cells = target, target.likelihood.private_cells()
         self.effects = slice(target.groups, target.size)
-        design, (parameters, units) = target.matrix, target.eta_shape
-        term_parameter = np.concatenate([design.fixed_parameter, design.random_parameter])
-        rows = term_parameter[:, None] * units + np.arange(units)
-        columns = np.vstack([np.repeat(design.fixed_value[:, None], units, 1), design.random_value])
-        covariates = np.vstack([design.fixed_covariate, design.random_covariate])
-        shape = (parameters * units, target.size + len(target.constants))
-        self.design = sparse.csr_array((covariates.ravel(), (rows.ravel(), columns.ravel())), shape=shape)
+        parameters, units = target.eta_shape
+        self.shifts = self.cells.shifts.shape[1]
+        # Here eta is flat, and any shifts come after it.
+        width = target.size + len(target.constants)
+        parts = (target.matrix, (parameters * units, width)), (target.shift_matrix, (self.shifts, width))
+        self.design = sparse.vstack([_sparse(*part) for part in parts], format="csr")
         self.effects_design = self.design[:, self.effects].T.tocsr()
-        self.active = np.unique(design.random_parameter)
+        self.active = np.arange(parameters) if self.shifts else np.unique(target.matrix.random_parameter)
+        unit_of_entry = np.r_[np.tile(np.arange(units), parameters), self.cells.unit[: self.shifts]]
+        self.by_unit = np.argsort(unit_of_entry, kind="stable")
+        is_active = np.isin(np.arange(parameters), self.active)
+        self.row_starts = np.r_[0, np.cumsum(np.outer(is_active, np.bincount(unit_of_entry)))]
         # Where each level's q by q entries lie in a matrix over all the effects.
         self.places = [self._places(block) for block in range(len(target.blocks.start))]
         self.entries = tuple(np.concatenate([p[axis].ravel() for p in self.places]) for axis in (0, 1))
@@ -114,30 +126,34 @@ class Curvature:
 
     def _likelihood(self, eta: Floats) -> tuple[float, Floats]:
         d_eta = np.empty(self.target.eta_shape)
-        return self.target.likelihood.kernel(eta.reshape(d_eta.shape), self.cells, d_eta), d_eta
+        self.cells.shifts[0] = eta[d_eta.size :]
+        total = self.target.likelihood.kernel(eta[: d_eta.size].reshape(d_eta.shape), self.cells, d_eta)
+        return total, np.r_[d_eta.ravel(), self.cells.shifts[1]]
 
     def log_density_and_score(self, values: Floats, prior: Any) -> tuple[float, Floats]:
         log_likelihood, d_eta = self._likelihood(self.design @ values)
         d_prior = prior @ values[self.effects]
-        return log_likelihood - 0.5 * values[
-            self.effects
-        ] @ d_prior, self.effects_design @ d_eta.ravel() - d_prior
+        return log_likelihood - 0.5 * values[self.effects] @ d_prior, self.effects_design @ d_eta - d_prior
 
     def _information(self, values: Floats) -> Any:
         """Observed information between the effects and every value. Units are independent given eta,
         so one nudge to a whole row of eta gives that row's second derivatives for them all."""
-        eta = (self.design @ values).reshape(self.target.eta_shape)
-        d_eta, rows = self._likelihood(eta)[1], []
-        for parameter in self.active:
+        eta = self.design @ values
+        d_eta = self._likelihood(eta)[1]
+        parameters, units = self.target.eta_shape
+        size = parameters * units
+
+        def by(entries: slice) -> Floats:
             nudged = eta.copy()
-            nudged[parameter] += _DIFFERENCE_STEP
-            rows.append((d_eta - self._likelihood(nudged)[1]).T / _DIFFERENCE_STEP)
-        parameters, units = eta.shape
-        lengths = np.repeat(np.isin(np.arange(parameters), self.active) * parameters, units)
-        columns = np.tile(np.arange(eta.size).reshape(eta.shape).T.ravel(), len(self.active))
-        of_eta = sparse.csr_array(
-            (np.ravel(rows), columns, np.r_[0, np.cumsum(lengths)]), shape=(eta.size,) * 2
-        )
+            nudged[entries] += _DIFFERENCE_STEP
+            return (d_eta - self._likelihood(nudged)[1]) / _DIFFERENCE_STEP
+
+        rows = [by(slice(row * units, (row + 1) * units))[self.by_unit] for row in self.active]
+        columns = np.tile(self.by_unit, len(self.active))
+        of_eta = sparse.csr_array((np.ravel(rows), columns, self.row_starts), shape=(size, len(eta)))
+        if self.shifts:
+            own = sparse.diags_array(by(slice(size, None))[size:], format="csr")
+            of_eta = sparse.vstack([of_eta, sparse.hstack([of_eta[:, size:].T.tocsr(), own])], format="csr")
         return self.effects_design @ of_eta @ self.design
 
     def climb(self, values: Floats, expansion: Expansion) -> tuple[Floats, float]:

@@ -57,6 +57,7 @@ class Work(NamedTuple):
 class Density(NamedTuple):
     priors: np.ndarray  # of PRIOR_RECORD
     matrix: DesignMatrix
+    shift_matrix: DesignMatrix
     blocks: Blocks
     preconditioner: Preconditioner
     work: Work
@@ -69,7 +70,8 @@ _PRECONDITIONER = types.NamedTuple((VECTOR, VECTOR, MATRIX, VECTOR, MATRIX), Pre
 _WORK = types.NamedTuple((*[VECTOR] * 6, MATRIX, MATRIX), Work)
 _PRIORS = numba.from_dtype(PRIOR_RECORD)[::1]
 DENSITY_PARTS = types.NamedTuple(
-    (_PRIORS, DESIGN_MATRIX, numba.typeof(make_blocks([], [], [])), _PRECONDITIONER, _WORK), Density
+    (_PRIORS, DESIGN_MATRIX, DESIGN_MATRIX, numba.typeof(make_blocks([], [], [])), _PRECONDITIONER, _WORK),
+    Density,
 )
 DENSITY = types.float64(KERNEL_POINTER, CELLS, DENSITY_PARTS, VECTOR, VECTOR)
 DENSITY_POINTER = types.FunctionType(DENSITY)
@@ -91,7 +93,6 @@ def _predict(design: DesignMatrix, values: Floats, eta: Floats) -> None:
 @compiled
 def _predict_gradient(design: DesignMatrix, d_eta: Floats, d_values: Floats) -> None:
     n = d_eta.shape[1]
-    fill(d_values, 0.0, len(d_values))
     for t, k in enumerate(design.fixed_parameter):
         d_values[design.fixed_value[t]] += dot(d_eta[k], design.fixed_covariate[t], n)
     for t, k in enumerate(design.random_parameter):
@@ -130,8 +131,11 @@ def log_density(kernel: Any, cells: Cells, model: Density, position: Floats, gra
         return np.nan
 
     _predict(design, work.values, work.eta)
+    _predict(model.shift_matrix, work.values, cells.shifts[:1])
     total += kernel(work.eta, cells, work.d_eta)
+    fill(work.d_values, 0.0, len(work.d_values))
     _predict_gradient(design, work.d_eta, work.d_values)
+    _predict_gradient(model.shift_matrix, cells.shifts[1:], work.d_values)
 
     for block in range(len(blocks.start)):
         backpropagate(blocks, block, work.values, work.d_values, work.d_free)

@@ -47,6 +47,7 @@ class Target:
     units: Floats
     constants: Floats  # the values that are not estimated
     preconditioner: Preconditioner
+    shift_matrix: DesignMatrix  # the terms that ``with_shifts`` took out of the units
 
     @property
     def size(self) -> int:
@@ -85,7 +86,7 @@ class Target:
         scratch = ("inverse_factor", "small", "vectors")
         blocks = self.blocks._replace(**{name: np.zeros_like(getattr(self.blocks, name)) for name in scratch})
         priors = np.array([prior.record() for prior in self.priors], dtype=PRIOR_RECORD)
-        return Density(priors, self.matrix, blocks, self.preconditioner, work)
+        return Density(priors, self.matrix, self.shift_matrix, blocks, self.preconditioner, work)
 
     def evaluate(self, positions: Floats, *, values: bool = False, log_p: bool = False) -> Evaluation:
         """The log density and gradient at each row of ``positions``, and more on request."""
@@ -139,4 +140,7 @@ def target_of(design: Design, likelihood: Likelihood) -> Target:
     preconditioner = Preconditioner(centre, scale, np.diag(sizes), linear, np.zeros((0, design.size)))
     priors = tuple(value.prior for value in design.free)
     numbers = np.array([value.start for value in design.fixed], dtype=float)
-    return Target(likelihood, len(design.parameters), matrix, blocks, priors, sizes, numbers, preconditioner)
+    no_terms = DesignMatrix(*(np.empty((0,) * own.ndim, own.dtype) for own in matrix))
+    return Target(
+        likelihood, len(design.parameters), matrix, blocks, priors, sizes, numbers, preconditioner, no_terms
+    )

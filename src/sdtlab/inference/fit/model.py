@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from sdtlab.inference.bayes.shifts import with_shifts
 from sdtlab.inference.bayes.target import Target, target_of
 from sdtlab.inference.design.design import Block, Design
 from sdtlab.inference.family import Family, Quantities, Readout
@@ -56,7 +57,8 @@ class Model(ABC):
 
     def target(self) -> Target:
         """The posterior."""
-        return target_of(self.design, self.likelihood)
+        target = target_of(self.design, self.likelihood)
+        return with_shifts(target, self.family.shifting) if self.family.shifting else target
 
     @property
     def members(self) -> int:

@@ -12,7 +12,7 @@ from sdtlab.ratings.models.kernel import LOG_SIGMA, OWN, SENSITIVITY
 # Rows of unit_work that come in pairs, noise then signal.
 MEAN, _INVERSE_SD, D_MEAN, _D_LOG_SD, FIRST_FREE = range(0, 10, 2)
 # Rows of cell_work: five for the stimulus's own distribution, and from SECOND five for a second process.
-_LOW, _HIGH, AREA, _LOW_PDF, _HIGH_PDF, SECOND = range(6)
+LOW, HIGH, AREA, LOW_PDF, HIGH_PDF, SECOND = range(6)
 _SHARE, D_SECOND, D_AREA = range(2 * SECOND, 2 * SECOND + 3)
 _LEAST_P = 1e-250
 
@@ -21,13 +21,19 @@ _LEAST_P = 1e-250
 def find_areas(cells: Cells, edges: Floats, signal: int, out: Floats) -> None:
     """The area of each cell under its own distribution or, if ``signal`` is 0, under the noise."""
     mean, inverse_sd = cells.unit_work[MEAN:], cells.unit_work[_INVERSE_SD:]
-    low, high, p, low_pdf, high_pdf = out[_LOW], out[_HIGH], out[AREA], out[_LOW_PDF], out[_HIGH_PDF]
-    above = edges[1:]
-    for m in range(len(p)):
+    low, high, above = out[LOW], out[HIGH], edges[1:]
+    for m in range(len(low)):
         i, rating, side = cells.unit[m], cells.outcome[m], np.uint32(cells.table[m] & signal)
         centre, scale = mean[side, i], inverse_sd[side, i]
         low[m], high[m] = (edges[rating, i] - centre) * scale, (above[rating, i] - centre) * scale
-    for m in range(len(p)):
+    areas_between(out, len(low))
+
+
+@compiled
+def areas_between(out: Floats, n: int) -> None:
+    """The standard normal's area between the rows LOW and HIGH, and its density at both."""
+    low, high, p, low_pdf, high_pdf = out[LOW], out[HIGH], out[AREA], out[LOW_PDF], out[HIGH_PDF]
+    for m in range(n):
         z_low, z_high = low[m], high[m]
         low_tail, low_pdf[m] = tail_and_pdf(z_low)
         high_tail, high_pdf[m] = tail_and_pdf(z_high)
@@ -39,7 +45,7 @@ def backpropagate_areas(cells: Cells, d_p: Floats, signal: int, areas: Floats, d
     """Reverse ``find_areas``."""
     inverse_sd, d_log_sd = cells.unit_work[_INVERSE_SD:], cells.unit_work[_D_LOG_SD:]
     d_mean, d_above = cells.unit_work[D_MEAN:], d_edges[1:]
-    low, high, low_pdf, high_pdf = areas[_LOW], areas[_HIGH], areas[_LOW_PDF], areas[_HIGH_PDF]
+    low, high, low_pdf, high_pdf = areas[LOW], areas[HIGH], areas[LOW_PDF], areas[HIGH_PDF]
     for m in range(len(d_p)):
         i, rating, side = cells.unit[m], cells.outcome[m], np.uint32(cells.table[m] & signal)
         d_low, d_high, scale = -d_p[m] * low_pdf[m], d_p[m] * high_pdf[m], inverse_sd[side, i]
@@ -79,9 +85,14 @@ def finish(cells: Cells, d_edges: Floats, d_eta: Floats) -> None:
 @compiled
 def sum_logs(cells: Cells, p: Floats) -> float:
     """Σ trials·log p. Its derivatives by p are left for ``finish``."""
-    log_p, trials, d_p = cells.log_p, cells.trials, cells.cell_work[D_AREA]
+    return log_each(p, cells.trials, cells.log_p, cells.cell_work[D_AREA])
+
+
+@compiled
+def log_each(p: Floats, trials: Floats, log_p: Floats, d_p: Floats) -> float:
+    """Σ trials·log p over as many cells as there are ``trials``."""
     total = 0.0
-    for m in range(len(p)):
+    for m in range(len(trials)):
         held = _LEAST_P if p[m] < _LEAST_P else p[m]
         log_p[m] = log(held)
         d_p[m] = 0.0 if p[m] < _LEAST_P else trials[m] / held

@@ -88,6 +88,9 @@ class EvidenceModel:
         Quicker forms, each optional: the area under the ROC; z of that area and of both rates at a
         threshold; and the compiled log-likelihood with its derivatives (``kernel.py``), which finds any
         ``constants`` in the cells' records.
+    means
+        If both stimuli are simply normal, the multiples of μ that are their means. Item effects are then
+        much quicker to fit.
     sensitivity, spread, criterion, reporting
         In place of μ, of σ, of b, and of the measures of the ROC.
     splits_responses
@@ -109,6 +112,7 @@ class EvidenceModel:
     z_scores: Callable[..., tuple[Floats, Floats, Floats]] | None = None
     score: Callable[..., float] | None = None
     constants: np.ndarray = field(default_factory=lambda: np.empty(0))
+    means: tuple[float, float] | None = None
     sensitivity: Parameter = MU
     spread: Parameter = SIGMA
     criterion: Parameter = B

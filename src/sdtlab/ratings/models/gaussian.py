@@ -53,6 +53,7 @@ UNEQUAL_VARIANCE = EvidenceModel(
     area=area,
     z_scores=z_scores,
     score=score,
+    means=(0, 1),
 )
 EQUAL_VARIANCE = replace(
     UNEQUAL_VARIANCE,

@@ -15,6 +15,7 @@ from sdtlab.inference.priors import Prior, exponential, fixed, half_normal, norm
 from sdtlab.ratings.models.catalogue import YES_NO, find_model
 from sdtlab.ratings.models.evidence import A, EvidenceModel
 from sdtlab.ratings.models.kernel import CELL_ROWS, kernel_of, unit_rows
+from sdtlab.ratings.models.shifted import shifting
 from sdtlab.ratings.models.thresholds import SCHEMES, gap_table, shape_count
 
 
@@ -193,6 +194,7 @@ class Specification:
             records=evidence.constants,
             unit_rows=unit_rows(ratings),
             cell_rows=CELL_ROWS,
+            shifting=shifting(evidence.means) if evidence.means else None,
         )
 
     def _shape(self, number: int) -> Parameter:

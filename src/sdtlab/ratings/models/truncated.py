@@ -113,6 +113,7 @@ def with_truncated_people(family: Family, score: Callable, bounds: Sequence[Boun
     return replace(
         family,
         kernel=_kernel_of(score),
+        shifting=None,
         prior_records=np.array(list(bounds), _BOUNDS),
         unit_rows=family.unit_rows + len(family.parameters) + _EXTRA * len(bounds),
     )

@@ -77,6 +77,7 @@ TWO_ALTERNATIVES = EvidenceModel(
     is_symmetric=True,
     area=area,
     score=score,
+    means=(-_ROOT_HALF, _ROOT_HALF),
     sensitivity=replace(MU, meaning="μ, mean of the target, in SDs of a lure", informed_by="both"),
     criterion=replace(
         B, meaning="mean of the thresholds; 0 is no bias", typical=0, informed_by="both", origin=None
