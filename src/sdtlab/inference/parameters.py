@@ -65,6 +65,7 @@ class Parameter:
     informed_by: Literal["signal", "noise", "both"] = "both"  # the trials that an effect on it needs
     origin: Origin | None = None
     correlated: bool = True  # with the other parameters, across members
+    is_local: bool = False  # its data say little of any other parameter, which spares the sampler work
     start: float | None = None  # where the search for the mode begins, if not at the prior's mean
     shift: bool = False  # fixed at zero in the reference case, from which formulas and members move it
 

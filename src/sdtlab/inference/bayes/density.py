@@ -13,7 +13,7 @@ from numba import types
 from sdtlab.inference.bayes.effects import Blocks, backpropagate, make_blocks, place
 from sdtlab.inference.likelihood import CELLS, KERNEL_POINTER, Cells, Codes
 from sdtlab.inference.priors import PRIOR_RECORD, constrain
-from sdtlab.numerics.compiler import INDICES, MATRIX, VECTOR, Floats, Integers, compiled, entry
+from sdtlab.numerics.compiler import INDEX_MATRIX, INDICES, MATRIX, VECTOR, Floats, Integers, compiled, entry
 from sdtlab.numerics.rows import add_scaled, dot, fill, set_scaled
 
 
@@ -33,7 +33,7 @@ class Preconditioner(NamedTuple):
 
     A position is scaled by ``scale``, its group parameters are mixed by ``mixing``, and ``centre`` is
     added. The effects' linear term r is ``linear`` plus, for each fixed effect, its value times its row
-    of ``coupling``.
+    of ``coupling``, which is zero but between the two places in its row of ``reach``.
     """
 
     centre: Floats
@@ -41,6 +41,7 @@ class Preconditioner(NamedTuple):
     mixing: Floats
     linear: Floats
     coupling: Floats
+    reach: Integers
 
 
 class Work(NamedTuple):
@@ -66,7 +67,7 @@ class Density(NamedTuple):
 DESIGN_MATRIX = types.NamedTuple(
     (INDICES, INDICES, MATRIX, INDICES, types.uint32[:, ::1], MATRIX), DesignMatrix
 )
-_PRECONDITIONER = types.NamedTuple((VECTOR, VECTOR, MATRIX, VECTOR, MATRIX), Preconditioner)
+_PRECONDITIONER = types.NamedTuple((VECTOR, VECTOR, MATRIX, VECTOR, MATRIX, INDEX_MATRIX), Preconditioner)
 _WORK = types.NamedTuple((*[VECTOR] * 6, MATRIX, MATRIX), Work)
 _PRIORS = numba.from_dtype(PRIOR_RECORD)[::1]
 DENSITY_PARTS = types.NamedTuple(
@@ -124,7 +125,9 @@ def log_density(kernel: Any, cells: Cells, model: Density, position: Floats, gra
         total += log_prior
     set_scaled(work.linear, 1.0, preconditioner.linear, size)
     for t in range(len(preconditioner.coupling)):
-        add_scaled(work.linear, work.values[design.fixed_value[t]], preconditioner.coupling[t], size)
+        first, stop = preconditioner.reach[t, 0], preconditioner.reach[t, 1]
+        value = work.values[design.fixed_value[t]]
+        add_scaled(work.linear[first:], value, preconditioner.coupling[t, first:], stop - first)
     for block in range(len(blocks.start)):
         total += place(blocks, block, work.free, work.linear, work.values)
     if len(gradient) == 0:
@@ -140,8 +143,9 @@ def log_density(kernel: Any, cells: Cells, model: Density, position: Floats, gra
     for block in range(len(blocks.start)):
         backpropagate(blocks, block, work.values, work.d_values, work.d_free)
     for t in range(len(preconditioner.coupling)):
+        first, stop = preconditioner.reach[t, 0], preconditioner.reach[t, 1]
         work.d_values[design.fixed_value[t]] += dot(
-            preconditioner.coupling[t, groups:], work.d_values[groups:], size - groups
+            preconditioner.coupling[t, first:], work.d_values[first:], stop - first
         )
     for g in range(groups):
         work.d_free[g] += work.d_values[g] * work.jacobian[g]

@@ -74,6 +74,8 @@ def _expanded(target: Target, curvature: Curvature, expansion: Expansion, values
     precision = curvature.block_diagonal(expansion.own) + expansion.prior
     coupling, linear = np.zeros((expansion.cross.shape[1], target.size)), np.zeros(target.size)
     coupling[:, effects] = (precision @ expansion.solver.solve(-expansion.cross)).T
+    for row, (first, stop) in zip(coupling, target.preconditioner.reach, strict=False):
+        row[:first] = row[stop:] = 0
     linear[effects] = precision @ values[effects]
     linear -= values[target.coefficients] @ coupling
     information = np.zeros_like(target.blocks.information)

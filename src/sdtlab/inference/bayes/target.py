@@ -14,11 +14,11 @@ from sdtlab.inference.bayes.density import (
     log_density,
 )
 from sdtlab.inference.bayes.effects import Blocks, make_blocks
-from sdtlab.inference.design.design import Design
+from sdtlab.inference.design.design import Design, Term
 from sdtlab.inference.likelihood import Likelihood
 from sdtlab.inference.parallel import share_out
 from sdtlab.inference.priors import PRIOR_RECORD, Prior
-from sdtlab.numerics.compiler import Floats
+from sdtlab.numerics.compiler import Floats, Integers
 
 _CELLS_A_CALL = 5_000_000  # keeps each compiled call short enough for Ctrl-C
 _MOST_ROWS_A_CALL = 1000
@@ -84,7 +84,9 @@ class Target:
         eta, d_eta = np.zeros((2, *self.eta_shape))
         work = Work(free, linear, values, np.zeros_like(values), d_free, jacobian, eta, d_eta)
         scratch = ("inverse_factor", "small", "vectors")
-        blocks = self.blocks._replace(**{name: np.zeros_like(getattr(self.blocks, name)) for name in scratch})
+        blocks = self.blocks._replace(
+            **{name: np.zeros(getattr(self.blocks, name).shape) for name in scratch}
+        )
         priors = np.array([prior.record() for prior in self.priors], dtype=PRIOR_RECORD)
         return Density(priors, self.matrix, self.shift_matrix, blocks, self.preconditioner, work)
 
@@ -128,19 +130,39 @@ def target_of(design: Design, likelihood: Likelihood) -> Target:
         np.array(levels_of_units, np.uint32).reshape(-1, units.stop),
         np.array([term.covariate[units] for term, _, _ in random]).reshape(-1, units.stop),
     )
+    # Local effects are sampled as if each were a level of its own.
+    widths = [1 if block.is_local else len(block.effects) for block in design.blocks]
     blocks = make_blocks(
         [block.start for block in design.blocks],
-        [len(block.grouping.labels) for block in design.blocks],
-        [design.covariance_index(block) for block in design.blocks],
+        [
+            len(block.grouping.labels) * (len(block.effects) if block.is_local else 1)
+            for block in design.blocks
+        ],
+        [
+            design.covariance_index(block)[:width, :width]
+            for block, width in zip(design.blocks, widths, strict=True)
+        ],
     )
     centre, scale, linear = np.zeros((3, design.size))
     centre[: len(design.free)] = [value.start for value in design.free]
     scale[len(design.free) :] = 1
     sizes = np.array([value.unit for value in design.free], dtype=float)
-    preconditioner = Preconditioner(centre, scale, np.diag(sizes), linear, np.zeros((0, design.size)))
+    preconditioner = Preconditioner(
+        centre, scale, np.diag(sizes), linear, np.zeros((0, design.size)), _reach(design, fixed)
+    )
     priors = tuple(value.prior for value in design.free)
     numbers = np.array([value.start for value in design.fixed], dtype=float)
     no_terms = DesignMatrix(*(np.empty((0,) * own.ndim, own.dtype) for own in matrix))
     return Target(
         likelihood, len(design.parameters), matrix, blocks, priors, sizes, numbers, preconditioner, no_terms
     )
+
+
+def _reach(design: Design, fixed: list[Term]) -> Integers:
+    """The effects that follow each fixed term: all of them, or for a local parameter its own."""
+    own = {
+        term.parameter: (start, start + len(grouping.labels))
+        for term, grouping, start in design.random_terms()
+        if design.parameters[term.parameter].is_local
+    }
+    return np.array([own.get(term.parameter, (len(design.free), design.size)) for term in fixed], np.int64)

@@ -52,9 +52,13 @@ class Effect:
 
 @dataclass
 class Block:
-    """Random effects of one grouping, with the names of their SDs and partial correlations by place."""
+    """Random effects of one grouping, with the names of their SDs and partial correlations by place.
+
+    A block of local parameters has one SD and no correlations.
+    """
 
     grouping: Column
+    is_local: bool
     effects: list[Effect] = field(default_factory=list)
     covariance_names: dict[tuple[int, int], str] = field(default_factory=dict)
     start: int = 0  # where its effects begin among the values
@@ -195,7 +199,7 @@ class Design:
         The first term's own correlations may have an LKJ prior of their own, which leaves the rest as it is.
         """
         leader = effects[0].part
-        block = self._block_for(leader.grouping, len(effects))  # type: ignore[arg-type]
+        block = self._block_for(leader, len(effects))
         first = len(block.effects)
         block.effects += effects
         for place, effect in enumerate(effects):
@@ -210,11 +214,14 @@ class Design:
                 self._add(name, Prior("beta", shape, shape, -1, 1), prior_name, 1.0, 0.0)
                 block.covariance_names[first + place, first + earlier] = name
 
-    def _block_for(self, grouping: Column, width: int) -> Block:
+    def _block_for(self, part: Part, width: int) -> Block:
+        grouping, is_local = part.grouping, part.parameter.is_local
+        assert grouping
         for block in reversed(self.blocks):
-            if same_partition(block.grouping, grouping) and len(block.effects) + width <= _WIDEST_BLOCK:
+            has_room = len(block.effects) + width <= _WIDEST_BLOCK
+            if has_room and block.is_local == is_local and same_partition(block.grouping, grouping):
                 return block
-        self.blocks.append(Block(grouping))
+        self.blocks.append(Block(grouping, is_local))
         return self.blocks[-1]
 
     def _number_values(self) -> None:

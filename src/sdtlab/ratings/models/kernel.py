@@ -10,7 +10,7 @@ from collections.abc import Callable
 from sdtlab.inference.likelihood import KERNEL, Cells
 from sdtlab.numerics.compiler import Floats, entry_for_each, inlined
 from sdtlab.numerics.rows import fill
-from sdtlab.ratings.models.thresholds import FIRST_SHAPE, backpropagate, lay_out
+from sdtlab.ratings.models.thresholds import backpropagate, count_shapes, lay_out
 
 # Rows of eta. The model's own parameters begin at OWN, and the shapes of the thresholds come last.
 SENSITIVITY, LOG_SIGMA, LOG_A, CRITERION, OWN = range(5)
@@ -28,7 +28,7 @@ def unit_rows(ratings: int) -> int:
 def log_likelihood(score: Callable, eta: Floats, cells: Cells, d_eta: Floats) -> float:
     """The cells' weights are the ``gap_table``."""
     n = eta.shape[1]
-    first_shape = len(eta) - (len(cells.weights) - FIRST_SHAPE)
+    first_shape = len(eta) - count_shapes(cells.weights)
     ratings = cells.weights.shape[1] + 2
     work = cells.unit_work[SCORE_UNIT_ROWS : SCORE_UNIT_ROWS + 3 * ratings]
     edges, d_edges, gaps = work[: ratings + 1], work[ratings + 1 : 2 * ratings + 2], work[2 * ratings + 2 :]

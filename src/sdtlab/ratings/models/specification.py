@@ -16,7 +16,7 @@ from sdtlab.ratings.models.catalogue import YES_NO, find_model
 from sdtlab.ratings.models.evidence import A, EvidenceModel
 from sdtlab.ratings.models.kernel import CELL_ROWS, kernel_of, unit_rows
 from sdtlab.ratings.models.shifted import shifting
-from sdtlab.ratings.models.thresholds import SCHEMES, gap_table, shape_count
+from sdtlab.ratings.models.thresholds import SCHEMES, SMOOTH_SHAPES, gap_table, shape_count
 
 
 class _Widths(NamedTuple):
@@ -72,7 +72,7 @@ _PREPRINT = {
     "b": "normal(0, 1)",
 }
 _LONGEST_UNEVEN_SCALE = 101
-_SHAPES_THAT_FOLLOW = 4  # a tilt, a bow and two ripples; finer ones are the same in every condition
+_LONGEST_SHORT_SCALE = 12  # beyond it, the fine shapes are nearly independent
 
 
 @dataclass(frozen=True)
@@ -180,7 +180,7 @@ class Specification:
             ),
             replace(self.evidence.criterion, prior=normal(0, widths.typical), **location),
             *(replace(own, effect_sd=own.effect_sd * widths.own_effect) for own in self.evidence.parameters),
-            *map(self._shape, range(shape_count(self.thresholds, ratings))),
+            *(self._shape(number, ratings) for number in range(shape_count(self.thresholds, ratings))),
         ]
 
     def family(self, ratings: int, parameters: Sequence[Parameter]) -> Family:
@@ -197,10 +197,17 @@ class Specification:
             shifting=shifting(evidence.means) if evidence.means else None,
         )
 
-    def _shape(self, number: int) -> Parameter:
-        role: Role = "spacing" if number < _SHAPES_THAT_FOLLOW else "none"
+    def _shape(self, number: int, ratings: int) -> Parameter:
+        is_fine = number >= SMOOTH_SHAPES
+        role: Role = "none" if is_fine else "spacing"  # a fine shape is the same in every condition
         shape = Parameter(
-            f"delta{number + 1}", normal(0, 0.5), family="delta", role=role, correlated=False, limit=12
+            f"delta{number + 1}",
+            normal(0, 0.5),
+            family="delta",
+            role=role,
+            correlated=False,
+            limit=12,
+            is_local=is_fine and ratings > _LONGEST_SHORT_SCALE,
         )
         loose = replace(shape, prior=normal(0, 2), effect_sd=2)
         if self.thresholds != "flexible":

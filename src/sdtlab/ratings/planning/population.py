@@ -20,7 +20,7 @@ from sdtlab.ratings.models.kernel import CRITERION, LOG_A, LOG_SIGMA, OWN, SENSI
 from sdtlab.ratings.models.process import Population, Spreads, parameters_of
 from sdtlab.ratings.models.readout import RatingReadout
 from sdtlab.ratings.models.specification import Specification
-from sdtlab.ratings.models.thresholds import FIRST_SHAPE, gap_table, shape_count
+from sdtlab.ratings.models.thresholds import gap_table, shape_count, shapes_of
 from sdtlab.ratings.planning.layout import pilot_layout
 from sdtlab.results import Result
 from sdtlab.results.fitted import FittedModel, FittedPredictor
@@ -131,10 +131,9 @@ def from_parameters(
             )
         eta[:, rows[name]] = apply_link(own.link, values)
     if ratings > 2:
-        table = gap_table(ratings, shapes)
-        stretch = np.log(np.diff(population.pattern) / table[0])
+        stretch = np.log(np.diff(population.pattern) / gap_table(ratings, 0)[0])
         eta[:, LOG_A] += stretch.mean()
-        eta[:, first_shape:] = table[FIRST_SHAPE:] @ stretch
+        eta[:, first_shape:] = shapes_of(stretch)[:shapes]
     else:
         eta[:, LOG_A] = 0
 
