@@ -140,7 +140,7 @@ _ML_ASSUMPTIONS = (
     "simpler model.",
     "An SD near zero is on the edge of its range, where both criteria charge too much for it.",
 )
-_BAYES_METHODS = f"with the No-U-Turn sampler (Hoffman & Gelman, 2014). {ranking.EVIDENCE_METHODS}"
+_BAYES_METHODS = f"by Hamiltonian Monte Carlo (Hoffman & Gelman, 2014). {ranking.EVIDENCE_METHODS}"
 _ML_METHODS = (
     "by maximum likelihood, with any random effects integrated out by Laplace's approximation, and ranked by "
     "AIC and by BIC on the number of trials."

@@ -67,7 +67,7 @@ class Chains:
         self.jobs = jobs
         self.step = 0.7
         self.warm_up = 0  # the draws so far that tuned each chain
-        self.depth = nuts.MAX_DEPTH  # how often a trajectory may double
+        self.by_arcs = False  # whether paths have a set length
         self.streams = np.random.default_rng(seed).spawn(count)
         self._start(np.array([rng.standard_normal(target.size) for rng in self.streams]))
 
@@ -102,8 +102,9 @@ class Chains:
     def _run(self, length: int, acceptance: float | None, before: int, total: int) -> tuple[Floats, Floats]:
         chains = len(self.streams)
         draws = np.empty((chains, length, self.target.size))
-        tuning = nuts.make_tuning(self.step, acceptance or 0, length if acceptance else 0)
-        depth = min(self.depth, int(math.log2(_MOST_NUMBERS_IN_A_PATH / self.target.size)))
+        tuning = nuts.make_tuning(self.step, acceptance or 0, length if acceptance else 0, self.by_arcs)
+        room = int(math.log2(_MOST_NUMBERS_IN_A_PATH / self.target.size))
+        depth = 2 if self.by_arcs else min(nuts.MAX_DEPTH, room)  # how often a path may double
         runs = [
             _Run(self.target, start, tuning.copy(), own, rng, depth)
             for start, own, rng in zip(self.positions, draws, self.streams, strict=True)

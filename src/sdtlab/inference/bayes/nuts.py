@@ -1,8 +1,11 @@
-"""The no-U-turn sampler (Hoffman and Gelman 2014), with multinomial choice of the draw (Betancourt 2017).
+"""Hamiltonian Monte Carlo, with paths of a set length or by the no-U-turn rule (Hoffman and Gelman 2014).
 
 Positions are already nearly standard normal. So each step follows that normal's own circular flow
 exactly, and only what the density adds to it is integrated numerically (Shahbaba et al. 2014). The
 nearer the density is to normal, the longer the steps can be, whatever the dimension.
+
+A quarter of the circle leads to an independent draw. So where the density is nearly normal, a path of about
+that length does as well as the no-U-turn rule's half circle, in half the steps.
 """
 
 import math
@@ -21,12 +24,15 @@ MAX_DEPTH = 10
 LONGEST_STEP = 1.15
 _MOST_LOG_SHRINKAGE = math.log(5)  # of the step, in one round of tuning
 _DIVERGENT_ENERGY = 1000.0
+_ARC = (
+    2.1  # radians; past the quarter circle, for the directions in which the posterior is wider than it seems
+)
 # Columns of each draw's record.
 LOG_DENSITY, ACCEPTANCE, STEPS, DIVERGED, ENERGY, RECORD_WIDTH = range(6)
 # The uniform numbers that each doubling uses.
 _DIRECTION, _MOVE, _PICK, UNIFORMS = range(4)
 # Entries of the tuning state.
-STEP, TARGET, TUNED, LEFT_TO_TUNE, SHORTFALL, MEAN_LOG_STEP, ANCHOR = range(7)
+STEP, TARGET, TUNED, LEFT_TO_TUNE, SHORTFALL, MEAN_LOG_STEP, ANCHOR, BY_ARCS = range(8)
 
 
 class Path(NamedTuple):
@@ -45,8 +51,8 @@ def make_path(size: int, depth: int) -> Path:
     return Path(position, momentum, gradient, np.empty(points), np.empty(points))
 
 
-def make_tuning(step: float, target: float, draws: int) -> Floats:
-    return np.array([step, target, 0, draws, 0, math.log(step), math.log(step)])
+def make_tuning(step: float, target: float, draws: int, by_arcs: bool) -> Floats:
+    return np.array([step, target, 0, draws, 0, math.log(step), math.log(step), by_arcs])
 
 
 @compiled
@@ -101,7 +107,7 @@ def _closes_a_turn(path: Path, row: int, direction: int, made: int) -> bool:
 
 
 @compiled
-def _transition(
+def _until_u_turn(
     density: Any,
     kernel: Any,
     cells: Cells,
@@ -111,7 +117,7 @@ def _transition(
     uniforms: Floats,
     record: Floats,
 ) -> int:
-    """Grow a trajectory from row 0, and return the row that is drawn."""
+    """Grow a trajectory from row 0, and return the row that is drawn, by the weights of Betancourt (2017)."""
     start = path.log_density[0] - 0.5 * dot(path.momentum[0], path.momentum[0], path.momentum.shape[1])
     first = last = chosen = whole(0)
     old_weight, acceptance, steps, stopped = 1.0, 0.0, 0, False
@@ -148,6 +154,37 @@ def _transition(
     record[ENERGY] = 0.5 * dot(momentum, momentum, len(momentum)) - path.log_density[chosen]
     record[ACCEPTANCE] = acceptance / steps
     record[STEPS] = steps
+    return chosen
+
+
+@compiled
+def _along_arc(
+    density: Any,
+    kernel: Any,
+    cells: Cells,
+    model: Density,
+    path: Path,
+    step: float,
+    uniforms: Floats,
+    record: Floats,
+) -> int:
+    """Propose the end of a path of set length, and return its row if it is accepted, or else 0."""
+    steps = round(_ARC / step)
+    step *= 0.8 + 0.3 * uniforms[_PICK]  # or some direction might always come full circle
+    start = end = path.log_density[0] - 0.5 * dot(path.momentum[0], path.momentum[0], path.momentum.shape[1])
+    row = whole(0)
+    record[DIVERGED] = 0
+    for _ in range(steps):
+        end = _step(density, kernel, cells, model, path, row, row % 2 + 1, step)
+        row = row % 2 + 1
+        if not abs(end - start) < _DIVERGENT_ENERGY:
+            record[DIVERGED] = 1
+            break
+    record[ACCEPTANCE] = 0.0 if record[DIVERGED] else math.exp(min(end - start, 0.0))
+    record[STEPS] = steps
+    chosen = row if uniforms[_MOVE] < record[ACCEPTANCE] else 0
+    record[LOG_DENSITY] = path.log_density[chosen]
+    record[ENERGY] = -end if chosen else -start
     return chosen
 
 
@@ -202,7 +239,10 @@ def advance(
     size = draws.shape[1]
     for d in range(len(draws)):
         set_scaled(path.momentum[0], 1.0, draws[d], size)
-        chosen = _transition(density, kernel, cells, model, path, tuning[STEP], uniforms[d], records[d])
+        if tuning[BY_ARCS]:
+            chosen = _along_arc(density, kernel, cells, model, path, tuning[STEP], uniforms[d, 0], records[d])
+        else:
+            chosen = _until_u_turn(density, kernel, cells, model, path, tuning[STEP], uniforms[d], records[d])
         set_scaled(draws[d], 1.0, path.position[chosen], size)
         set_scaled(path.position[0], 1.0, draws[d], size)
         if chosen != 0:

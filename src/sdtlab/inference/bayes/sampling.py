@@ -1,6 +1,5 @@
 """Sampling a posterior until the draws can be trusted."""
 
-import math
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -23,10 +22,9 @@ _HOPELESS_RHAT = 1.1
 _ACCEPTANCES = (0.8, 0.95, 0.99, 0.998)  # each is tried when the one before gave a divergence
 _MOST_DOUBLINGS = 3
 _EASY_STEP, _USUAL_SIZE = 0.45, 1000
-_LONG_ENOUGH = 2.5  # of a trajectory, in radians
 # For a methods paragraph.
 SAMPLING = (
-    "The posterior was sampled with the No-U-Turn sampler (Hoffman & Gelman, 2014) and checked by R-hat and "
+    "The posterior was sampled by Hamiltonian Monte Carlo (Hoffman & Gelman, 2014) and checked by R-hat and "
     "effective sample size (Vehtari et al., 2021). Estimates are posterior medians with equal-tailed "
     "intervals."
 )
@@ -113,7 +111,7 @@ def run_chains(
         runner.start_again_at_mean(posterior.positions)
         del posterior  # or two sets of draws would be held at once
         runner.step *= 0.6
-        runner.depth = nuts.MAX_DEPTH
+        runner.by_arcs = False
         runner.run(150, acceptance)
     return _draw_enough(runner, draws, thinning, started, last_try=True)
 
@@ -121,16 +119,15 @@ def run_chains(
 def _warm_up(runner: Chains, acceptances: tuple[float, ...]) -> int:
     """Refine the preconditioner and tune the step; return which acceptance rate was used.
 
-    A short step shows a posterior far from normal, which gets a longer warm-up and more care.
+    A short step shows a posterior far from normal, which gets a longer warm-up, more care, and the no-U-turn
+    rule throughout. So does any posterior whose first draws prove too few.
     """
     runner.precondition(runner.run(40, acceptances[0])[0][:, 8:])
     draws, records = runner.run(40, acceptances[0])
     # Even a nearly normal posterior needs steps that shrink with the fourth root of its size.
     shrinkage = min(1, (_USUAL_SIZE / runner.target.size) ** 0.25)
     if runner.step > _EASY_STEP * shrinkage and not records[..., nuts.DIVERGED].any():
-        if runner.step < _EASY_STEP:
-            # Stop just short of the half circle, as passing it would take twice the steps for little gain.
-            runner.depth = math.ceil(math.log2(_LONG_ENOUGH / runner.step + 1))
+        runner.by_arcs = True
         return 0
     runner.start_again_at_mean(draws)
     draws, records = runner.run(150, acceptances[0])
@@ -158,7 +155,7 @@ def _draw_enough(
         if 2 * positions.shape[1] > limits.most_draws([target], len(positions)):
             positions, records = thinned(positions, records, 2)
             thinning *= 2
-        runner.depth = nuts.MAX_DEPTH
+        runner.by_arcs = False
         positions, records = (
             np.concatenate(pair, axis=1)
             for pair in zip(

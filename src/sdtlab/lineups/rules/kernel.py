@@ -43,7 +43,9 @@ from sdtlab.numerics.compiler import Floats, Integers, entry_for_each, inlined, 
 from sdtlab.numerics.elementary import log
 from sdtlab.numerics.rows import fill
 
-_PLACE, _D_P, CELL_ROWS = range(WORK_ROWS, WORK_ROWS + 3)  # further rows of cells.cell_work
+_PLACE, _BY_SUSPECT, _BY_ANYONE, CELL_ROWS = range(
+    WORK_ROWS, WORK_ROWS + 4
+)  # further rows of cells.cell_work
 _LEAST_P = 1e-12  # the rules' integrals are good to about this
 
 
@@ -53,6 +55,14 @@ class _Run(NamedTuple):
     unit: int
     first: int
     stop: int
+
+
+class _Scratch(NamedTuple):
+    """Views of the cells' scratch space, which would cost more than a run's arithmetic to make for each."""
+
+    place: Integers  # of each edge, among those in use
+    suspect: tuple[Tails, Tails]  # if guilty, and if innocent
+    anyone: tuple[Tails, Tails]
 
 
 @inlined
@@ -111,12 +121,20 @@ def _add_probabilities(
 
 
 @inlined
-def _score(run: _Run, cells: Cells, d_p: Floats) -> None:
-    """Derivatives by the run's probabilities, which wait in ``cells.log_p`` for their logarithms."""
-    p = cells.log_p
+def _score(lineup: Lineup, run: _Run, cells: Cells, place: Integers) -> None:
+    """Derivatives by S and A at each edge in use. The probabilities wait in ``log_p`` for their logarithms."""
+    p, by_suspect, by_anyone = cells.log_p, cells.cell_work[_BY_SUSPECT], cells.cell_work[_BY_ANYONE]
+    for k in range(place[lineup.criteria + 1] + 1):
+        by_suspect[k] = by_anyone[k] = 0.0
     for m in range(run.first, run.stop):
+        i = cells.outcome[m]
+        low, high = np.uint32(place[lineup.low[i]]), np.uint32(place[lineup.high[i]])
         p[m] = (0.0 if p[m] < 0 else p[m]) + _LEAST_P
-        d_p[cells.outcome[m]] = cells.trials[m] / p[m]
+        d_p = cells.trials[m] / p[m]
+        by_suspect[low] += d_p * lineup.of_suspect[i]
+        by_suspect[high] -= d_p * lineup.of_suspect[i]
+        by_anyone[low] += d_p * lineup.of_anyone[i]
+        by_anyone[high] -= d_p * lineup.of_anyone[i]
 
 
 @inlined
@@ -124,25 +142,23 @@ def _add_derivatives(
     lineup: Lineup, guilt: int, run: _Run, cells: Cells, units: Units, place: Integers, suspect: Tails,
     anyone: Tails, d_own: Floats,
 ) -> None:  # fmt: skip
-    """Carry the derivatives by the run's probabilities to the guilty or the innocent suspect's rows."""
-    unit, share, d_p = run.unit, _share(lineup, units.rows, run.unit, guilt), cells.cell_work[_D_P]
-    d_share = d_mu = d_sigma = d_shared = d_first = 0.0
-    for m in range(run.first, run.stop):
-        i = cells.outcome[m]
-        for edge, sign in ((lineup.low[i], 1.0), (lineup.high[i], -1.0)):
-            s, a = suspect[np.uint32(place[edge])], anyone[np.uint32(place[edge])]
-            d_s, d_a = sign * d_p[i] * lineup.of_suspect[i], sign * d_p[i] * lineup.of_anyone[i]
+    """Carry the derivatives by S and A to the guilty or the innocent suspect's rows."""
+    unit, share = run.unit, _share(lineup, units.rows, run.unit, guilt)
+    by_suspect, by_anyone = cells.cell_work[_BY_SUSPECT], cells.cell_work[_BY_ANYONE]
+    d_share = by_anyone[0]  # A is 1 at -∞
+    d_mu = d_sigma = d_shared = d_first = 0.0
+    for edge in range(1, lineup.criteria + 1):
+        at = np.uint32(place[edge])
+        if at > 0:
+            s, a, d_s, d_a = suspect[at], anyone[at], by_suspect[at], by_anyone[at]
             d_share += d_s * s.value + d_a * a.value
-            if 0 < edge <= lineup.criteria:
-                d_mu, d_sigma = (
-                    d_mu + d_s * s.d_mu + d_a * a.d_mu,
-                    d_sigma + d_s * s.d_sigma + d_a * a.d_sigma,
-                )
-                d_shared += d_s * s.d_shared + d_a * a.d_shared
-                d_first += d_s * s.d_first + d_a * a.d_first
-                for k in range(lineup.own_count):
-                    d_own[k] += share * (d_s * s.d_own[k] + d_a * a.d_own[k])
-                units.d_criteria[edge - 1, unit] += share * (d_s * s.d_criterion + d_a * a.d_criterion)
+            d_mu += d_s * s.d_mu + d_a * a.d_mu
+            d_sigma += d_s * s.d_sigma + d_a * a.d_sigma
+            d_shared += d_s * s.d_shared + d_a * a.d_shared
+            d_first += d_s * s.d_first + d_a * a.d_first
+            for k in range(lineup.own_count):
+                d_own[k] += share * (d_s * s.d_own[k] + d_a * a.d_own[k])
+            units.d_criteria[edge - 1, unit] += share * (d_s * s.d_criterion + d_a * a.d_criterion)
     d_rows, who = units.d_rows, _suspect(lineup, units, unit, guilt, cells.cell_work[OWN])
     units.d_criteria[lineup.first_pick_edge - 1, unit] += share * d_first
     if lineup.base_rate_slot != NO_SLOT:
@@ -160,10 +176,11 @@ def _add_derivatives(
 
 @inlined
 def _add_run(
-    rule: Callable, lineup: Lineup, run: _Run, cells: Cells, units: Units, eta: Floats, d_eta: Floats
-) -> None:
+    rule: Callable, lineup: Lineup, run: _Run, cells: Cells, units: Units, scratch: _Scratch, eta: Floats,
+    d_eta: Floats,
+) -> None:  # fmt: skip
     work = cells.cell_work
-    place = work[_PLACE].view(np.int64)
+    place = scratch.place
     criteria = work[EDGES, : _gather(lineup, run, cells, units, place, work[EDGES])]
     own, d_own = work[OWN], work[OWN, lineup.own_count :]
     for k in range(lineup.own_count):
@@ -172,14 +189,14 @@ def _add_run(
     first = INNOCENT if lineup.base_rate_slot == NO_SLOT and lineup.guilty_share == 0 else GUILTY
     last = GUILTY if lineup.base_rate_slot == NO_SLOT and lineup.guilty_share == 1 else INNOCENT
     for guilt in range(first, last + 1):
-        suspect, anyone = work[SUSPECT_TAILS + guilt].view(TAIL), work[ANYONE_TAILS + guilt].view(TAIL)
+        suspect, anyone = scratch.suspect[guilt], scratch.anyone[guilt]
         who = _suspect(lineup, units, run.unit, guilt, own)
         fill_tails(rule, lineup, who, place[lineup.first_pick_edge] - 1, criteria, suspect, anyone, work)
         share = _share(lineup, units.rows, run.unit, guilt)
         _add_probabilities(lineup, share, run, cells, place, suspect, anyone)
-    _score(run, cells, work[_D_P])
+    _score(lineup, run, cells, place)
     for guilt in range(first, last + 1):
-        suspect, anyone = work[SUSPECT_TAILS + guilt].view(TAIL), work[ANYONE_TAILS + guilt].view(TAIL)
+        suspect, anyone = scratch.suspect[guilt], scratch.anyone[guilt]
         _add_derivatives(lineup, guilt, run, cells, units, place, suspect, anyone, d_own)
     for k in range(lineup.own_count):
         row = lineup.own_slot[k]
@@ -207,11 +224,17 @@ def log_likelihood(rule: Callable, eta: Floats, cells: Cells, d_eta: Floats) -> 
     fill(cells.log_p, 0.0, size)
     for row in range(len(d_eta)):
         fill(d_eta[row], 0.0, eta.shape[1])
+    work = cells.cell_work
+    scratch = _Scratch(
+        work[_PLACE].view(np.int64),
+        (work[SUSPECT_TAILS].view(TAIL), work[SUSPECT_TAILS + 1].view(TAIL)),
+        (work[ANYONE_TAILS].view(TAIL), work[ANYONE_TAILS + 1].view(TAIL)),
+    )
     first = 0
     for m in range(size):
         unit, table = cells.unit[m], cells.table[m]
         if m + 1 == size or cells.unit[m + 1] != unit or cells.table[m + 1] != table:
-            _add_run(rule, lineups[table], _Run(whole(unit), first, m + 1), cells, units, eta, d_eta)
+            _add_run(rule, lineups[table], _Run(whole(unit), first, m + 1), cells, units, scratch, eta, d_eta)
             first = m + 1
     pull_back(cells.weights, lineups[0], units, d_eta)
     log_p, trials = cells.log_p, cells.trials
