@@ -15,7 +15,7 @@ from sdtlab.numerics.compiler import Floats
 _CELLS_A_TURN = 8_000_000  # a fraction of a second's work, so that progress shows and Ctrl-C is prompt
 _MOST_NUMBERS_TO_LEARN_FROM = 2_000_000
 _MOST_NUMBERS_IN_A_PATH = 6_000_000  # positions, each with a momentum and a gradient: 144 MB
-_THINNED_AT_ONCE = 100  # draws of each chain that are held before they are thinned
+_NUMBERS_AT_ONCE = 1_000_000  # of the draws that are held before they are thinned
 
 
 class _Run:
@@ -87,12 +87,13 @@ class Chains:
         return self._run(length, acceptance, 0, length)
 
     def run_thinned(self, kept: int, thinning: int) -> tuple[Floats, Floats]:
-        """Make ``thinning`` draws for each that is kept. A record counts the divergences of them all."""
-        if thinning == 1:
-            return self.run(kept)
-        positions = np.empty((len(self.streams), kept, self.target.size))
+        """Make ``thinning`` draws for each that is kept, in single precision.
+
+        A record counts the divergences of them all.
+        """
+        positions = np.empty((len(self.streams), kept, self.target.size), np.float32)
         records = np.empty((len(self.streams), kept, nuts.RECORD_WIDTH))
-        at_once = math.ceil(_THINNED_AT_ONCE / thinning)
+        at_once = math.ceil(_NUMBERS_AT_ONCE / (thinning * positions[:, 0].size))
         for first in range(0, kept, at_once):
             made = self._run(min(at_once, kept - first) * thinning, None, first * thinning, kept * thinning)
             some = slice(first, first + at_once)
@@ -130,7 +131,7 @@ class Chains:
 
     def _some(self, draws: Floats) -> Floats:
         rows = draws.reshape(-1, self.target.size)
-        return rows[:: min(rows.size // _MOST_NUMBERS_TO_LEARN_FROM + 1, len(rows) // 500 + 1)]
+        return rows[:: min(rows.size // _MOST_NUMBERS_TO_LEARN_FROM + 1, len(rows) // 500 + 1)].astype(float)
 
 
 def thinned(positions: Floats, records: Floats, thinning: int) -> tuple[Floats, Floats]:

@@ -32,7 +32,9 @@ def bridge(posterior: Posterior, seed: int | list[int]) -> Evidence:
     """
     chains, length, size = posterior.positions.shape
     fitting, kept = np.split(posterior.positions, [length // 4], axis=1)
-    fitting = fitting[:, :: fitting.size // _MOST_NUMBERS_FOR_THE_PROPOSAL + 1].reshape(-1, size)
+    fitting = (
+        fitting[:, :: fitting.size // _MOST_NUMBERS_FOR_THE_PROPOSAL + 1].reshape(-1, size).astype(float)
+    )
     target, moved = whiten_by_draws(posterior.target, fitting, kept.reshape(-1, size))
     parts = np.array_split(moved, moved.size // _NUMBERS_AT_ONCE + 1)
     rng = np.random.default_rng(seed)

@@ -10,7 +10,7 @@ DEFAULT_CHAINS, DEFAULT_DRAWS = 4, 1000
 MOST_CHAINS = 64
 FEWEST_DRAWS, MOST_DRAWS = 20, 100_000  # of each chain
 _FEWEST_IN_ALL = 100  # fewer leave no tail for an interval's limits, or for Pareto smoothing
-_MOST_NUMBERS = 45_000_000  # each is held twice, as a position and as a value: 720 MB
+_MOST_NUMBERS = 45_000_000  # each is held twice, as a position and as a value: 540 MB
 _DERIVED_PER_PARAMETER = 10  # what the summaries make of each row of eta, such as thresholds and contrasts
 _FEWEST_THINNED = 1000  # over all chains; with fewer, some of many effects would fail R-hat by chance
 

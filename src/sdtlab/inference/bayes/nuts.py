@@ -24,9 +24,8 @@ MAX_DEPTH = 10
 LONGEST_STEP = 1.15
 _MOST_LOG_SHRINKAGE = math.log(5)  # of the step, in one round of tuning
 _DIVERGENT_ENERGY = 1000.0
-_ARC = (
-    2.1  # radians; past the quarter circle, for the directions in which the posterior is wider than it seems
-)
+# In radians. It is past the quarter circle, for the directions in which the posterior is wider than it seems.
+_ARC = 2.0
 # Columns of each draw's record.
 LOG_DENSITY, ACCEPTANCE, STEPS, DIVERGED, ENERGY, RECORD_WIDTH = range(6)
 # The uniform numbers that each doubling uses.
@@ -169,8 +168,8 @@ def _along_arc(
     record: Floats,
 ) -> int:
     """Propose the end of a path of set length, and return its row if it is accepted, or else 0."""
-    steps = round(_ARC / step)
-    step *= 0.8 + 0.3 * uniforms[_PICK]  # or some direction might always come full circle
+    steps = math.ceil(_ARC / step - 0.2)
+    step = _ARC / steps * (0.8 + 0.4 * uniforms[_PICK])  # or some direction might always come full circle
     start = end = path.log_density[0] - 0.5 * dot(path.momentum[0], path.momentum[0], path.momentum.shape[1])
     row = whole(0)
     record[DIVERGED] = 0

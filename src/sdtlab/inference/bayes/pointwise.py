@@ -37,7 +37,7 @@ def cell_log_likelihood(
     for chain, out in zip(positions, log_p, strict=True):
         for first in range(0, len(chain), at_once):
             some = slice(first, first + at_once)
-            by_cell = target.evaluate(chain[some].astype(float), log_p=True).log_p
+            by_cell = target.evaluate(chain[some], log_p=True).log_p
             out[some] = by_cell if weights is None else by_cell @ weights.T
     return log_p
 
@@ -64,7 +64,7 @@ def trace_of(
     # A likelihood may pool responses that the data tell apart.
     cell = observed.groupby([kind, *observed], observed=True, dropna=False).ngroup().to_numpy()
     first = np.unique(cell, return_index=True)[1]
-    positions = posterior.positions[:, ::stride].astype(np.float32)
+    positions = posterior.positions[:, ::stride].astype(np.float32, copy=stride > 1)
     pointwise = Pointwise(
         observed.iloc[first].reset_index(drop=True),
         np.repeat(cell, trials[trials > 0]),

@@ -20,7 +20,7 @@ from sdtlab.inference.parallel import share_out
 from sdtlab.inference.priors import PRIOR_RECORD, Prior
 from sdtlab.numerics.compiler import Floats, Integers
 
-_CELLS_A_CALL = 5_000_000  # keeps each compiled call short enough for Ctrl-C
+_CELLS_A_CALL = 2_000_000  # keeps each compiled call short enough for Ctrl-C
 _MOST_ROWS_A_CALL = 1000
 
 
@@ -102,17 +102,19 @@ class Target:
         return evaluation.values.reshape(*positions.shape[:-1], -1)
 
     def _run(self, positions: Floats, gradients: int, values: int, log_p: bool, jobs: int = 1) -> Evaluation:
-        rows, cells = np.ascontiguousarray(positions), len(self.likelihood.cells.unit)
+        cells = len(self.likelihood.cells.unit)
         widths = (gradients, values, log_p * cells)
-        out = Evaluation(np.empty(len(rows)), *(np.empty((len(rows), width)) for width in widths))
+        out = Evaluation(np.empty(len(positions)), *(np.empty((len(positions), width)) for width in widths))
         at_once = min(_CELLS_A_CALL // (cells + self.size) + 1, _MOST_ROWS_A_CALL)
 
         def fill_from(first: int) -> None:
-            some = [array[first : first + at_once] for array in (rows, *out)]
+            some = [
+                np.ascontiguousarray(array[first : first + at_once], float) for array in (positions, *out)
+            ]
             likelihood = self.likelihood
             evaluate_each(log_density, likelihood.kernel, likelihood.private_cells(), self.model(), *some)
 
-        share_out(fill_from, range(0, len(rows), at_once), jobs)
+        share_out(fill_from, range(0, len(positions), at_once), jobs)
         return out
 
 

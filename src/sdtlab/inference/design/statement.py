@@ -153,8 +153,10 @@ def prior_conflicts(design: Design, values: Floats) -> list[str]:
     """
     values = values[:: len(values) // _DRAWS_FOR_CONFLICTS + 1]
     conflicts = {}
+    # A slider's round numbers are favourites, which stretches a few gaps and moves no estimate of interest.
+    local = {effect.name for effect in design.fixed_effects if effect.part.parameter.is_local}
     for value in design.free:
-        if value.prior.family == "flat" or value.prior_name in design.lkj_shapes:
+        if value.prior.family == "flat" or value.prior_name in design.lkj_shapes or value.name in local:
             continue
         own = undo_link(value.prior.link, values[:, design.index[value.name]])
         scores = special.ndtri(np.clip(value.prior.cdf(own), 1e-15, 1 - 1e-15))

@@ -15,8 +15,8 @@ from sdtlab.numerics.compiler import Floats, Integers
 
 _MOST_REPLICATES = 400
 _FEWEST_REPLICATES = 60
-_CELLS_AT_ONCE = 1_000_000
-_CELLS_IN_ALL = 4_000_000
+_CELLS_AT_ONCE = 100_000
+_CELLS_IN_ALL = 2_000_000
 _MOST_VALUES = 8  # a covariate with more is checked by quarters
 
 
@@ -138,24 +138,34 @@ def check(family: Family, likelihood: Likelihood, summary: Summary, seed: list[i
     at_first_draw = chances(np.array([0]))
     replicates = int(np.clip(_CELLS_IN_ALL // len(cell), _FEWEST_REPLICATES, _MOST_REPLICATES))
     chosen = np.linspace(0, len(summary.values) - 1, replicates).astype(int)
-    batches, excess, fitted = [], [], []
-    for some in np.array_split(chosen, min(replicates * len(cell) // _CELLS_AT_ONCE + 1, replicates)):
-        p = chances(some)
+    by_draw = [np.empty((2, replicates, summing.shape[1])) for summing in sums]
+    worse = np.empty((replicates, members))
+    by_member = _summing(member[first], members)
+    observed = cells.trials @ by_group
+    fitted = np.zeros(len(first))
+    for some in np.array_split(
+        range(replicates), min(replicates * len(cell) // _CELLS_AT_ONCE + 1, replicates)
+    ):
+        p = chances(chosen[some])
         if summary.maximum:
             # With two or three people, Laplace's t draws have tails so heavy that a few overflow.
             p[~np.isfinite(p).all(axis=(1, 2))] = at_first_draw
         drawn = draw_counts(trials, p, 1, rng)[0] / np.maximum(trials, 1)[:, None]
         expected, replicated = ((shares * totals[:, None])[:, run, cells.outcome] for shares in (p, drawn))
-        batches.append([np.array([expected @ summing, replicated @ summing]) for summing in sums])
-        grouped = Replicated(cells.trials @ by_group, expected @ by_group, replicated @ by_group, False)
-        fitted.append(grouped.expected)
-        excess.append(grouped.excess @ _summing(member[first], members))
-    summed = []
-    for summing, parts in zip(sums, zip(*batches, strict=True), strict=True):
-        expected, replicated = np.concatenate(parts, axis=1).reshape(2, replicates, -1, width)
-        summed.append(
-            Replicated((cells.trials @ summing).reshape(-1, width), expected, replicated, summary.maximum)
+        for summed, summing in zip(by_draw, sums, strict=True):
+            summed[:, some] = expected @ summing, replicated @ summing
+        grouped = Replicated(observed, expected @ by_group, replicated @ by_group, False)
+        fitted += (some == 0 if summary.maximum else np.full(len(some), 1 / replicates)) @ grouped.expected
+        worse[some] = grouped.excess @ by_member
+    of_members, of_patterns = (
+        Replicated(
+            (cells.trials @ summing).reshape(-1, width),
+            *summed.reshape(2, replicates, -1, width),
+            summary.maximum,
         )
-    worse = np.concatenate(excess)
-    g2 = grouped._replace(expected=np.concatenate(fitted), maximum=summary.maximum).g2
-    return Check(summed[0], summed[1], (worse >= 0).mean(axis=0), g2, float((worse.sum(axis=1) >= 0).mean()))
+        for summed, summing in zip(by_draw, sums, strict=True)
+    )
+    g2 = float(deviance(observed, fitted).sum())
+    return Check(
+        of_members, of_patterns, (worse >= 0).mean(axis=0), g2, float((worse.sum(axis=1) >= 0).mean())
+    )
