@@ -1,6 +1,7 @@
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -8,14 +9,16 @@ from rating_oracle import from_counts, group_counts, linear_thresholds, probabil
 from scipy import special, stats
 
 from sdtlab import ratings
+from sdtlab.inference.bayes.curvature import Curvature
 from sdtlab.inference.bayes.precondition import whiten_at_mode
+from sdtlab.inference.bayes.target import target_of
 from sdtlab.inference.design.implied import TermOptions
 from sdtlab.inference.family import Family
 from sdtlab.ratings.models.building import RatingModel
-from sdtlab.ratings.models.catalogue import MODELS
+from sdtlab.ratings.models.catalogue import MODELS, YES_NO
 from sdtlab.ratings.models.kernel import CELL_ROWS, OWN, kernel_of, unit_rows
 from sdtlab.ratings.models.specification import Specification
-from sdtlab.ratings.models.thresholds import gap_table, thresholds
+from sdtlab.ratings.models.thresholds import gap_table, shapes_of, thresholds
 from sdtlab.ratings.models.truncated import Bounds, usual_eta
 
 
@@ -56,6 +59,7 @@ def test_flexible_thresholds_have_mean_b_and_deltas_that_sum_to_zero(levels, see
     found = thresholds(levels, np.array(-0.3), np.array(0.4), shapes)
     delta = np.log(np.diff(found) / np.diff(linear_thresholds(np.exp(-0.3), 0, levels)))
     assert (found.mean(), delta.sum(), delta @ delta) == pytest.approx((0.4, 0, shapes @ shapes), abs=1e-9)
+    assert shapes_of(delta) == pytest.approx(shapes, abs=1e-9)
 
 
 def test_bounded_people_follow_the_truncated_normal():
@@ -97,6 +101,61 @@ def test_the_gradient_is_that_of_the_density(specification):
     at, steps = np.random.default_rng(0).normal(0, 0.5, target.size), 1e-5 * np.eye(target.size)
     slopes = (target.evaluate(at + steps).log_density - target.evaluate(at - steps).log_density) / 2e-5
     np.testing.assert_allclose(target.evaluate(at[None]).gradient[0], slopes, atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("formulas", "people", "task"),
+    [
+        (["mu ~ condition + (1 | item)"], 9, YES_NO),
+        (["mu ~ trial", "b ~ trial + (1 + condition | item)", "sigma ~ 1", "a ~ 1"], 1, YES_NO),
+        (["mu ~ (1 | item)"], 9, "2afc"),
+    ],
+)
+def test_shifting_the_evidence_is_the_same_as_a_unit_for_each_trial(formulas, people, task):
+    rng, size = np.random.default_rng(people), 1300
+    columns = {"participant": people, "item": 40, "condition": 2, "stimulus": 2, "rating": 6, "trial": 900}
+    frame = pd.DataFrame({name: rng.integers(levels, size=size) for name, levels in columns.items()})
+    data = ratings.read(frame, signal="stimulus=1")
+    model_name = "unequal-variance" if task == YES_NO else "equal-variance"
+    scheme = "flexible" if people > 1 else "linear"  # or the shapes would follow the trial too
+    model = RatingModel(data, Specification(scheme, model_name, TermOptions(formulas), task=task))
+    quick, plain = model.target(), target_of(model.design, model.likelihood)
+    assert quick.eta_shape[1] < plain.eta_shape[1] / 4
+    at = rng.normal(0, 0.3, (2, quick.size))
+    found, expected = (own.evaluate(at, log_p=True) for own in (quick, plain))
+    np.testing.assert_allclose(found.log_density, expected.log_density)
+    np.testing.assert_allclose(found.gradient, expected.gradient, atol=1e-7)
+    np.testing.assert_allclose(
+        found.log_p[:, quick.likelihood.cell_of_row], expected.log_p[:, plain.likelihood.cell_of_row]
+    )
+    found, expected = (Curvature(own).expand(own.values(at[0]), convex=False) for own in (quick, plain))
+    assert found.log_marginal() == pytest.approx(expected.log_marginal(), abs=0.01)
+    np.testing.assert_allclose(found.cross, expected.cross, rtol=1e-3, atol=1e-3)
+
+
+def test_a_long_scale_has_the_stated_prior_on_its_gaps_and_the_gradient_of_its_density():
+    counts = np.random.default_rng(0).poisson(3, (3, 2, 20))
+    model = RatingModel(from_counts(counts), Specification(terms=TermOptions(independent=True)))
+    target, index = whiten_at_mode(model.target()), model.design.index
+    at, steps = np.random.default_rng(1).normal(0, 0.5, target.size), 1e-5 * np.eye(target.size)
+    slopes = (target.evaluate(at + steps).log_density - target.evaluate(at - steps).log_density) / 2e-5
+    np.testing.assert_allclose(target.evaluate(at[None]).gradient[0], slopes, atol=1e-5)
+
+    # With the group held still, the density changes only by the people's effects.
+    moved = np.where(np.arange(target.size) < target.groups, at, -at)
+    direct = []
+    for values in target.values(np.array([at, moved])):
+        cases = model.design.cases
+        people, group = (
+            model.design.eta(values[None], own)[..., 0] for own in (cases.member_cases, cases.reference)
+        )
+        sds = values[[index[f"sd_{name}"] for name in ("mu", "log_sigma", "log_a", "b", *["delta"] * 17)]]
+        total = stats.norm.logpdf(people, group, sds[:, None]).sum()
+        for own, (mu, log_sigma, log_a, b, *shapes) in zip(counts, people.T, strict=True):
+            located = thresholds(20, log_a, b, np.array(shapes))
+            total += (own * np.log(probabilities(located, mu, np.exp(log_sigma)))).sum()
+        direct.append(total)
+    assert np.diff(target.evaluate(np.array([at, moved])).log_density) == pytest.approx(np.diff(direct))
 
 
 def test_the_density_is_the_stated_posterior_times_the_jacobian():

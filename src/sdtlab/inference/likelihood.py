@@ -26,8 +26,8 @@ class Cells(NamedTuple):
     The sampler is compiled once for all families, so it carries their records as bytes. A kernel views
     them with its own record type.
 
-    Only the kernel of a ``Shifting`` has ``shifts``: a row of what is added to each cell's evidence, and a row
-    for the derivatives by that. Its ``runs`` say where each stretch of cells with one unit, table and outcome
+    Only the kernel of a ``Shifting`` has ``shifts``: what is added to each cell's evidence, and in a second
+    row the derivatives by it. Its ``runs`` say where each stretch of cells with one unit, table and outcome
     begins, and where the last ends. No stretch passes a multiple of ``CELLS_AT_ONCE``.
     """
 

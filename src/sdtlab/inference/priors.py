@@ -68,6 +68,10 @@ class Prior:
             return -log_beta - (a + b - 1) * math.log(self.upper - self.lower)
         return 0.0
 
+    def normal_log_density(self, values: Floats) -> Floats:
+        """Of a normal prior, before the link."""
+        return self.log_constant() - 0.5 * ((values - self.first) / self.second) ** 2
+
     def _mass(self) -> float:
         normal = NormalDist(self.first, self.second)
         return normal.cdf(self.upper) - normal.cdf(self.lower)

@@ -29,6 +29,7 @@ class _HelperLibrary(codegen.JITCodeLibrary):
 class _EntryLibrary(codegen.JITCodeLibrary):
     """An entry with all its helpers, which are optimised together."""
 
+    _linking_libraries: list[Any]
     _optimize_functions = _HelperLibrary._optimize_functions
 
     def finalize(self) -> None:

@@ -7,7 +7,10 @@ import pandas as pd
 import pytest
 from scipy import optimize, stats
 
-from sdtlab.inference.bayes.evidence import bridge
+from sdtlab.inference.bayes import nuts
+from sdtlab.inference.bayes.chains import Chains
+from sdtlab.inference.bayes.evidence import bridge, under_other_priors
+from sdtlab.inference.bayes.precondition import whiten_at_mode
 from sdtlab.inference.bayes.sampling import sample
 from sdtlab.inference.bayes.target import target_of
 from sdtlab.inference.design.design import Design
@@ -95,6 +98,37 @@ def test_the_posterior_and_the_evidence_are_those_of_the_conjugate_model(stated,
     np.testing.assert_allclose(np.cov(list(draws.values())), covariance, rtol=0.06, atol=0.005)
     evidence, exact = bridge(posterior, 2), stats.multivariate_normal.logpdf(Y, cov=marginal)
     assert abs(evidence.log - exact) < 3 * evidence.error < 0.06
+
+
+def test_reweighted_evidence_is_that_of_the_conjugate_model_or_is_withheld():
+    def priors(sd):
+        return KNOWN_SDS | {"y": f"normal(0, {sd})", "y:level[b]": 0, "y:level[c]": 0}
+
+    posterior = sample(build(priors(2)).target, seed=1)
+    stated = bridge(posterior, 2)
+    for sd in (1, 4):
+        evidence = under_other_priors(stated, posterior, build(priors(sd)).target.priors)
+        exact = stats.multivariate_normal.logpdf(Y, cov=sd**2 + noise_covariance(*KNOWN_SDS.values()))
+        assert abs(evidence.log - exact) < 3 * evidence.error < 0.08
+    assert under_other_priors(stated, posterior, build(priors(0.002)).target.priors) is None
+
+
+def test_paths_of_set_length_give_the_marginal_posterior_of_an_sd():
+    """Its logarithm is skewed, so the paths are not exact and some are refused."""
+    built = build(
+        {"sd_y": "halfnormal(2)", "sd_y|item": 0.7, "y": "normal(0, 2)", "y:level[b]": 0, "y:level[c]": 0}
+    )
+    chains = Chains(whiten_at_mode(built.target), 4, 1, 1)
+    chains.by_arcs = True
+    positions, records = chains.run(8000)
+    sds = chains.target.values(positions)[..., built.design.index["sd_y"]]
+    grid = np.arange(0.01, 7, 0.02)
+    density = [stats.multivariate_normal.pdf(Y, cov=4 + noise_covariance(sd, 0.7)) for sd in grid]
+    below = np.cumsum(density * stats.norm.pdf(grid, 0, 2))
+    shares = np.array([0.025, 0.25, 0.5, 0.75, 0.975])
+    limits = np.interp(shares, below / below[-1], grid + 0.01)
+    assert 0.5 < records[..., nuts.ACCEPTANCE].mean() < 0.98
+    assert (sds[..., None] < limits).mean(axis=(0, 1)) == pytest.approx(shares, abs=0.012)
 
 
 def test_laplaces_approximation_is_exact_for_crossed_normal_effects():

@@ -86,7 +86,7 @@ class Chains:
         self.warm_up += length if acceptance else 0
         return self._run(length, acceptance, 0, length)
 
-    def run_thinned(self, kept: int, thinning: int) -> tuple[Floats, Floats]:
+    def run_thinned(self, kept: int, thinning: int) -> tuple[np.ndarray, Floats]:
         """Make ``thinning`` draws for each that is kept, in single precision.
 
         A record counts the divergences of them all.

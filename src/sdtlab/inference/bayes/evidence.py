@@ -1,19 +1,23 @@
 """How well a model predicts its data: the marginal likelihood, and leave-one-out cross-validation."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from sdtlab import progress
 from sdtlab.inference.bayes.diagnostics import rhat_and_ess
+from sdtlab.inference.bayes.importance import smoothed
 from sdtlab.inference.bayes.pointwise import cell_log_likelihood
 from sdtlab.inference.bayes.precondition import whiten_by_draws
 from sdtlab.inference.bayes.sampling import Posterior
+from sdtlab.inference.priors import Prior, undo_link
 from sdtlab.numerics.compiler import Floats
 from sdtlab.numerics.normal import LOG_ROOT_TWO_PI
 
 _LOO_DRAWS = 1000
-_CELLS_AT_ONCE = 500
+_MOST_K, _MOST_ERROR = 0.6, 0.1  # for reweighted draws to stand in for new ones
+_CELLS_AT_ONCE = 100
 _NUMBERS_AT_ONCE = 2_000_000
 _MOST_NUMBERS_FOR_THE_PROPOSAL = 8_000_000
 
@@ -39,13 +43,13 @@ def bridge(posterior: Posterior, seed: int | list[int]) -> Evidence:
     parts = np.array_split(moved, moved.size // _NUMBERS_AT_ONCE + 1)
     rng = np.random.default_rng(seed)
 
-    def log_ratio(positions: Floats) -> Floats:
+    def log_ratio(positions: Floats, log_density: Floats) -> Floats:
         log_proposal = -0.5 * np.einsum("ij,ij->i", positions, positions) - size * LOG_ROOT_TWO_PI
-        log_density = np.nan_to_num(target.evaluate(positions).log_density, nan=-np.inf, neginf=-np.inf)
-        return log_density + target.log_jacobian() - log_proposal
+        return np.nan_to_num(log_density, nan=-np.inf, neginf=-np.inf) + target.log_jacobian() - log_proposal
 
-    at_posterior = np.concatenate([log_ratio(part) for part in parts])
-    at_proposal = np.concatenate([log_ratio(rng.standard_normal(part.shape)) for part in parts])
+    at_posterior = log_ratio(moved, posterior.statistics["lp"][:, length // 4 :].ravel())
+    proposed = (rng.standard_normal(part.shape) for part in parts)
+    at_proposal = np.concatenate([log_ratio(own, target.evaluate(own).log_density) for own in proposed])
     estimate = float(np.median(at_posterior))
     for _ in range(1000):
         above = np.exp(-np.logaddexp(0, estimate - at_proposal))
@@ -61,22 +65,45 @@ def bridge(posterior: Posterior, seed: int | list[int]) -> Evidence:
     return Evidence(estimate, float(np.sqrt(variance)))
 
 
+def under_other_priors(evidence: Evidence, posterior: Posterior, priors: Sequence[Prior]) -> Evidence | None:
+    """The marginal likelihood if the group parameters had these priors, or None if the draws cannot tell.
+
+    It changes by the posterior mean of the ratio of the two priors.
+    """
+    log_weights = np.zeros(posterior.values.shape[:2])
+    for place, (old, new) in enumerate(zip(posterior.target.priors, priors, strict=True)):
+        if old != new:
+            values = undo_link(old.link, posterior.values[..., place])
+            log_weights += new.normal_log_density(values) - old.normal_log_density(values)
+    (rising,), (pareto_k,) = smoothed(np.sort(log_weights.reshape(1, -1)))
+    weights = np.exp(log_weights - rising[-1])
+    if not np.ptp(weights):
+        return evidence._replace(log=evidence.log + float(rising[-1]))
+    effective = min(rhat_and_ess(weights[..., None])[1][0], weights.size)
+    error = weights.std() / weights.mean() / np.sqrt(effective)
+    if not (pareto_k < _MOST_K and error < _MOST_ERROR):
+        return None
+    return Evidence(evidence.log + float(_log_mean_exp(rising)), float(np.hypot(evidence.error, error)))
+
+
+def _log_mean_exp(values: Floats) -> Floats:
+    greatest = values.max(axis=-1)
+    return greatest + np.log(np.exp(values - greatest[..., None]).mean(axis=-1))
+
+
 def leave_one_out(posterior: Posterior) -> tuple[Floats, Floats, Floats]:
     """For one trial of each row of the data: its PSIS-LOO log score, Pareto k and effective parameters."""
-    from arviz_stats.base import array_stats
-
     target = posterior.target
     rows = posterior.positions.reshape(1, -1, target.size)
     log_p = cell_log_likelihood(target, rows, stride=max(rows.shape[1] // _LOO_DRAWS, 1))[0].T
     by_cell = []
     for first in range(0, len(log_p), _CELLS_AT_ONCE):
-        some = log_p[first : first + _CELLS_AT_ONCE].astype(float)
-        # A cell that no free parameter moves has no tail to smooth, and nothing to leave out.
-        own = np.outer([1, 0, 0], some.mean(axis=1))
-        moves = np.ptp(some, axis=1) > 1e-4
-        if moves.any():
-            own[:, moves] = array_stats.loo(some[moves, None, :])
-        by_cell.append(own)
+        some = -np.sort(-log_p[first : first + _CELLS_AT_ONCE]).astype(float)
+        log_weights, pareto_k = smoothed(-some)
+        score = _log_mean_exp(log_weights + some) - _log_mean_exp(log_weights)
+        # A cell that no free parameter moves has no tail but rounding error.
+        pareto_k[some[:, 0] - some[:, -1] < 1e-4] = 0
+        by_cell.append([score, pareto_k, _log_mean_exp(some) - score])
         progress.advance("Cross-validating", min(first + _CELLS_AT_ONCE, len(log_p)), len(log_p))
     score, pareto_k, parameters = np.concatenate(by_cell, axis=1)[:, target.likelihood.cell_of_row]
     return score, pareto_k, parameters

@@ -90,7 +90,7 @@ def _merged(values: np.ndarray, covariates: Floats) -> tuple[np.ndarray, Floats]
 def _in_runs(likelihood: Likelihood, shifting: Shifting, coarse: Integers, order: Integers) -> Likelihood:
     cells = likelihood.cells
     codes = np.array([coarse[cells.unit], cells.table, cells.outcome], np.uint32).take(order, axis=1)
-    begins = np.diff(codes, prepend=-1).any(axis=0)
+    begins = np.count_nonzero(np.diff(codes, prepend=-1), axis=0) > 0
     begins[::CELLS_AT_ONCE] = True
     in_runs = cells._replace(
         unit=codes[0],

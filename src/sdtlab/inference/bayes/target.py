@@ -66,7 +66,7 @@ class Target:
     def eta_shape(self) -> tuple[int, int]:
         return self.parameters, self.matrix.fixed_covariate.shape[1]
 
-    def preconditioned(self, **fields: Floats) -> Self:
+    def preconditioned(self, **fields: np.ndarray) -> Self:
         contiguous = {name: np.ascontiguousarray(value) for name, value in fields.items()}
         return replace(self, preconditioner=self.preconditioner._replace(**contiguous))
 
@@ -154,7 +154,7 @@ def target_of(design: Design, likelihood: Likelihood) -> Target:
     )
     priors = tuple(value.prior for value in design.free)
     numbers = np.array([value.start for value in design.fixed], dtype=float)
-    no_terms = DesignMatrix(*(np.empty((0,) * own.ndim, own.dtype) for own in matrix))
+    no_terms = DesignMatrix._make(np.empty((0,) * own.ndim, own.dtype) for own in matrix)
     return Target(
         likelihood, len(design.parameters), matrix, blocks, priors, sizes, numbers, preconditioner, no_terms
     )

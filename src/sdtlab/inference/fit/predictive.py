@@ -158,12 +158,8 @@ def check(family: Family, likelihood: Likelihood, summary: Summary, seed: list[i
         fitted += (some == 0 if summary.maximum else np.full(len(some), 1 / replicates)) @ grouped.expected
         worse[some] = grouped.excess @ by_member
     of_members, of_patterns = (
-        Replicated(
-            (cells.trials @ summing).reshape(-1, width),
-            *summed.reshape(2, replicates, -1, width),
-            summary.maximum,
-        )
-        for summed, summing in zip(by_draw, sums, strict=True)
+        Replicated((cells.trials @ summing).reshape(-1, width), own[0], own[1], summary.maximum)
+        for own, summing in zip((own.reshape(2, replicates, -1, width) for own in by_draw), sums, strict=True)
     )
     g2 = float(deviance(observed, fitted).sum())
     return Check(

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from sdtlab.inference.bayes.evidence import Evidence, bridge, leave_one_out
+from sdtlab.inference.bayes.evidence import Evidence, bridge, leave_one_out, under_other_priors
 from sdtlab.inference.design.statement import added_terms, model_table, prior_conflicts
 from sdtlab.inference.fit.estimation import Sampler, by_likelihood
 from sdtlab.inference.fit.model import Model
@@ -31,7 +31,8 @@ MEANINGS = {
 }
 EVIDENCE_METHODS = (
     "Marginal likelihoods were estimated by bridge sampling (Meng & Wong, 1996), and again with the SD of "
-    "every normal and half-normal prior halved and doubled. Predictive accuracy was estimated by "
+    "every normal and half-normal prior halved and doubled, by reweighting the draws where that was "
+    "reliable. Predictive accuracy was estimated by "
     "Pareto-smoothed importance sampling, leaving out one trial at a time (Vehtari et al., 2017)."
 )
 EVIDENCE_ASSUMPTIONS = (
@@ -146,11 +147,19 @@ def _weigh(candidate: Candidate, sampler: Sampler) -> _Weighed:
     warnings = [*posterior.warnings, *prior_conflicts(model.design, posterior.pooled)]
     scores = leave_one_out(posterior)
     diagnostics = posterior.diagnostics
-    for name, width in _WIDTHS.items():
-        del posterior  # or two sets of draws would be held at once
-        posterior = sampler.run(candidate(width).target())
-        evidence[name] = bridge(posterior, seed)
-        warnings += [f"With {name} priors: {warning}" for warning in posterior.warnings]
+    others = {name: candidate(width) for name, width in _WIDTHS.items()}
+    reweighted = {
+        name: under_other_priors(evidence["stated"], posterior, [value.prior for value in other.design.free])
+        for name, other in others.items()
+    }
+    del posterior  # or two sets of draws would be held at once
+    for name, other in others.items():
+        if (known := reweighted[name]) is None:
+            posterior = sampler.run(other.target())
+            known = bridge(posterior, seed)
+            warnings += [f"With {name} priors: {warning}" for warning in posterior.warnings]
+            del posterior
+        evidence[name] = known
     return _Weighed(model, evidence, *scores, diagnostics, warnings)
 
 

@@ -122,7 +122,7 @@ def _add_probabilities(
 
 @inlined
 def _score(lineup: Lineup, run: _Run, cells: Cells, place: Integers) -> None:
-    """Derivatives by S and A at each edge in use. The probabilities wait in ``log_p`` for their logarithms."""
+    """Derivatives by S and A at each edge in use. ``log_p`` still holds plain probabilities."""
     p, by_suspect, by_anyone = cells.log_p, cells.cell_work[_BY_SUSPECT], cells.cell_work[_BY_ANYONE]
     for k in range(place[lineup.criteria + 1] + 1):
         by_suspect[k] = by_anyone[k] = 0.0

@@ -38,7 +38,7 @@ def gap_table(ratings: int, shapes: int, at_middle: bool = False) -> Floats:
 
 
 def _mirrors(smooth: Floats) -> Floats:
-    """Orthogonal rows z, of length √2, whose reflections I - z·zᵀ exchange the smooth shapes and the last gaps."""
+    """Orthogonal rows z, whose reflections I - z·zᵀ exchange the smooth shapes and the last gaps."""
     left, sizes, right = np.linalg.svd(smooth[:, -len(smooth) :])
     mirrors = left.T @ smooth
     mirrors[:, -len(smooth) :] += right
