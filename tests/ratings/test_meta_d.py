@@ -268,7 +268,7 @@ def test_a_condition_with_hardly_any_errors_gets_no_m_ratio_of_its_own():
 def test_the_priors_on_thresholds_do_not_pull_down_the_m_ratio_of_a_very_accurate_observer():
     rng = np.random.default_rng(0)
     observers = [ratings.read(ideal(5, [1.8, 2.5, 3.2], 2500, rng)) for _ in range(8)]
-    found = [ratings.fit(data, model="meta-d", draws=500).estimates["m_ratio"] for data in observers]
+    found = [ratings.fit(data, model="meta-d").estimates["m_ratio"] for data in observers]
     assert sum(own.lower < 1 < own.upper for own in found) >= 6
 
 

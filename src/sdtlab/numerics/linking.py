@@ -19,7 +19,11 @@ class _HelperLibrary(codegen.JITCodeLibrary):
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout
 
-    def finalize(self) -> None:
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalize_dynamic_globals()
         self._finalized = True
 
     def get_pointer_to_function(self, name: str) -> int:
@@ -29,17 +33,10 @@ class _HelperLibrary(codegen.JITCodeLibrary):
 class _EntryLibrary(codegen.JITCodeLibrary):
     """An entry with all its helpers, which are optimised together."""
 
-    _linking_libraries: list[Any]
     _optimize_functions = _HelperLibrary._optimize_functions
 
     def finalize(self) -> None:
         self._exported = {own.name for own in self._final_module.functions if not own.is_declaration}
-        libraries = self._linking_libraries = list(dict.fromkeys(self._linking_libraries))
-        for library in libraries:
-            if isinstance(library, _HelperLibrary):
-                libraries += [
-                    own for own in dict.fromkeys(library._linking_libraries) if own not in libraries
-                ]
         super().finalize()
 
     def _optimize_final_module(self) -> None:

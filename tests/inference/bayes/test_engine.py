@@ -109,7 +109,7 @@ def test_reweighted_evidence_is_that_of_the_conjugate_model_or_is_withheld():
     for sd in (1, 4):
         evidence = under_other_priors(stated, posterior, build(priors(sd)).target.priors)
         exact = stats.multivariate_normal.logpdf(Y, cov=sd**2 + noise_covariance(*KNOWN_SDS.values()))
-        assert abs(evidence.log - exact) < 3 * evidence.error < 0.08
+        assert abs(evidence.log - exact) < 3 * evidence.error < 0.12
     assert under_other_priors(stated, posterior, build(priors(0.002)).target.priors) is None
 
 

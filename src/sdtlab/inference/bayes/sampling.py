@@ -19,6 +19,8 @@ from sdtlab.numerics.compiler import Floats
 from sdtlab.results.checks import LEAST_ESS, MOST_RHAT
 
 _HOPELESS_RHAT = 1.1
+_NEAR_RHAT = 1.02  # draws that come so near are worth adding to
+_FEWEST_BY_ARCS = 2000  # fewer draws could not show whether paths of set length had done well
 _ACCEPTANCES = (0.8, 0.95, 0.99, 0.998)  # each is tried when the one before gave a divergence
 _MOST_DOUBLINGS = 3
 _EASY_STEP, _USUAL_SIZE = 0.45, 1000
@@ -104,6 +106,7 @@ def run_chains(
     runner = Chains(whiten_at_mode(target), chains, seed, jobs)
     acceptances = _ACCEPTANCES[careful:]
     first = _warm_up(runner, acceptances)
+    runner.by_arcs &= chains * (draws or DEFAULT_DRAWS) >= _FEWEST_BY_ARCS
     for acceptance in acceptances[first + 1 :]:
         posterior = _draw_enough(runner, draws, thinning, started, last_try=False)
         if not posterior.diagnostics["divergences"]:
@@ -120,7 +123,7 @@ def _warm_up(runner: Chains, acceptances: tuple[float, ...]) -> int:
     """Refine the preconditioner and tune the step; return which acceptance rate was used.
 
     A short step shows a posterior far from normal, which gets a longer warm-up, more care, and the no-U-turn
-    rule throughout. So does any posterior whose first draws prove too few.
+    rule throughout. So does any posterior whose first draws prove poor.
     """
     runner.precondition(runner.run(40, acceptances[0])[0][:, 8:])
     draws, records = runner.run(40, acceptances[0])
@@ -149,6 +152,10 @@ def _draw_enough(
         rhat, ess = rhat_and_ess(values[..., : target.size], runner.jobs)
         divergences = int(records[..., nuts.DIVERGED].sum())
         good = rhat.max() < MOST_RHAT and ess.min() > LEAST_ESS
+        if runner.by_arcs and not (good or divergences) and (draws or rhat.max() > _NEAR_RHAT):
+            del positions, values
+            runner.by_arcs = False
+            return _draw_enough(runner, draws, thinning, started, last_try)
         if good or not doublings_left or (divergences and not last_try):
             break
         values = np.empty(0)  # makes room for the longer chains

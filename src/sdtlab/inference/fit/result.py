@@ -115,7 +115,7 @@ class Fit(Result):
         Examples
         --------
         >>> from sdtlab import ratings
-        >>> data = ratings.simulate(mu=[1, 2, 2], conditions=["a", "b", "c"], trials=200_000)
+        >>> data = ratings.simulate(mu=[1, 2, 2], conditions=["a", "b", "c"], trials=20_000, seed=3)
         >>> fit = ratings.fit(data, "mu ~ condition", method="ml")
         >>> fit.contrasts("condition(a=-1, b=1/2, c=1/2)", parameter="mu").round(1)
                                contrast parameter  estimate  lower  upper
