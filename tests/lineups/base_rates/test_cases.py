@@ -182,6 +182,18 @@ def test_unrelated_witnesses_under_one_number_get_no_confident_base_rate():
     assert "cases" not in result.only.tables
 
 
+def test_numbers_that_each_hold_two_suspects_are_told_from_sound_ones_with_as_many_witnesses():
+    rows = simulated([3] * 1200, 0.35)
+    pairs = np.random.default_rng(0).permutation(1200).repeat(3) // 2
+    result = audited(rows.assign(**{"Case no.": pairs}).sample(frac=1, random_state=0))
+    assert any("each number held two suspects" in warning for warning in result.warnings)
+    assert "An estimated" not in result.only.summary[0]
+    assert "cases" not in result.only.tables
+    unlinked = result.table("sensitivity").set_index("choice").loc["case numbers"]
+    assert unlinked["lower"] < 0.35 < unlinked["upper"]
+    assert not audited(simulated([6] * 600, 0.6, mu=1.4)).warnings
+
+
 @pytest.mark.parametrize("base_rate", [0.7, 0.95])
 def test_agreement_narrows_the_base_rate_around_the_truth_even_if_there_is_little(base_rate):
     rows = simulated([2] * 600, base_rate)

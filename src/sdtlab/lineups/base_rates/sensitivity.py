@@ -9,6 +9,7 @@ import pandas as pd
 
 from sdtlab.lineups.base_rates.audit import Audit
 from sdtlab.lineups.base_rates.bias import Bias, suspect_share
+from sdtlab.lineups.base_rates.calibrated.estimator import Calibrated
 from sdtlab.lineups.base_rates.identifiability import why_unidentified
 from sdtlab.lineups.base_rates.intervals import MethodEstimates, classic_estimates
 from sdtlab.lineups.base_rates.records import ANY_SUSPECT
@@ -20,6 +21,7 @@ from sdtlab.numerics.compiler import Floats
 
 PLAUSIBLE_BIASES = (-0.25, 0.0, 0.25, 0.5, 1.0)
 REPORTED, BIAS, BINS, UNRATED, MISFILED = "as reported", "bias", "bins", "missing confidence", "filler picks"
+UNLINKED = "case numbers"
 _FURTHER_BIAS = 0.25  # so that the table always goes beyond what was stated
 _MISFILED_SHARES = (0.25, 0.5)
 _MOST_MOVED = 0.9  # of the rejections, since some witnesses surely picked nobody
@@ -61,6 +63,9 @@ def sensitivity(audit: Audit) -> Sensitivity:
     ]
     rows += [(BINS, name, _answer(other, stated)) for name, other in _in_other_bins(audit)]
     rows += [(choice, name, _answer(audit, own)) for choice, name, own in _of_recording(audit, stated)]
+    if audit.linked:
+        unlinked = audit.options.calibrated(audit.effective)
+        rows.append((UNLINKED, "agreement not used", _of_calibrated(unlinked, audit, stated)))
     choices = pd.DataFrame(
         [(choice, name, *own.numbers) for choice, name, own in rows], columns=["choice", "setting", *_COLUMNS]
     )
@@ -114,15 +119,19 @@ def _of_recording(audit: Audit, stated: Supposition) -> Iterator[tuple[str, str,
 def _answer(audit: Audit, supposed: Supposition) -> _Answer:
     options = audit.options
     if options.method == "calibrated":
-        own = audit.calibrated.supposing(supposed, options.level, _DRAWS)
-        ppg = np.array([own.ppg[0], own.ppg_lower[0], own.ppg_upper[0]])
-        rate = [own.base_rate[0], own.lower[0], own.upper[0]]
-        return _Answer([*rate, *ppg[:, ANY_SUSPECT], *ppg[:, audit.surest]], own.c1[0])
+        return _of_calibrated(audit.calibrated, audit, supposed)
     records = audit.effective.with_cells(supposed.corrected(audit.effective.counts.cells))
     versions = options.classic(records, supposed.innocent_mu).versions(supposed.mix)
     return _of_method(
         classic_estimates(versions, options.level, options.bootstrap, **options.run), audit.surest
     )
+
+
+def _of_calibrated(estimator: Calibrated, audit: Audit, supposed: Supposition) -> _Answer:
+    own = estimator.supposing(supposed, audit.options.level, _DRAWS)
+    ppg = np.array([own.ppg[0], own.ppg_lower[0], own.ppg_upper[0]])
+    rate = [own.base_rate[0], own.lower[0], own.upper[0]]
+    return _Answer([*rate, *ppg[:, ANY_SUSPECT], *ppg[:, audit.surest]], own.c1[0])
 
 
 def _of_method(own: MethodEstimates, surest: int) -> _Answer:

@@ -45,7 +45,7 @@ def _accuracy(scores: pd.DataFrame, audit: Audit) -> Table:
 
 def cases_table(audit: Audit) -> dict[str, Table]:
     """PPG after the commonest ways in which a suspect's witnesses responded, if they were linked."""
-    if not (linked := audit.linked) or linked.seems_joined:
+    if not (linked := audit.linked) or linked.numbers_are_doubted:
         return {}
     cases = linked.cases
     responses = ["suspect_ids", "filler_picks", "rejections"]

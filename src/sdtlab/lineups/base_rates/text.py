@@ -13,7 +13,7 @@ from sdtlab.lineups.base_rates.estimators import BaseRateOptions
 from sdtlab.lineups.base_rates.identifiability import why_too_small, why_unidentified
 from sdtlab.lineups.base_rates.prior import BIASED, FAIR, EmpiricalPrior
 from sdtlab.lineups.base_rates.records import ANY_SUSPECT
-from sdtlab.lineups.base_rates.sensitivity import BINS, MISFILED, REPORTED, UNRATED, Sensitivity
+from sdtlab.lineups.base_rates.sensitivity import BINS, MISFILED, REPORTED, UNLINKED, UNRATED, Sensitivity
 from sdtlab.lineups.counts import REJECT, UNKNOWN
 from sdtlab.lineups.data import LineupData
 from sdtlab.lineups.unrated import is_partly_rated
@@ -159,7 +159,7 @@ def headline(audit: Audit, which: str) -> str:
 
 
 def _says_little(audit: Audit) -> bool:
-    if audit.linked and audit.linked.seems_joined:
+    if audit.linked and audit.linked.numbers_are_doubted:
         return True
     is_calibrated = audit.options.method == "calibrated"
     return is_calibrated and audit.main.diagnostics["prior_interval_narrowed_by"] < _LITTLE_NARROWING
@@ -239,6 +239,12 @@ def other_choices(audit: Audit, choices: Sensitivity) -> Iterator[str]:
         least, most = percent(rates.min()), percent(rates.max())
         spread = f"stays at {least}" if least == most else f"runs from {least} to {most}"
         yield f"With {' or '.join(named)}, the estimate of the base rate {spread}."
+    if UNLINKED in rows.index:
+        row = rows.loc[UNLINKED]
+        rate = interval(
+            Estimate(row["base_rate"], row["lower"], row["upper"]), audit.options.level, as_percent=True
+        )
+        yield f"Without the agreement of each case's witnesses, the base rate would be {rate}."
     if MISFILED in rows.index:
         row = rows.loc[[MISFILED]].iloc[0]
         guilt = Estimate(row["ppg"], row["ppg_lower"], row["ppg_upper"])
@@ -344,7 +350,13 @@ def _classic_warnings(audit: Audit) -> Iterator[str]:
 def _calibrated_warnings(audit: Audit) -> Iterator[str]:
     diagnostics = audit.main.diagnostics
     records = audit.records
-    if audit.linked and audit.linked.seems_joined:
+    if audit.linked and audit.linked.seems_two_suspects:
+        yield (
+            "The witnesses of a case number divide as if each number held two suspects. If it does, the base "
+            "rate and its interval are too high, by up to 30 points, so check the numbers before you "
+            "quote either. Join them to the suspect or the year with --define, or else leave --case out."
+        )
+    elif audit.linked and audit.linked.seems_joined:
         yield (
             "Witnesses with the same case number agree so little that a number may join unrelated suspects, "
             "so quote only the interval, which allows for that. If the numbers start again in each year or "

@@ -8,6 +8,7 @@ import numpy as np
 from sdtlab.inference.priors import apply_link, undo_link
 from sdtlab.inference.rates import ratio
 from sdtlab.lineups.base_rates.calibrated.estimator import MOST_LINEUPS, Calibrated
+from sdtlab.lineups.base_rates.calibrated.kernel import BASE_RATE
 from sdtlab.lineups.base_rates.calibrated.laplace import (
     LaplacePosterior,
     joint_masses,
@@ -24,6 +25,7 @@ from sdtlab.lineups.base_rates.linked.accounts import (
 from sdtlab.lineups.base_rates.linked.cases import Cases
 from sdtlab.lineups.base_rates.linked.likelihood import GUILTY_RHO, LINKAGE, CaseLikelihood
 from sdtlab.lineups.base_rates.linked.search import Parts, find_modes
+from sdtlab.lineups.base_rates.linked.two_suspects import FEWEST_WITNESSES, log_bayes_factor
 from sdtlab.lineups.base_rates.missing_confidence import Recording
 from sdtlab.lineups.base_rates.records import as_cells
 from sdtlab.lineups.base_rates.suppositions import Supposition
@@ -70,6 +72,31 @@ class Linked(Calibrated):
     def seems_joined(self) -> bool:
         """Whether the witnesses agree so little that the numbers may well join unrelated suspects."""
         return bool(self.account_shares[JOINED] > _DOUBTFUL)
+
+    @cached_property
+    def seems_two_suspects(self) -> bool:
+        """Whether each number may well hold two suspects, if that is as likely beforehand as joined ones."""
+        if self.cases.witnesses.max() < FEWEST_WITNESSES:
+            return False
+        cases = self.cases._replace(suspects=self.cases.suspects / self.design_effect)
+        cells = _cells(cases.suspects, cases.patterns)[None]
+        recording = Recording.of(cells).coarse()
+        (theta,) = self.integrated(cells, self.innocent_mu, recording, misfit=True).draws(_DRAWS)
+        normals = np.random.default_rng(0).standard_normal((_DRAWS, len(SDS)))
+        log_odds = np.append(typical_log_odds(self.dependence), CERTAIN) + SDS * normals
+        theta = np.hstack([theta, np.minimum(log_odds, _MOST_LOG_ODDS)])
+        bins = len(self.records.counts.labels)
+        id_or_other = np.repeat(np.eye(2), [bins, bins + 1], axis=0)[None]
+        likelihood = replace(self._likelihood, sizes=np.array([self.records.commonest_size]))
+        suspects = (likelihood.shared(theta, guilt, id_or_other) for guilt in (GUILTY, INNOCENT))
+        evidence = log_bayes_factor(cases, theta[:, BASE_RATE], *suspects)
+        prior, doubtful = apply_link("logit", np.array([WEIGHTS[JOINED], _DOUBTFUL]))
+        return bool(prior + evidence > doubtful)
+
+    @property
+    def numbers_are_doubted(self) -> bool:
+        """For either reason."""
+        return self.seems_joined or self.seems_two_suspects
 
     def correlations(self) -> Floats:
         """By guilt and draw."""
@@ -169,9 +196,7 @@ class Linked(Calibrated):
         alone = self.cases.witnesses == 1
         if not alone.any():
             return 0.0
-        tables = np.tensordot(self.cases.suspects[alone], self.cases.patterns[alone], 1) / self.design_effect
-        cells = as_cells(tables[:, :-2])
-        cells[:, UNKNOWN, :REJECT, -1] = tables[:, -2:]
+        cells = _cells(self.cases.suspects[alone] / self.design_effect, self.cases.patterns[alone])
         cells = supposed.corrected(cells)[None]
         recording = Recording.of(cells, supposed.mix).coarse()
         with_misfit, without = (
@@ -179,6 +204,14 @@ class Linked(Calibrated):
             for misfit in (True, False)
         )
         return np.log1p(without / with_misfit)
+
+
+def _cells(suspects: Floats, patterns: Floats) -> Floats:
+    """The ``Counts.cells`` of all the witnesses of so many suspects with each pattern."""
+    tables = np.tensordot(suspects, patterns, 1)
+    cells = as_cells(tables[:, :-2])
+    cells[:, UNKNOWN, :REJECT, -1] = tables[:, -2:]
+    return cells
 
 
 def _recorded(cells: Floats, mix: Floats, misfiled: float) -> Floats:
