@@ -32,17 +32,18 @@ whole: Callable[[int], int] = np.int64  # type: ignore[assignment]
 
 # Sums may be reordered, so that they vectorise; NaN and infinity keep their meaning.
 _OPTIONS = {"fastmath": {"contract", "reassoc", "nsz", "arcp"}, "error_model": "numpy"}
+_HELPER = {"_nrt": False, "no_cfunc_wrapper": True, "pipeline_class": HelperCompiler}
 _lock = threading.RLock()
 
 
 def compiled(function: F) -> F:
     """Compile a helper. It cannot allocate or return arrays, and so pays for no reference counts."""
-    return register_jitable(_nrt=False, pipeline_class=HelperCompiler, **_OPTIONS)(function)
+    return register_jitable(**_HELPER, **_OPTIONS)(function)
 
 
 def inlined(function: F) -> F:
     """Compile a small helper into each of its callers, so that a loop around it can vectorise."""
-    return register_jitable(_nrt=False, pipeline_class=HelperCompiler, forceinline=True, **_OPTIONS)(function)
+    return register_jitable(**_HELPER, forceinline=True, **_OPTIONS)(function)
 
 
 class Entry:
