@@ -14,6 +14,7 @@ from sdtlab.inference.bayes.precondition import whiten_at_mode
 from sdtlab.inference.bayes.target import target_of
 from sdtlab.inference.design.implied import TermOptions
 from sdtlab.inference.family import Family
+from sdtlab.inference.fit.laplace import _Marginal
 from sdtlab.ratings.models.building import RatingModel
 from sdtlab.ratings.models.catalogue import MODELS, YES_NO
 from sdtlab.ratings.models.kernel import CELL_ROWS, OWN, kernel_of, unit_rows
@@ -131,6 +132,22 @@ def test_shifting_the_evidence_is_the_same_as_a_unit_for_each_trial(formulas, pe
     found, expected = (Curvature(own).expand(own.values(at[0]), convex=False) for own in (quick, plain))
     assert found.log_marginal() == pytest.approx(expected.log_marginal(), abs=0.01)
     np.testing.assert_allclose(found.cross, expected.cross, rtol=1e-3, atol=1e-3)
+
+
+@pytest.mark.parametrize(("formula", "people"), [("mu ~ condition", 24), ("mu ~ (1 | item)", 24), (None, 4)])
+def test_the_gradient_of_laplaces_approximation_is_that_of_its_value(formula, people):
+    frame = ratings.example("memory").columns
+    frame = frame[(frame["participant"].cat.codes < people) & (frame["item"].cat.codes % 4 == 0)]
+    specification = Specification(terms=TermOptions([formula] if formula else []))
+    marginal = _Marginal(
+        whiten_at_mode(RatingModel(ratings.read(frame), specification, bayes=False).target())
+    )
+    at, *directions = np.random.default_rng(0).normal(0, 0.3, (4, marginal.target.groups))
+    expansion, values = marginal.at(at)
+    gradient = marginal.gradient.at(at, values, expansion)
+    for direction in directions:
+        ahead, behind = (marginal.at(at + way * direction)[0].log_marginal() for way in (0.01, -0.01))
+        assert gradient @ direction == pytest.approx((ahead - behind) / 0.02, abs=0.003)
 
 
 def test_a_long_scale_has_the_stated_prior_on_its_gaps_and_the_gradient_of_its_density():

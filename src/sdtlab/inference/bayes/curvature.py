@@ -26,9 +26,11 @@ class Factors(NamedTuple):
     """A factorised symmetric matrix.
 
     The pivots multiply to its determinant, but for the sign, and are all positive if it is positive definite.
+    ``inverse_root`` multiplies by a square root of its inverse, which mixes only the rows that the matrix links.
     """
 
     solve: Callable[[Floats], Floats]
+    inverse_root: Callable[[Floats], Floats]
     pivots: Floats
 
 
@@ -57,12 +59,26 @@ def _factorise(matrix: Any) -> Factors:
     if matrix.nnz > _DENSE_SHARE * matrix.shape[0] ** 2:
         with suppress(linalg.LinAlgError):
             root = linalg.cho_factor(matrix.toarray(), overwrite_a=True, check_finite=False)
-            return Factors(partial(linalg.cho_solve, root, check_finite=False), root[0].diagonal() ** 2)
+            solve = partial(linalg.cho_solve, root, check_finite=False)
+            return Factors(solve, partial(linalg.solve_triangular, root[0]), root[0].diagonal() ** 2)
         pivoted = linalg.lu_factor(matrix.toarray(), overwrite_a=True, check_finite=False)
-        return Factors(partial(linalg.lu_solve, pivoted, check_finite=False), -abs(pivoted[0].diagonal()))
+        solve = partial(linalg.lu_solve, pivoted, check_finite=False)
+        return Factors(solve, partial(_by_eigenvectors, matrix), -abs(pivoted[0].diagonal()))
     options = {"SymmetricMode": True}
     factors = splu(matrix.tocsc(), permc_spec="MMD_AT_PLUS_A", diag_pivot_thresh=0, options=options)
-    return Factors(factors.solve, factors.U.diagonal())
+    pivots = factors.U.diagonal()
+
+    def inverse_root(columns: Floats) -> Floats:
+        """The matrix is L·D·Lᵀ, with its rows and columns permuted alike."""
+        permuted = columns[np.argsort(factors.perm_r)] * np.sqrt(abs(pivots))[:, None]
+        return factors.solve((factors.L @ permuted)[factors.perm_r])
+
+    return Factors(factors.solve, inverse_root, pivots)
+
+
+def _by_eigenvectors(matrix: Any, columns: Floats) -> Floats:
+    sizes, directions = np.linalg.eigh(matrix.toarray())
+    return directions / np.sqrt(abs(sizes)) @ (directions.T @ columns)
 
 
 def _log_determinant(factors: Factors) -> float:
@@ -91,10 +107,10 @@ class Curvature:
         self.design = sparse.vstack([_sparse(*part) for part in parts], format="csr")
         self.effects_design = self.design[:, self.effects].T.tocsr()
         self.active = np.arange(parameters) if self.shifts else np.unique(target.matrix.random_parameter)
-        unit_of_entry = np.r_[np.tile(np.arange(units), parameters), self.cells.unit[: self.shifts]]
-        self.by_unit = np.argsort(unit_of_entry, kind="stable")
+        self.unit_of_entry = np.r_[np.tile(np.arange(units), parameters), self.cells.unit[: self.shifts]]
+        self.by_unit = np.argsort(self.unit_of_entry, kind="stable")
         is_active = np.isin(np.arange(parameters), self.active)
-        self.row_starts = np.r_[0, np.cumsum(np.outer(is_active, np.bincount(unit_of_entry)))]
+        self.row_starts = np.r_[0, np.cumsum(np.outer(is_active, np.bincount(self.unit_of_entry)))]
         # Where each level's q by q entries lie in a matrix over all the effects.
         self.places = [self._places(block) for block in range(len(target.blocks.start))]
         self.entries = tuple(np.concatenate([p[axis].ravel() for p in self.places]) for axis in (0, 1))
@@ -113,25 +129,31 @@ class Curvature:
         parts = np.split(entries, np.cumsum([rows.size for rows, _ in self.places])[:-1])
         return [part.reshape(rows.shape) for part, (rows, _) in zip(parts, self.places, strict=True)]
 
-    def prior_precision(self, values: Floats) -> Any:
-        blocks, entries = self.target.blocks, []
-        for q, levels, covariance_index in zip(
-            blocks.width, blocks.levels, blocks.covariance_index, strict=True
+    def precisions(self, values: Floats) -> list[Floats]:
+        """The prior precision of one level's effects, in each block."""
+        precisions = []
+        for q, covariance_index in zip(
+            self.target.blocks.width, self.target.blocks.covariance_index, strict=True
         ):
             factor = np.zeros((q, q))
             covariance_factor(values, covariance_index, q, factor)
             inverse = np.linalg.inv(factor)
-            entries.append(np.tile((inverse.T @ inverse).ravel(), levels))
-        return self.block_diagonal(np.concatenate(entries))
+            precisions.append(inverse.T @ inverse)
+        return precisions
 
-    def _likelihood(self, eta: Floats) -> tuple[float, Floats]:
+    def prior_precision(self, values: Floats) -> Any:
+        pairs = zip(self.precisions(values), self.target.blocks.levels, strict=True)
+        return self.block_diagonal(np.concatenate([np.tile(own.ravel(), levels) for own, levels in pairs]))
+
+    def likelihood(self, eta: Floats) -> tuple[float, Floats]:
+        """Its logarithm and that one's gradient, at a flat eta."""
         d_eta = np.empty(self.target.eta_shape)
         self.cells.shifts[0] = eta[d_eta.size :]
         total = self.target.likelihood.kernel(eta[: d_eta.size].reshape(d_eta.shape), self.cells, d_eta)
         return total, np.r_[d_eta.ravel(), self.cells.shifts[1]]
 
     def log_density_and_score(self, values: Floats, prior: Any) -> tuple[float, Floats]:
-        log_likelihood, d_eta = self._likelihood(self.design @ values)
+        log_likelihood, d_eta = self.likelihood(self.design @ values)
         d_prior = prior @ values[self.effects]
         return log_likelihood - 0.5 * values[self.effects] @ d_prior, self.effects_design @ d_eta - d_prior
 
@@ -139,14 +161,14 @@ class Curvature:
         """Observed information between the effects and every value. Units are independent given eta,
         so one nudge to a whole row of eta gives that row's second derivatives for them all."""
         eta = self.design @ values
-        d_eta = self._likelihood(eta)[1]
+        d_eta = self.likelihood(eta)[1]
         parameters, units = self.target.eta_shape
         size = parameters * units
 
         def by(entries: slice) -> Floats:
             nudged = eta.copy()
             nudged[entries] += _DIFFERENCE_STEP
-            return (d_eta - self._likelihood(nudged)[1]) / _DIFFERENCE_STEP
+            return (d_eta - self.likelihood(nudged)[1]) / _DIFFERENCE_STEP
 
         rows = [by(slice(row * units, (row + 1) * units))[self.by_unit] for row in self.active]
         columns = np.tile(self.by_unit, len(self.active))

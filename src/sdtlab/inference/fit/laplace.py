@@ -1,5 +1,6 @@
 """Maximum likelihood for a design, with the random effects integrated out by Laplace's approximation."""
 
+import itertools
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
@@ -8,16 +9,17 @@ from typing import Any
 import numpy as np
 
 from sdtlab import progress
-from sdtlab.inference.bayes.curvature import Curvature
+from sdtlab.inference.bayes.curvature import Curvature, Expansion
 from sdtlab.inference.bayes.precondition import group_information, step_effects, whiten_at_mode
 from sdtlab.inference.bayes.target import Target
+from sdtlab.inference.fit.laplace_gradient import LaplaceGradient
 from sdtlab.inference.fit.terms import NullFit
 from sdtlab.numerics.compiler import Floats
 
 _DRAWS = 4000
 _LEAST_INFORMATION = 0.25  # in a parameter's units; below it the likelihood is as good as flat
 _GRADIENT_TOLERANCE = 0.01  # in standard errors
-_DIFFERENCE_STEP = 0.001
+_MOST_STEPS = 100
 
 
 @dataclass(frozen=True)
@@ -41,10 +43,10 @@ class _Marginal:
     def __init__(self, target: Target) -> None:
         self.target, self.curvature = target, Curvature(target)
         self.solver = self.curvature.expand(target.values(np.zeros(target.size)), convex=True).solver
-        self.steps = 0
+        self.gradient = LaplaceGradient(self.curvature)
 
-    def at(self, position: Floats) -> tuple[float, Floats]:
-        """The log marginal likelihood, and the values with the effects at their mode."""
+    def at(self, position: Floats) -> tuple[Expansion, Floats]:
+        """The expansion about the effects' mode, and the values with the effects there."""
         curvature = self.curvature
         values = self.target.values(np.r_[position, np.zeros(self.target.size - len(position))])
         # The last curvature is nearly right, and saves working out a new one for the first steps.
@@ -65,7 +67,7 @@ class _Marginal:
                 break
             values = curvature.climb(values, expansion)[0]
         self.solver = expansion.solver
-        return expansion.log_marginal(), values
+        return expansion, values
 
     def climb(self, origin: Floats, directions: Floats) -> Any:
         """SciPy's search for the maximum, along the rows of ``directions``."""
@@ -73,15 +75,12 @@ class _Marginal:
 
         def loss_and_gradient(distances: Floats) -> tuple[float, Floats]:
             position = origin + distances @ directions
-            log_density = self.at(position)[0]
-            self.steps += 1
-            nudged = np.empty(len(directions))
-            for k, step in enumerate(directions * _DIFFERENCE_STEP):
-                progress.advance(f"Maximising the likelihood, step {self.steps}", k, len(directions))
-                nudged[k] = self.at(position + step)[0]
-            return -log_density, (log_density - nudged) / _DIFFERENCE_STEP
+            progress.advance("Maximising the likelihood", min(next(steps), _MOST_STEPS - 1), _MOST_STEPS)
+            expansion, values = self.at(position)
+            return -expansion.log_marginal(), -directions @ self.gradient.at(position, values, expansion)
 
-        options = {"gtol": _GRADIENT_TOLERANCE, "maxiter": 100}
+        steps = itertools.count()
+        options = {"gtol": _GRADIENT_TOLERANCE, "maxiter": _MOST_STEPS}
         return minimize(
             loss_and_gradient, np.zeros(len(directions)), jac=True, method="BFGS", options=options
         )
@@ -95,8 +94,8 @@ class _Marginal:
         origin = optimum.x - np.linalg.pinv(slopes) @ sums[0]
         directions = np.linalg.svd(slopes)[2][len(weights) :]
         null = self.climb(origin, directions)
-        log_likelihood, values = self.at(origin + null.x @ directions)
-        return NullFit(2 * (-optimum.fun - log_likelihood), values, _is_flat(optimum) and _is_flat(null))
+        values = self.at(origin + null.x @ directions)[1]
+        return NullFit(2 * (null.fun - optimum.fun), values, _is_flat(optimum) and _is_flat(null))
 
 
 def _is_flat(optimum: Any) -> bool:
@@ -108,7 +107,7 @@ def maximise(target: Target, seed: int | list[int]) -> LaplaceFit:
     marginal = _Marginal(whiten_at_mode(target))
     groups, preconditioner = target.groups, marginal.target.preconditioner
     optimum = marginal.climb(np.zeros(groups), np.eye(groups))
-    log_likelihood, values = marginal.at(optimum.x)
+    values = marginal.at(optimum.x)[1]
 
     centre = preconditioner.centre + np.r_[preconditioner.mixing @ optimum.x, np.zeros(target.size - groups)]
     flat = replace(marginal.target, priors=tuple(replace(prior, family="flat") for prior in target.priors))
@@ -127,7 +126,7 @@ def maximise(target: Target, seed: int | list[int]) -> LaplaceFit:
     positions = np.vstack([np.zeros(target.size), half, -half])
     draws = flat.preconditioned(mixing=target.units[:, None] * root).values(positions)
     return LaplaceFit(
-        draws, log_likelihood, _is_flat(optimum), unidentified, partial(marginal.without, optimum)
+        draws, -float(optimum.fun), _is_flat(optimum), unidentified, partial(marginal.without, optimum)
     )
 
 
