@@ -26,7 +26,7 @@ class Factors(NamedTuple):
     """A factorised symmetric matrix.
 
     The pivots multiply to its determinant, but for the sign, and are all positive if it is positive definite.
-    ``inverse_root`` multiplies by a square root of its inverse, which mixes only the rows that the matrix links.
+    ``inverse_root`` multiplies by a square root of its inverse, which keeps unlinked rows apart.
     """
 
     solve: Callable[[Floats], Floats]

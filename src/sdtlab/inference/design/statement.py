@@ -104,7 +104,7 @@ def methods(design: Design) -> str:
     sentences = []
     if (design.options.formulas or design.options.rivals) and (formulas := whole_formulas(design)):
         stated = "; ".join(f"{name} ~ {' + '.join(map(_written, parts))}" for name, parts in formulas.items())
-        sentences.append(f"In the notation of lme4, the model was {stated}.")
+        sentences.append(f"In notation like that of lme4, the model was {stated}.")
         for link in ("log", "logit"):
             if names := [name for name, parts in formulas.items() if parts[0].parameter.link == link]:
                 sentences.append(f"Effects on {in_words(names)} were on the {link} scale.")

@@ -60,18 +60,41 @@ def references(model: Model, bayes: bool) -> list[str]:
 def on_terms(
     terms: Sequence[TestedTerm], rows: Sequence[Row], estimates: Mapping[str, Estimate], level: float
 ) -> list[str]:
-    """Each term's size and its test, where the terms are few. They make one answer, so none is left out."""
-    if len(terms) > _MOST_SAID:
-        return [f"The table of terms tests the {len(terms)} main effects and interactions."]
-    said = [_on_term(term, row, estimates, level) for term, row in zip(terms, rows, strict=True)]
+    """Each term's size and its test or, of many terms, the clear ones'. They make one answer."""
+    pairs = list(zip(terms, rows, strict=True))
+    said = []
+    if len(pairs) > _MOST_SAID:
+        is_tested = "p" in rows[0]
+        pairs = [
+            (term, row)
+            for term, row in pairs
+            if (row["p"] < 1 - level if is_tested else row["bayes_factor"] > _CLEAR)
+        ]
+        sign = f"p below {1 - level:g}, unadjusted" if is_tested else f"a Bayes factor above {_CLEAR}"
+        verb = "have" if len(pairs) > 1 else "has"
+        said.append(
+            f"Of the {len(terms)} main effects and interactions, {len(pairs) or 'none'} {verb} {sign}."
+        )
+    if len(pairs) > _MOST_SAID:
+        said.append(f"They are {in_words([f'{_crossed(term)} on {_scale(term)}' for term, _ in pairs])}.")
+    else:
+        said += [_on_term(term, row, estimates, level) for term, row in pairs]
     return [" ".join(said)] if said else []
 
 
+def _crossed(term: TestedTerm) -> str:
+    return " × ".join(term.design.cases.predictors[variable].name for variable in term.effect)
+
+
+def _scale(term: TestedTerm) -> str:
+    parameter = term.part.parameter
+    return parameter.name if parameter.link == "identity" else f"{parameter.link} {parameter.name}"
+
+
 def _on_term(term: TestedTerm, row: Row, estimates: Mapping[str, Estimate], level: float) -> str:
-    cases, parameter = term.design.cases, term.part.parameter
+    cases = term.design.cases
     wider = [own for own in term.part.coding.effects if set(term.effect) < set(own)]
-    of = parameter.on_linear_scale(parameter.name)
-    of = of if parameter.link == "identity" else of.replace("_", " ", 1)
+    of = _scale(term)
     test = _test(row)
     if len(term.effect) == 1 and not wider:  # its coefficients hold at every level of the rest
         own = [
@@ -81,14 +104,18 @@ def _on_term(term: TestedTerm, row: Row, estimates: Mapping[str, Estimate], leve
         ]
         known = [c for c in own if pd.notna(estimates[c.name].estimate)] if len(own) <= _MOST_SAID else []
         sizes = [f"The {c.subject} is {interval(estimates[c.name], level)}." for c in known]
-        return " ".join([*sizes, f"For an effect of {term.name} on {of}, {test}."])
+        if len(sizes) == term.df == 1:
+            return f"{sizes[0].removesuffix('.')}; {test}."
+        return " ".join([*sizes, f"In the test of {term.name} on {of}, {test}."])
     others = [cases.predictors[v] for v in dict.fromkeys(sum(wider, ())) if v not in term.effect]
-    held = [f"at the mean {own.name}" if own.continuous else f"averaged over {own.name}" for own in others]
+    factors = [own.name for own in others if not own.continuous]
+    held = [f"averaged over {in_words(factors)}"] if factors else []
+    held += [f"at the mean {own.name}" for own in others if own.continuous]
     kind = "main effect" if len(term.effect) == 1 else "interaction"
-    subject = f"{kind} of {' × '.join(cases.predictors[v].name for v in term.effect)} on {of}"
+    subject = f"{kind} of {_crossed(term)} on {of}"
     subject += f", {in_words(held)}," if held else ""
     if math.isnan(row["estimate"]):
-        return f"For the {subject.removesuffix(',')}, {test}."
+        return f"In the test of the {subject.removesuffix(',')}, {test}."
     columns = [cases.predictors[variable] for variable in term.effect]
     steps = [f"({own.labels[1]} − {own.labels[0]})" for own in columns if own.numbers is None]
     units = [f" per unit of {own.name}" for own in columns if own.numbers is not None]
@@ -133,16 +160,20 @@ def on_contrasts(table: pd.DataFrame, averaged: Sequence[str], questions: Questi
     for contrast, rows in known.groupby("contrast", sort=False):
         records = rows.to_dict("records")
         sizes = [
-            f"{_interval(row, level)} for {row['parameter']}"
-            for row in records
-            if row["parameter"] in leading
+            f"{_interval(row, level)} on {row['parameter']}" for row in records if row["parameter"] in leading
         ]
         subject, _, where = str(contrast).partition(", where ")
         where = f" where {where}" if where else ""
         if sizes:
-            sentences.append(f"The {records[0]['kind']} [{subject}]{where}{over} is {in_words(sizes)}.")
+            sentences.append(f"The {records[0]['kind']} {_named(subject)}{where}{over} is {in_words(sizes)}.")
         sentences += [_on_equivalence(row, level) for row in records if pd.notna(row.get("bound"))]
     return sentences
+
+
+def _named(contrast: str) -> str:
+    """As in "of depth (deep − shallow)"."""
+    factor, colon, levels = contrast.partition(": ")
+    return f"of {factor} ({levels})" if colon else f"({contrast})"
 
 
 def _on_equivalence(row: Row, level: float) -> str:

@@ -37,19 +37,19 @@ def meanings(model: FormulaModel) -> dict[str, str]:
 
 
 def summary(model: FormulaModel, findings: GroupResult, fit: Mapping[str, Any], level: float) -> list[str]:
-    """The answer, the effects, how much people differ, and the predictive check."""
+    """The effects, the parameters, how much people differ, and the predictive check."""
     estimates = findings.estimates
     who = "the typical participant" if model.members else "these witnesses"
     where = f" where {case}" if (case := statement.reference_case(model.design)) else ""
     sigma = f" and σ is {interval(estimates['sigma'], level)}" if "sigma" in estimates else ""
     said = [
-        f"For {who}{where}, μ is {interval(estimates['mu'], level)}{sigma}, under the {fit['rule']} rule."
+        *findings.summary,
+        f"For {who}{where}, μ is {interval(estimates['mu'], level)}{sigma}, under the {fit['rule']} rule.",
     ]
     said += [
         f"{own.name} ({own.meaning}) is {interval(estimates[own.name], level)}."
         for own in model.built.rule.parameters
     ]
-    said += findings.summary
     said += statement.added_terms(model.design)
     if "sd_mu" in estimates:
         said.append(f"People's μ differ with an SD of {interval(estimates['sd_mu'], level)}.")
