@@ -25,7 +25,8 @@ from sdtlab.ratings.models.specification import Specification
 
 RATINGS, TRIALS, ITEMS = 5, 48, 6
 DRAWS = 199
-THINNING = 4  # correlated draws would spread the ranks as a narrow posterior does
+# Correlated draws would spread the ranks as a narrow posterior does. Long chains are sampled as by default.
+THINNING = 16
 MOST_Z = 3
 MODELS = {
     "single observer": (1, "linear", ()),

@@ -201,3 +201,15 @@ def test_a_question_without_an_answer_is_refused_before_any_sampling(counts, opt
     monkeypatch.setattr("sdtlab.inference.fit.estimation.sample", None)
     with pytest.raises(InputError, match=message):
         ratings.fit(as_ratings(counts), "mu ~ group + time", **options)
+
+
+def test_the_answer_names_an_interaction_by_its_levels_and_of_many_terms_the_clear_ones(counts):
+    rows = as_ratings(counts).columns.rename(columns={"n": "count"})
+    rows = pd.concat([rows.assign(list=own) for own in "xy"])  # so that list has no effect
+    fit = ratings.fit(rows, "mu ~ group * time * list", method="ml", bootstrap=20, contrast="group:list")
+    contrast, terms = fit.only.summary[:2]
+    assert contrast.startswith("The interaction of group (g2 − g1) × list (y − x), averaged over time, is 0")
+    clear = fit.table("terms").query("p < 0.05")["term"]
+    assert terms.startswith(f"Of the 7 main effects and interactions, {len(clear)} have p below 0.05")
+    assert "main effect of group on mu, averaged over time and list, is" in terms
+    assert "effect of list" not in terms

@@ -20,7 +20,7 @@ from sdtlab.results.checks import LEAST_ESS, MOST_RHAT
 
 _HOPELESS_RHAT = 1.1
 _NEAR_RHAT = 1.02  # draws that come so near are worth adding to
-_FEWEST_BY_ARCS = 2000  # fewer draws could not show whether paths of set length had done well
+_FEWEST_BY_ARCS = 750  # shorter chains could not show whether paths of set length had done well
 _ACCEPTANCES = (0.8, 0.95, 0.99, 0.998)  # each is tried when the one before gave a divergence
 _MOST_DOUBLINGS = 3
 _EASY_STEP, _USUAL_SIZE = 0.45, 1000
@@ -106,7 +106,7 @@ def run_chains(
     runner = Chains(whiten_at_mode(target), chains, seed, jobs)
     acceptances = _ACCEPTANCES[careful:]
     first = _warm_up(runner, acceptances)
-    runner.by_arcs &= chains * (draws or DEFAULT_DRAWS) >= _FEWEST_BY_ARCS
+    runner.by_arcs &= (draws or DEFAULT_DRAWS) >= _FEWEST_BY_ARCS
     for acceptance in acceptances[first + 1 :]:
         posterior = _draw_enough(runner, draws, thinning, started, last_try=False)
         if not posterior.diagnostics["divergences"]:

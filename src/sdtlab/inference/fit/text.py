@@ -172,8 +172,9 @@ def on_contrasts(table: pd.DataFrame, averaged: Sequence[str], questions: Questi
 
 def _named(contrast: str) -> str:
     """As in "of depth (deep − shallow)"."""
-    factor, colon, levels = contrast.partition(": ")
-    return f"of {factor} ({levels})" if colon else f"({contrast})"
+    crossed = contrast[1:-1].split(") × (") if contrast.startswith("(") else [contrast]
+    parts = [own.partition(": ") for own in crossed]
+    return "of " + " × ".join(f"{factor} ({levels})" if levels else factor for factor, _, levels in parts)
 
 
 def _on_equivalence(row: Row, level: float) -> str:
