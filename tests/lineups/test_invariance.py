@@ -1,5 +1,7 @@
 """How the same decisions are laid out changes no conclusion."""
 
+from functools import cache
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -40,20 +42,25 @@ def numbers(result):
     return result.table()[["estimate", "lower", "upper"]].to_numpy()
 
 
-@pytest.mark.parametrize("analysis", ANALYSES.values(), ids=ANALYSES)
-def test_shuffled_rows_and_counts_give_the_same_result(trials, analysis):
-    counts = trials.value_counts(dropna=False).reset_index()
+@pytest.fixture(scope="module")
+def as_recorded(trials):
+    """Each analysis of the rows as they are, made once."""
+    return cache(lambda name: ANALYSES[name](read(trials)))
+
+
+@pytest.mark.parametrize("name", ANALYSES)
+def test_shuffled_rows_and_counts_give_the_same_result(trials, as_recorded, name):
+    counts = trials.iloc[::2].value_counts(dropna=False).reset_index()
     unused = counts.iloc[:1].assign(confidence=60, count=0)
-    first = analysis(read(trials))
-    for rows in trials.sample(frac=1, random_state=0), pd.concat([counts, unused]):
-        again = analysis(read(rows))
-        assert numbers(again) == pytest.approx(numbers(first), abs=1e-6, nan_ok=True)
-        assert [group.summary for group in again.results] == [group.summary for group in first.results]
+    rows = pd.concat([trials.iloc[1::2].assign(count=1), counts, unused]).sample(frac=1, random_state=0)
+    first, again = as_recorded(name), ANALYSES[name](read(rows))
+    assert numbers(again) == pytest.approx(numbers(first), abs=1e-6, nan_ok=True)
+    assert [group.summary for group in again.results] == [group.summary for group in first.results]
 
 
 @pytest.mark.parametrize("name", ["describe", "fit", "base-rate", "classic base-rate", "ppg", "validate"])
-def test_relabelling_leaves_each_group_its_own_estimates(trials, name):
-    first = ANALYSES[name](read(trials)).table().set_index(["g", "name"])["estimate"]
+def test_relabelling_leaves_each_group_its_own_estimates(trials, as_recorded, name):
+    first = as_recorded(name).table().set_index(["g", "name"])["estimate"]
     again = ANALYSES[name](read(trials.replace({"g": {"a": "z"}}))).table().replace({"g": {"z": "a"}})
     assert again.set_index(["g", "name"])["estimate"].to_dict() == pytest.approx(first.to_dict(), abs=1e-6)
 

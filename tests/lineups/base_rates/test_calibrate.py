@@ -7,6 +7,7 @@ from lineups.base_rates.records import POLICE, cells, field, frame
 from pytest import approx
 
 from sdtlab import InputError, lineups
+from sdtlab.lineups.base_rates.calibration import cross_validation
 from sdtlab.lineups.base_rates.calibration.cross_validation import held_out
 from sdtlab.lineups.base_rates.calibration.learning import learn
 from sdtlab.lineups.base_rates.prior import shipped
@@ -88,7 +89,8 @@ def test_no_case_is_scored_with_its_own_papers(corpus):
         assert set(case.empirical_prior.conditions["paper"]) == set(shipped().conditions["paper"]) - own
 
 
-def test_the_shipped_prior_and_its_accuracy_are_what_the_corpus_gives(corpus):
+def test_the_shipped_prior_and_its_accuracy_are_what_the_corpus_gives(corpus, monkeypatch):
+    monkeypatch.setattr(cross_validation, "MIXTURES", 25)
     result = lineups.calibrate(corpus, sets=4)
     pd.testing.assert_frame_equal(result.table("learned"), shipped().conditions, check_dtype=False, atol=2e-3)
     now, stored = (

@@ -54,7 +54,7 @@ class SavedWitnesses:
         if len(result.results) != 1 or not {_MOMENTS, _DESIGN} <= set(result.only.tables):
             raise InputError(
                 f"{name} does not describe one set of witnesses. A case needs an audit by this version's "
-                f"calibrated method, without groups, pooling or formulas. {remedy}",
+                f"calibrated method, without groups or pooling. {remedy}",
                 "audit",
             )
         try:

@@ -27,7 +27,11 @@ from sdtlab.lineups.base_rates.regression.departments import (
     refuse_shared_cases,
 )
 from sdtlab.lineups.base_rates.regression.model import RegressionModel
-from sdtlab.lineups.base_rates.regression.overall import at_audited_rate, overall_rate
+from sdtlab.lineups.base_rates.regression.overall import (
+    at_audited_rate,
+    overall_rate,
+    refuse_contradicted_prior,
+)
 from sdtlab.lineups.base_rates.regression.predictors import predictor_tables
 from sdtlab.lineups.base_rates.regression.readout import BaseRateFit
 from sdtlab.lineups.base_rates.regression.trace import trace_of_lineups
@@ -93,6 +97,7 @@ def _prepared(
     audit = Audit.of(rows, bins, options)
     if refusal := base_rate_text.refusal(group, audit):
         return refusal
+    refuse_contradicted_prior(audit)
     model = RegressionModel(rows, bins, audit, column, formulas)
     _refuse_incomplete(model)
     if column and audit.cases:

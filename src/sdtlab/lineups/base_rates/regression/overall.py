@@ -14,9 +14,11 @@ from sdtlab.errors import FitError
 from sdtlab.inference.design.design import Design
 from sdtlab.inference.fit.summaries import Summary
 from sdtlab.inference.priors import apply_link, undo_link
+from sdtlab.lineups.base_rates.audit import Audit
 from sdtlab.lineups.base_rates.calibrated.laplace import UNIFORM, quantiles
 from sdtlab.lineups.base_rates.regression.model import RegressionModel
 from sdtlab.numerics.compiler import Floats
+from sdtlab.results.wording import percent
 
 _MOST_STRETCH = 2.5  # beyond which the priors of the effects would hold them back
 _MOST_STEPS = 50
@@ -41,8 +43,6 @@ def at_audited_rate(model: RegressionModel, summary: Summary, seed: int) -> Summ
         np.random.default_rng([seed, 3]).permutation(len(own)) if model.is_held else own.argsort().argsort()
     )
     (audited,) = quantiles(model.audit.calibrated.posterior.masses, (ranks + 0.5) / len(ranks))
-    if model.audit.options.shapes != UNIFORM:
-        _refuse_conflict(own, audited)
     wanted = np.minimum(audited, own**2 / overall_rate(model, summary, power=2))
     moved = replace(summary, values=summary.values.copy())
     stretch = np.minimum((1 - own) / (1 - wanted), _MOST_STRETCH)
@@ -62,13 +62,17 @@ def at_audited_rate(model: RegressionModel, summary: Summary, seed: int) -> Summ
     return moved
 
 
-def _refuse_conflict(own: Floats, audited: Floats) -> None:
-    """Under a prior that the records contradict, every department's effect would make up the difference."""
-    lower, upper = np.quantile([own, audited], [0.025, 0.975], axis=1)
+def refuse_contradicted_prior(audit: Audit) -> None:
+    """Every department's effect would make up the difference between the records and such a prior."""
+    if audit.options.shapes == UNIFORM:
+        return
+    estimators = audit.calibrated, replace(audit.calibrated, shapes=UNIFORM)
+    lower, upper = np.vstack([quantiles(own.posterior.masses, [0.025, 0.975]) for own in estimators]).T
     if lower.max() > upper.min():
         raise FitError(
-            "The parts of these records suggest an overall base rate far from the one that the stated prior "
-            "allows. Loosen any --base-rate-prior that the records contradict, or audit each part with --by."
+            f"These records alone put the base rate at {percent(lower[1])} to {percent(upper[1])}, far from "
+            "what the stated prior allows. Loosen any --base-rate-prior that the records contradict, or "
+            "audit each part on its own with --by."
         )
 
 
