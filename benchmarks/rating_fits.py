@@ -1,6 +1,6 @@
 """Rating fits beside PyMC with nutpie, and NumPyro, on one core. The crossed peers take several minutes.
 
-Name cases to run only those: linear, flexible, slopes, crossed, thousand, command, growth.
+Name cases to run only those: default, linear, flexible, slopes, crossed, thousand, command, growth.
 """
 
 import json
@@ -20,28 +20,28 @@ from sdtlab.ratings.models.building import RatingModel
 from sdtlab.ratings.models.specification import Specification
 
 TITLES = {
-    "linear": ("Pratte, linear thresholds", 10),
-    "flexible": ("Pratte, flexible thresholds", 5),
-    "slopes": ("Kantner, within-subject slopes on μ and b", 5),
-    "crossed": ("Pratte, 97 people crossed with 480 items", 5),
-    "thousand": ("1,000 simulated people", 5),
+    "default": ("Pratte, the default model", 30),
+    "linear": ("Pratte, linear thresholds", 20),
+    "flexible": ("Pratte, flexible thresholds", 20),
+    "slopes": ("Kantner, within-subject slopes on μ and b", 20),
+    "crossed": ("Pratte, 97 people crossed with 480 items", 20),
+    "thousand": ("1,000 simulated people", 20),
 }
 FIT = (*SDTLAB, "ratings", "fit", PRATTE, *(f"--{name}={value}" for name, value in PRATTE_OPTIONS.items()))
 
 
 def effective_samples(name, case):
     title, times = TITLES[name]
-    runs = [case.fit(seed=seed).only.diagnostics for seed in range(1 if name == "crossed" else 3)]
+    runs = [case.fit(seed=seed).only.diagnostics for seed in range(3)]
     ours = sum(run["min_ess"] for run in runs) / sum(run["sampling_seconds"] for run in runs)
     for library, label in (("pymc", "PyMC + nutpie"), ("numpyro", "NumPyro")):
         theirs = run_peer(library, case)[1]
-        target = times if library == "pymc" else 5
         row(
             f"{title}; against {label}",
             ours,
             theirs["min_ess"] / theirs["seconds"],
             unit="ESS/s",
-            times=target,
+            times=times,
         )
 
 

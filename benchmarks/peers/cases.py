@@ -23,9 +23,12 @@ class Case(NamedTuple):
     condition: str = ""
     item: str = ""
     centred_sigma: bool = True  # whichever suits the peers
+    correlated: bool = False
 
     def fit(self, **options):
-        """The peers' model, with independent parameters and priors on the reference level."""
+        """The peers' model: the default, or independent parameters with priors on the reference level."""
+        if self.correlated:
+            return ratings.fit(self.data, **options)
         prior = {
             "mu": "normal(1, 1)",
             "b": "normal(0, 1)",
@@ -55,6 +58,7 @@ def cases():
     slopes = tuple(f"{name} ~ StimulusType + (1 + StimulusType | participant)" for name in ("mu", "b"))
     slopes += ("sigma ~ 1", "a ~ 1")
     return {
+        "default": Case(pratte, "flexible", centred_sigma=False, correlated=True),
         "linear": Case(pratte),
         "flexible": Case(pratte, "flexible", centred_sigma=False),
         "slopes": Case(kantner, formula=slopes, condition="StimulusType", centred_sigma=False),
@@ -73,6 +77,7 @@ def _arrays(case):
         "ratings": levels,
         "flexible": case.thresholds == "flexible",
         "centred_sigma": case.centred_sigma,
+        "correlated": case.correlated,
     }
     if case.item:
         item = case.data.column(case.item).cat.codes.to_numpy(int)

@@ -39,11 +39,35 @@ def log_likelihood(t, data):
         slope = t.normal(f"slope_{name}", expected, effect_sd * t.sqrt(1 - r * r), (people,))
         return first + slope * data["condition"][:, None]
 
-    mu, b = (
-        with_slope(name, mean) if slopes else by_person(name, mean, 1) for name, mean in (("mu", 1), ("b", 0))
-    )
-    sigma = t.exp(by_person("log_sigma", 0, 0.5, centred=bool(data["centred_sigma"])))
-    a = t.exp(by_person("log_a", 0, 1))
+    def correlated():
+        """sdtlab's default: μ, log σ, log a and c = b - μ/2 vary together, under LKJ(2)."""
+        priors = {"mu": (1, 3), "log_sigma": (0, 0.5), "log_a": (0, 1), "c": (0, 3)}
+        sds = [t.exponential("sd_mu", 2), t.half_normal("sd_log_sigma", 0.25, ())]
+        sds += [t.half_normal("sd_log_a", 0.5, ()), t.exponential("sd_c", 2)]
+        values, normals = [], []
+        for row, (name, prior) in enumerate(priors.items()):
+            expected, rest = t.normal(name, *prior, ()), sds[row]
+            for column, z in enumerate(normals):
+                partial = 2 * t.beta(f"beta_{row}{column}", 3 - column / 2, 3 - column / 2) - 1
+                expected, rest = expected + rest * partial * z, rest * t.sqrt(1 - partial**2)
+            if name == "log_sigma" and not data["centred_sigma"]:
+                normals.append(t.normal(f"z_{name}", 0, 1, (people,)))
+                values.append(expected + rest * normals[-1])
+            else:
+                values.append(t.normal(f"person_{name}", expected, rest, (people,)))
+                normals.append((values[-1] - expected) / rest)
+        mu, log_sigma, log_a, c = values
+        return mu, t.exp(log_sigma), t.exp(log_a), c + mu / 2
+
+    if data["correlated"]:
+        mu, sigma, a, b = correlated()
+    else:
+        mu, b = (
+            with_slope(name, mean) if slopes else by_person(name, mean, 1)
+            for name, mean in (("mu", 1), ("b", 0))
+        )
+        sigma = t.exp(by_person("log_sigma", 0, 0.5, centred=bool(data["centred_sigma"])))
+        a = t.exp(by_person("log_a", 0, 1))
     c = np.arange(1, ratings)
     gamma = np.log(c / (ratings - c))
     offsets = [a * g for g in gamma]
@@ -87,7 +111,8 @@ def with_pymc(data, draws):
     tools = SimpleNamespace(
         normal=lambda name, mean, sd, shape: pm.Normal(name, mean, sd, shape=shape),
         half_normal=lambda name, sd, shape: pm.HalfNormal(name, sd, shape=shape),
-        beta=pm.Beta, record=pm.Deterministic, exp=pt.exp, log=pt.log, sqrt=pt.sqrt,
+        exponential=pm.Exponential, beta=pm.Beta, record=pm.Deterministic,
+        exp=pt.exp, log=pt.log, sqrt=pt.sqrt,
         concatenate=pt.concatenate, cdf=lambda z: 0.5 * pt.erfc(-z * 0.5**0.5),
     )  # fmt: skip
     with pm.Model() as model:
@@ -114,6 +139,7 @@ def with_numpyro(data, draws):
     tools = SimpleNamespace(
         normal=lambda name, mean, sd, shape: numpyro.sample(name, dist.Normal(mean, sd).expand(shape)),
         half_normal=lambda name, sd, shape: numpyro.sample(name, dist.HalfNormal(sd).expand(shape)),
+        exponential=lambda name, rate: numpyro.sample(name, dist.Exponential(rate)),
         beta=lambda name, a, b: numpyro.sample(name, dist.Beta(a, b)), record=numpyro.deterministic,
         exp=jnp.exp, log=jnp.log, sqrt=jnp.sqrt, concatenate=jnp.concatenate, cdf=jax.scipy.special.ndtr,
     )  # fmt: skip

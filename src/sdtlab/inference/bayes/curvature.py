@@ -1,16 +1,13 @@
 """The normal approximation to the random effects, given the group parameters."""
 
-from collections.abc import Callable
-from contextlib import suppress
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import linalg, sparse
-from scipy.sparse.linalg import splu
+from scipy import sparse
 
 from sdtlab.errors import FitError
 from sdtlab.inference.bayes.density import DesignMatrix
+from sdtlab.inference.bayes.factors import Factors, factorise
 from sdtlab.inference.bayes.target import Target
 from sdtlab.numerics.compiler import Floats, Integers
 from sdtlab.numerics.covariance import covariance_factor
@@ -18,20 +15,7 @@ from sdtlab.numerics.covariance import covariance_factor
 NO_PROBABILITY = "The model gives these data no probability. Check any fixed values and priors."
 STEP_SHARES = np.array([1, 0.5, 0.2, 0.05, 0.01, 0])
 _LONGEST_STEP = 1.0  # in eta
-_DENSE_SHARE = 0.1
 _DIFFERENCE_STEP = 1e-6
-
-
-class Factors(NamedTuple):
-    """A factorised symmetric matrix.
-
-    The pivots multiply to its determinant, but for the sign, and are all positive if it is positive definite.
-    ``inverse_root`` multiplies by a square root of its inverse, which keeps unlinked rows apart.
-    """
-
-    solve: Callable[[Floats], Floats]
-    inverse_root: Callable[[Floats], Floats]
-    pivots: Floats
 
 
 class Expansion(NamedTuple):
@@ -46,43 +30,12 @@ class Expansion(NamedTuple):
 
     def log_marginal(self) -> float:
         """Laplace's approximation to the likelihood with the effects integrated out, if at their mode."""
-        log_ratio = _log_determinant(_factorise(self.prior)) - _log_determinant(self.solver)
+        log_ratio = factorise(self.prior).log_determinant - self.solver.log_determinant
         return self.log_density + 0.5 * log_ratio
 
     def curves_down(self) -> bool:
         """Whether the expansion has a maximum."""
         return bool((self.solver.pivots > 0).all())
-
-
-def _factorise(matrix: Any) -> Factors:
-    # Crossed effects fill the matrix in, and dense arithmetic is then some twenty times quicker.
-    if matrix.nnz > _DENSE_SHARE * matrix.shape[0] ** 2:
-        with suppress(linalg.LinAlgError):
-            root = linalg.cho_factor(matrix.toarray(), overwrite_a=True, check_finite=False)
-            solve = partial(linalg.cho_solve, root, check_finite=False)
-            return Factors(solve, partial(linalg.solve_triangular, root[0]), root[0].diagonal() ** 2)
-        pivoted = linalg.lu_factor(matrix.toarray(), overwrite_a=True, check_finite=False)
-        solve = partial(linalg.lu_solve, pivoted, check_finite=False)
-        return Factors(solve, partial(_by_eigenvectors, matrix), -abs(pivoted[0].diagonal()))
-    options = {"SymmetricMode": True}
-    factors = splu(matrix.tocsc(), permc_spec="MMD_AT_PLUS_A", diag_pivot_thresh=0, options=options)
-    pivots = factors.U.diagonal()
-
-    def inverse_root(columns: Floats) -> Floats:
-        """The matrix is L·D·Lᵀ, with its rows and columns permuted alike."""
-        permuted = columns[np.argsort(factors.perm_r)] * np.sqrt(abs(pivots))[:, None]
-        return factors.solve((factors.L @ permuted)[factors.perm_r])
-
-    return Factors(factors.solve, inverse_root, pivots)
-
-
-def _by_eigenvectors(matrix: Any, columns: Floats) -> Floats:
-    sizes, directions = np.linalg.eigh(matrix.toarray())
-    return directions / np.sqrt(abs(sizes)) @ (directions.T @ columns)
-
-
-def _log_determinant(factors: Factors) -> float:
-    return float(np.log(np.abs(factors.pivots)).sum())
 
 
 def _sparse(matrix: DesignMatrix, shape: tuple[int, int]) -> Any:
@@ -113,6 +66,13 @@ class Curvature:
         self.row_starts = np.r_[0, np.cumsum(np.outer(is_active, np.bincount(self.unit_of_entry)))]
         # Where each level's q by q entries lie in a matrix over all the effects.
         self.places = [self._places(block) for block in range(len(target.blocks.start))]
+        # The levels of a block of local effects are linked, through the people whom they belong to.
+        unlinked = [
+            rows[:, :, 0]
+            for (rows, _), is_local in zip(self.places, target.local, strict=True)
+            if not is_local
+        ]
+        self.largest = max(unlinked, key=np.size, default=None)
         self.entries = tuple(np.concatenate([p[axis].ravel() for p in self.places]) for axis in (0, 1))
 
     def _places(self, block: int) -> tuple[Integers, ...]:
@@ -201,7 +161,7 @@ class Curvature:
         own = observed = among_effects[self.entries]
         if convex:
             own = np.concatenate([_without_negative(part).ravel() for part in self.by_block(observed)])
-        solver = _factorise(among_effects + self.block_diagonal(own - observed) + prior)
+        solver = factorise(among_effects + self.block_diagonal(own - observed) + prior, self.largest)
         cross = information[:, self.target.coefficients].toarray()
         return Expansion(*self.log_density_and_score(values, prior), prior, own, cross, solver)
 

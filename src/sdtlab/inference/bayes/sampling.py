@@ -19,7 +19,7 @@ from sdtlab.numerics.compiler import Floats
 from sdtlab.results.checks import LEAST_ESS, MOST_RHAT
 
 _HOPELESS_RHAT = 1.1
-_NEAR_RHAT = 1.02  # draws that come so near are worth adding to
+_NEAR_RHAT = 1.03  # draws that come so near are worth adding to
 _FEWEST_BY_ARCS = 750  # shorter chains could not show whether paths of set length had done well
 _ACCEPTANCES = (0.8, 0.95, 0.99, 0.998)  # each is tried when the one before gave a divergence
 _MOST_DOUBLINGS = 3
@@ -152,7 +152,8 @@ def _draw_enough(
         rhat, ess = rhat_and_ess(values[..., : target.size], runner.jobs)
         divergences = int(records[..., nuts.DIVERGED].sum())
         good = rhat.max() < MOST_RHAT and ess.min() > LEAST_ESS
-        if runner.by_arcs and not (good or divergences) and (draws or rhat.max() > _NEAR_RHAT):
+        is_promising = good or (not draws and rhat.max() < _NEAR_RHAT)
+        if runner.by_arcs and (divergences or not is_promising):
             del positions, values
             runner.by_arcs = False
             return _draw_enough(runner, draws, thinning, started, last_try)
@@ -162,7 +163,7 @@ def _draw_enough(
         if 2 * positions.shape[1] > limits.most_draws([target], len(positions)):
             positions, records = thinned(positions, records, 2)
             thinning *= 2
-        runner.by_arcs = False
+        runner.by_arcs &= doublings_left == _MOST_DOUBLINGS
         positions, records = (
             np.concatenate(pair, axis=1)
             for pair in zip(

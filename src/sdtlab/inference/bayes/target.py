@@ -48,6 +48,7 @@ class Target:
     constants: Floats  # the values that are not estimated
     preconditioner: Preconditioner
     shift_matrix: DesignMatrix  # the terms that ``with_shifts`` took out of the units
+    local: tuple[bool, ...]  # whether each block is of local parameters
 
     @property
     def size(self) -> int:
@@ -154,9 +155,19 @@ def target_of(design: Design, likelihood: Likelihood) -> Target:
     )
     priors = tuple(value.prior for value in design.free)
     numbers = np.array([value.start for value in design.fixed], dtype=float)
+    local = tuple(block.is_local for block in design.blocks)
     no_terms = DesignMatrix._make(np.empty((0,) * own.ndim, own.dtype) for own in matrix)
     return Target(
-        likelihood, len(design.parameters), matrix, blocks, priors, sizes, numbers, preconditioner, no_terms
+        likelihood,
+        len(design.parameters),
+        matrix,
+        blocks,
+        priors,
+        sizes,
+        numbers,
+        preconditioner,
+        no_terms,
+        local,
     )
 
 
