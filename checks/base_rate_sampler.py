@@ -72,7 +72,7 @@ def sampled(estimator, found):
     )  # fmt: skip
     design = Design(lineups.example("police"), parameters, TermOptions(), PriorBook({}), None)
     target = target_of(design, family.likelihood(np.zeros(len(counts)), np.arange(len(counts)), counts))
-    posterior = sample(target, draws=5000, seed=0, careful=True)
+    posterior = sample(target, draws=5000, seed=0)
     return posterior.values[..., : len(mean)].reshape(-1, len(mean)), posterior.diagnostics
 
 

@@ -25,8 +25,7 @@ from sdtlab.ratings.models.specification import Specification
 
 RATINGS, TRIALS, ITEMS = 5, 48, 6
 DRAWS = 199
-# Correlated draws would spread the ranks as a narrow posterior does. Long chains are sampled as by default.
-THINNING = 16
+THINNING = 4  # correlated draws would spread the ranks as a narrow posterior does
 MOST_Z = 3
 MODELS = {
     "single observer": (1, "linear", ()),

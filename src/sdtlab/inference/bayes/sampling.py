@@ -63,10 +63,9 @@ def sample(
     draws: int | None = None,
     seed: int | list[int],
     jobs: int = 1,
-    careful: bool = False,
 ) -> Posterior:
     """Draw from a posterior. Chains that plainly disagree raise ``FitError``, whatever the ``draws``."""
-    posterior = run_chains(target, chains=chains, draws=draws, seed=seed, jobs=jobs, careful=careful)
+    posterior = run_chains(target, chains=chains, draws=draws, seed=seed, jobs=jobs)
     rhat = posterior.diagnostics["max_rhat"]
     if rhat <= _HOPELESS_RHAT:
         return posterior
@@ -89,13 +88,11 @@ def run_chains(
     draws: int | None = None,
     seed: int | list[int],
     jobs: int = 1,
-    careful: bool = False,
 ) -> Posterior:
     """The draws, converged or not. Anything that reports an estimate calls ``sample`` instead.
 
     After a divergence the sampler starts again with shorter steps. Unless ``draws`` is stated, it also
-    runs longer until R-hat and ESS are good. What still falls short is in the warnings. A
-    posterior that is known to diverge at the usual steps is ``careful``, and begins with shorter ones.
+    runs longer until R-hat and ESS are good. What still falls short is in the warnings.
     """
     limits.check_sizes([target], chains, draws)
     chains = chains or DEFAULT_CHAINS
@@ -104,10 +101,9 @@ def run_chains(
         function.load()
     started = time.perf_counter()
     runner = Chains(whiten_at_mode(target), chains, seed, jobs)
-    acceptances = _ACCEPTANCES[careful:]
-    first = _warm_up(runner, acceptances)
+    first = _warm_up(runner)
     runner.by_arcs &= (draws or DEFAULT_DRAWS) >= _FEWEST_BY_ARCS
-    for acceptance in acceptances[first + 1 :]:
+    for acceptance in _ACCEPTANCES[first + 1 :]:
         posterior = _draw_enough(runner, draws, thinning, started, last_try=False)
         if not posterior.diagnostics["divergences"]:
             return posterior
@@ -119,24 +115,24 @@ def run_chains(
     return _draw_enough(runner, draws, thinning, started, last_try=True)
 
 
-def _warm_up(runner: Chains, acceptances: tuple[float, ...]) -> int:
+def _warm_up(runner: Chains) -> int:
     """Refine the preconditioner and tune the step; return which acceptance rate was used.
 
     A short step shows a posterior far from normal, which gets a longer warm-up, more care, and the no-U-turn
     rule throughout. So does any posterior whose first draws prove poor.
     """
-    runner.precondition(runner.run(40, acceptances[0])[0][:, 8:])
-    draws, records = runner.run(40, acceptances[0])
+    runner.precondition(runner.run(40, _ACCEPTANCES[0])[0][:, 8:])
+    draws, records = runner.run(40, _ACCEPTANCES[0])
     # Even a nearly normal posterior needs steps that shrink with the fourth root of its size.
     shrinkage = min(1, (_USUAL_SIZE / runner.target.size) ** 0.25)
     if runner.step > _EASY_STEP * shrinkage and not records[..., nuts.DIVERGED].any():
         runner.by_arcs = True
         return 0
     runner.start_again_at_mean(draws)
-    draws, records = runner.run(150, acceptances[0])
+    draws, records = runner.run(150, _ACCEPTANCES[0])
     runner.precondition(draws)
     careful = int(records[:, 20:, nuts.DIVERGED].any())
-    runner.run(80, acceptances[careful])
+    runner.run(80, _ACCEPTANCES[careful])
     return careful
 
 

@@ -40,8 +40,8 @@ class Sampler(NamedTuple):
     seed: int
     jobs: int
 
-    def run(self, target: Target, careful: bool = False) -> Posterior:
-        return sample(target, **self._asdict(), careful=careful)
+    def run(self, target: Target) -> Posterior:
+        return sample(target, **self._asdict())
 
 
 @dataclass(frozen=True)
