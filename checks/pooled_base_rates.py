@@ -94,13 +94,14 @@ def study(witnesses, sizes, spread, seed):
     )
     true_ppg = probability_of_guilt(truth, *with_totals(rates)[..., ANY_SUSPECT].T)
     limits = {name: (e.estimate, e.lower, e.upper) for name, e in result.estimates.items()}
+    sds = result.only.draws["department_base_rate"].std(axis=-1, ddof=1)
     scored = {
         "partial pooling": (truth, *found[["base_rate", "lower", "upper"]].to_numpy().T),
         "no pooling": (truth, *found[["alone_base_rate", "alone_lower", "alone_upper"]].to_numpy().T),
         "complete pooling": (truth, *whole[:3]),
         "PPG, partial pooling": (true_ppg, *ppg[["ppg", "lower", "upper"]].to_numpy().T),
         "typical base rate": (typical, *limits["base_rate"]),
-        "SD of base rates": (truth.std(ddof=1), *limits["sd_base_rate"]),
+        "SD of base rates (not reported)": (truth.std(ddof=1), *np.quantile(sds, [0.5, 0.05, 0.95])),
     }
     return [
         (name, np.mean(abs(middle - true)), np.mean((low <= true) & (true <= high)), np.mean(high - low))

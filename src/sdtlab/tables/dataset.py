@@ -14,6 +14,7 @@ from sdtlab.results.display import reading_as_text
 from sdtlab.tables import dates
 from sdtlab.tables.classification import BLANK
 from sdtlab.tables.labels import key, listing, word
+from sdtlab.tables.participants import without_candidates
 
 _MOST_CHECKED = 100  # more groups than this are people or items, not sites or studies with their own coding
 
@@ -64,8 +65,10 @@ class Dataset:
 
     def record(self, by: By = None) -> Source:
         """The record of the reading for a result, with the warnings that its groups raise."""
-        warnings = [*self.source.warnings, *self.check_groups(self._names(by))]
-        return replace(self.source, warnings=tuple(dict.fromkeys(warnings)))
+        names = self._names(by)
+        warnings = [*self.source.warnings, *self.check_groups(names)]
+        assumed = without_candidates(self.source.assumed, list(self.columns), names)
+        return replace(self.source, warnings=tuple(dict.fromkeys(warnings)), assumed=tuple(assumed))
 
     def column(self, name: str) -> pd.Series:
         """A column of the file, in any case; ``participant`` or ``item``; or ``year(COL)``."""

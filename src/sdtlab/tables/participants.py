@@ -15,6 +15,7 @@ LIKE_PARTICIPANT = re.compile(
     r"(?i)(sub|subj|subjects?|participants?|person|observer|reader|respondent|worker|prolific|ppt?|vp)"
     r"[ _.]?(p?id|idx|n[or]?\.?|num|number|code|name|#)?|p?id|witness[ _.]?(id|name)"
 )
+_INDEPENDENT = "The rows are independent, since no participant column was named."
 _FEWEST_PEOPLE = 5  # a column with fewer values is more likely to hold conditions
 
 
@@ -54,8 +55,21 @@ def _point_out_candidates(table: Table, in_use: set[str]) -> None:
         runs = np.count_nonzero(np.diff(column.codes[table.used])) + 1
         if _FEWEST_PEOPLE <= values == runs <= table.used.sum() / 4:
             in_blocks.append(header)
-    if in_blocks:
-        table.assumed.append(
-            f"The rows are independent, since no participant column was named. If {listing(in_blocks, 3)} "
-            "says who answered, name it with --participant."
-        )
+    table.assumed.extend(_independence(in_blocks))
+
+
+def _independence(candidates: Sequence[str]) -> list[str]:
+    advice = f"If {listing(candidates, 3)} says who answered, name it with --participant."
+    return [f"{_INDEPENDENT} {advice}"] if candidates else []
+
+
+def without_candidates(assumed: Sequence[str], headers: Sequence[str], in_use: Sequence[str]) -> list[str]:
+    """What a reading assumed, less any suggestion that a column which the analysis uses names people."""
+    taken = [header for header in headers if word(header) in set(map(word, in_use))]
+    kept = []
+    for sentence in assumed:
+        if sentence.startswith(_INDEPENDENT) and any(repr(header) in sentence for header in taken):
+            kept += _independence([own for own in headers if repr(own) in sentence and own not in taken])
+        else:
+            kept.append(sentence)
+    return kept

@@ -37,8 +37,12 @@ def test_the_example_gives_back_what_it_was_made_from():
         group.estimates["base_rate"].estimate for group in lineups.base_rate(data, by="department").results
     ]
     assert table["alone_base_rate"].tolist() == pytest.approx(separate, abs=1e-3)
-    assert table["probability_above_rest"][truth.argmax()] > 0.975
-    assert "they may all be alike" not in " ".join(result.only.summary)
+    assert table["base_rate"].argmax() == truth.argmax()
+    assert not [name for name in result.estimates if name.startswith("sd_") and "base_rate" in name]
+    assert "probability_above_rest" not in table
+    assert "cannot show whether the true base rates differ" in " ".join(result.only.summary)
+    assert "If 'department' says who answered" in data.source.assumed[0]
+    assert not result.sources[0].assumed
     guilt = result.table("department_ppg")
     assert ((guilt["lower"] < true_ppg(truth)) & (true_ppg(truth) < guilt["upper"])).all()
 
@@ -49,8 +53,7 @@ def test_more_departments_do_not_remove_what_they_share():
     pooled, as_one = found.estimates, lineups.base_rate(data).estimates
     for name in ("base_rate", "sigma", "innocent_mu"):
         assert pooled[name].sd == pytest.approx(as_one[name].sd, rel=0.3), name
-    assert pooled["sd_base_rate"].upper < 0.02
-    assert "they may all be alike" in " ".join(found.summary)
+    assert np.quantile(found.draws["department_base_rate"].std(axis=-1, ddof=1), 0.975) < 0.02
 
 
 def test_many_large_departments_keep_the_whole_doubt_about_their_common_level():
@@ -170,8 +173,10 @@ def test_a_department_whose_weak_ids_go_unrecorded_is_not_set_apart():
     unrated = careless.iloc[:1].assign(confidence=np.nan, count=lost.sum())
     parts = [records(0.5, 1500, department=k) for k in "abcd"]
     data = lineups.read(pd.concat([*parts, careless.assign(count=careless["count"] - lost), unrated]))
-    last = lineups.base_rate(data, **QUICK).table("departments").iloc[-1]
-    assert 0.1 < last["probability_above_rest"] < 0.9
+    result = lineups.base_rate(data, **QUICK)
+    rates = result.only.draws["department_base_rate"]
+    assert 0.1 < (rates[..., -1] > rates[..., :-1].mean(axis=-1)).mean() < 0.9
+    last = result.table("departments").iloc[-1]
     assert last["lower"] < 0.5 < last["upper"]
 
 

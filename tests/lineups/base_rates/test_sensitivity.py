@@ -57,3 +57,14 @@ def test_the_true_reason_for_missing_confidence_gives_back_the_complete_answer()
 def test_more_picks_than_rejections_are_not_put_back():
     table = lineups.base_rate(field([60, 70, 150, 200, 90, 40, 150])).table("sensitivity")
     assert table.query("choice == 'filler picks'")["setting"].tolist() == ["25% filed as rejections"]
+
+
+def test_the_assumption_about_misfiled_picks_agrees_with_the_table():
+    result = lineups.base_rate(lineups.example("police"))
+    rows = result.table("sensitivity").set_index("choice")
+    moved = rows.loc["filler picks", ["base_rate", "ppg"]] - rows.loc["as reported", ["base_rate", "ppg"]]
+    assert moved["base_rate"].min() < 0 < moved["base_rate"].max()
+    assert moved["ppg"].max() < 0
+    assert "PPG is usually lower than estimated, and the base rate may be lower or higher" in " ".join(
+        result.assumptions
+    )

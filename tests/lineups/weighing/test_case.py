@@ -133,6 +133,7 @@ def test_the_headline_gives_the_measured_overstatement_of_several_ids(monkeypatc
 
     scores = validation.scores().assign(ids_overstated=[1.1, 2.2, 3.3], most_ids_overstated=[4.4, 5.5, 6.6])
     monkeypatch.setattr(validation, "scores", lambda: scores)
+    assert "when two real witnesses both picked" in headline(*["suspect:high"] * 2)
     assert headline(*["suspect:high"] * 3).endswith("3.3 times too high, and at worst 6.6 times.")
     assert re.search("two real .* 2.2 times .* not measured", headline("suspect", "suspect:low", "reject"))
     assert "too high" not in headline("suspect", "reject")

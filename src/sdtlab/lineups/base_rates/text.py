@@ -410,7 +410,8 @@ def assumptions(options: BaseRateOptions) -> list[str]:
         "suspect more, PPG is lower than estimated.",
         memory,
         "Every lineup was recorded, and confidence was taken at the first viewing. If filler picks were "
-        "left out or filed as rejections, the base rate and PPG are lower than estimated.",
+        "left out or filed as rejections, PPG is usually lower than estimated, and the base rate may be "
+        "lower or higher.",
         "A surer pick is at least as likely as a weaker one to have its confidence recorded. If the surest "
         "suspect identifications are the ones that lack it, the base rate is lower than estimated.",
         "Each lineup had one suspect, whom the witness did not already know. Recognitions of a known person "

@@ -90,8 +90,8 @@ def _overstatement(evidence: Evidence, is_as_tested: bool) -> list[str]:
     test = "a test" if is_as_tested else "a test that rested on the experiments built into sdtlab"
     said = [
         f"The method tends to overstate several identifications: in {test}, when {_NUMBERS[tested]} real "
-        f"witnesses all picked the suspect, its ratio was typically {typical} times too high, and at worst "
-        f"{most} times."
+        f"witnesses {'both' if tested == 2 else 'all'} picked the suspect, its ratio was typically {typical} "
+        f"times too high, and at worst {most} times."
     ]
     if len(evidence.witnesses) > tested:
         said.append("That factor was not measured for a set of responses like this one.")

@@ -7,6 +7,7 @@ from sdtlab.errors import InputError
 from sdtlab.inference.bayes.limits import check_sizes
 from sdtlab.inference.design import statement
 from sdtlab.inference.design.coefficients import Coefficients
+from sdtlab.inference.family import Quantities
 from sdtlab.inference.fit import predictive
 from sdtlab.inference.fit.estimation import Sampler
 from sdtlab.inference.fit.intervals import Intervals
@@ -165,6 +166,11 @@ def _model_tables(model: RegressionModel, summary: Summary, check: predictive.Ch
     return tables | statement.model_table(model.design)
 
 
+def _reportable(draws: Quantities) -> Quantities:
+    """Without the base rate's SDs, which also take up differences between real witnesses and so run high."""
+    return {name: own for name, own in draws.items() if not (name.startswith("sd_") and "base_rate" in name)}
+
+
 def _of_predictors(
     model: RegressionModel, summary: Summary, tables: dict[str, Table], effects: list[str]
 ) -> GroupResult:
@@ -174,7 +180,7 @@ def _of_predictors(
     return replace(
         whole,
         summary=[whole.summary[0], *effects, *whole.summary[1:]],
-        estimates={**whole.estimates, **summary.named(coefficients)},
+        estimates={**whole.estimates, **summary.named(_reportable(coefficients))},
         tables={**tables, **whole.tables},
         draws={"base_rate": overall_rate(model, summary), **coefficients},
     )
@@ -191,7 +197,7 @@ def _of_departments(
     audit = model.audit
     rates = model.base_rates(summary, model.departments.codes)
     draws = department_draws(model, summary, rates, seed)
-    estimates = summary.named(draws) | {"overall_base_rate": audit.main.estimates["base_rate"]}
+    estimates = summary.named(_reportable(draws)) | {"overall_base_rate": audit.main.estimates["base_rate"]}
     choices = sensitivity(audit)
     tables = department_tables(model, summary, rates) | tables | cases_table(audit)
     tables |= sensitivity_tables(choices, ", for all the records taken as one")

@@ -1,4 +1,4 @@
-"""Each department's base rate and PPG, and how departments differ."""
+"""Each department's base rate and PPG, and those of the typical department."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -59,7 +59,7 @@ def refuse_shared_cases(data: LineupData, pool: str) -> None:
 
 
 def department_draws(model: RegressionModel, summary: Summary, rates: Floats, seed: int) -> Quantities:
-    """The typical department, and the spread of departments, whose ``rates`` are by department and draw."""
+    """The typical department, a new one and all together. ``rates`` are by department and draw."""
     typical = summary.typical()
     theta = model.readout.theta(model.design.eta(summary.values, model.design.cases.reference))[0]
     coefficients = model.group_quantities(summary)
@@ -70,7 +70,6 @@ def department_draws(model: RegressionModel, summary: Summary, rates: Floats, se
         "ppg": model.audit.calibrated.responses.ppg(theta, model.audit.records.lineups)[:, ANY_SUSPECT],
         "overall_base_rate": np.average(rates, 0, summed(model.weights, model.departments.codes)),
         "new_base_rate": undo_link("logit", log_odds + coefficients.get("sd_logit_base_rate", 0) * normals),
-        "sd_base_rate": rates.std(axis=0, ddof=1),
     }
     return (
         draws
@@ -110,13 +109,11 @@ def department_tables(model: RegressionModel, summary: Summary, rates: Floats) -
     alone = model.alone(department.codes)
     weights = summed(model.weights, department.codes)
     guilt = _guilt(model, summary)
-    others = (rates.sum(axis=0) - rates) / (len(rates) - 1)
     columns = {
         "department": department.labels,
         "lineups": summed(model.design.cases.weights, department.codes),
     }
     columns |= _columns("base_rate", "", summary.summarise(rates))
-    columns["probability_above_rest"] = (rates > others).mean(axis=1)
     columns |= {"alone_base_rate": alone.base_rate, "alone_lower": alone.lower, "alone_upper": alone.upper}
     if model.audit.counts.guilt_known:
         guilty = summed(model.known, department.codes)[:, :, PRESENT].sum(axis=(1, 2, 3))

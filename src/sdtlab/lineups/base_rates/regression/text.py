@@ -42,7 +42,6 @@ def meanings(model: RegressionModel) -> dict[str, str]:
         "ppg": "Share of identified suspects who are guilty, there",
         "overall_base_rate": f"{meanings['base_rate']}, in all these records",
         "new_base_rate": f"The base rate to expect of another {pool}",
-        "sd_base_rate": "SD of the base rates in the table",
     }
 
 
@@ -107,7 +106,7 @@ def pooled_summary(
     of_predictors: list[str],
     choices: Sensitivity,
 ) -> list[str]:
-    """The typical base rate, the spread, the extremes, and what bias would do."""
+    """The typical base rate, the extremes, and what bias would do."""
     audit = model.audit
     pool = model.pool
     shown = {name: interval(value, audit.options.level, as_percent=True) for name, value in estimates.items()}
@@ -115,35 +114,19 @@ def pooled_summary(
     low, high = (
         departments.loc[end] for end in (departments["base_rate"].idxmin(), departments["base_rate"].idxmax())
     )
-    spread = estimates["sd_base_rate"]
     new = estimates["new_base_rate"]
     return [
         f"{base_rate_text.headline(audit, 'all')}{base_rate_text.premise(audit)}.",
         f"In the typical {pool}{where}, that share is {shown['base_rate']}, and {shown['ppg']} of identified "
         "suspects were guilty.",
         f"The {len(departments):,} estimates run from {percent(low['base_rate'])} ({low['department']}) to "
-        f"{percent(high['base_rate'])} ({high['department']}). The base rates' SD is estimated at "
-        f"{100 * spread.estimate:.0f} percentage points ({100 * spread.lower:.0f} to "
-        f"{100 * spread.upper:.0f}), and another {pool} like these would lie between {percent(new.lower)} "
-        f"and {percent(new.upper)}.",
-        _differences(departments["probability_above_rest"], audit.options.level),
+        f"{percent(high['base_rate'])} ({high['department']}), and another {pool} like these would lie "
+        f"between {percent(new.lower)} and {percent(new.upper)}. These records cannot show whether the true "
+        "base rates differ, or by how much, because unlike witnesses can pass for unlike base rates.",
         *of_predictors,
         *base_rate_text.other_choices(audit, choices),
         *base_rate_text.allowances(audit),
     ]
-
-
-def _differences(above_the_rest: pd.Series, level: float) -> str:
-    """An SD's interval cannot reach zero, so it is no evidence that the base rates differ at all."""
-    clear = int(((above_the_rest - 0.5).abs() > level / 2).sum())
-    verdict = "None is clearly above or below the rest, so they may all be alike."
-    if clear:
-        verdict = f"{clear:,} of them {'are' if clear > 1 else 'is'} clearly above or below the rest."
-    return (
-        f"{verdict} Much of the uncertainty is common to them all, so do not compare them by the overlap of "
-        'their intervals. "Above the rest" is the probability that a base rate exceeds the mean of the '
-        "others."
-    )
 
 
 def pooled_warnings(model: RegressionModel, misfits: list[str]) -> Iterator[str]:
@@ -151,8 +134,8 @@ def pooled_warnings(model: RegressionModel, misfits: list[str]) -> Iterator[str]
     yield from base_rate_text.warnings(model.audit)
     if len(model.departments.labels) < _FEW_DEPARTMENTS:
         yield (
-            f"With only {len(model.departments.labels)} values of {model.pool}, their spread rests largely "
-            "on its prior. Quote its interval, or add more."
+            f"With only {len(model.departments.labels)} values of {model.pool}, how far each estimate is "
+            "drawn towards the rest depends largely on the prior. Quote the intervals, or add more."
         )
     if far_too_many(len(misfits), len(model.departments.labels)):
         named = misfits if len(misfits) <= _MOST_NAMED else [*misfits[:_MOST_NAMED], "..."]
