@@ -11,6 +11,7 @@ from sdtlab import spelling
 from sdtlab.reports.page import article
 from sdtlab.reports.plain_words import PlainWords
 from sdtlab.results import Estimate, GroupResult, Result, Table
+from sdtlab.results.first_screen import merged_warnings
 from sdtlab.results.grids import Style, grid
 
 
@@ -126,11 +127,44 @@ def test_the_differences_that_utility_speaks_of_are_shown(run):
     assert re.findall(r" (0\.\d+) +[A-Za-z]", table) == ["0.150", "0.200", "0.050"]
 
 
-def test_tables_that_were_asked_for_lead_and_are_never_cut():
+def test_tables_that_were_asked_for_lead_and_are_whole_in_the_details():
     means = Table("Means", pd.DataFrame({"dose": range(50), "estimate": 0.5}))
     group = GroupResult(estimates={"auc": Estimate(0.7)}, tables={"means": means, "contrasts": means})
     assert "Means" not in repr(Result("lineups fit", "A fit", [group]))
-    assert repr(Result("lineups fit", "A fit", [group], {"means": ["dose"]})).count("0.500") == 50
+    asked = Result("lineups fit", "A fit", [group], {"means": ["dose"]})
+    assert f"and {50 - repr(asked).count('0.500')} more rows" in repr(asked)
+    assert asked.details().count("0.500") == 2 * 50  # the means and the contrasts
+
+
+@pytest.mark.parametrize(
+    ("contrasts", "label", "shown"),
+    [(1, "a", "μ d_a AUC σ"), (6, "a", "μ AUC"), (100, "a", "μ"), (10, "a very long label " * 12, "μ")],
+)
+def test_many_or_long_contrasts_give_way_to_their_leading_quantities(contrasts, label, shown):
+    frame = pd.DataFrame(
+        {"contrast": f"{label}{k}", "parameter": name, "estimate": 0.5}
+        for name in ("mu", "d_a", "auc", "sigma")
+        for k in range(contrasts)
+    )
+    group = GroupResult(summary=["An answer. " * 100], tables={"contrasts": Table("Contrasts", frame)})
+    text = repr(Result("ratings fit", "A fit", [group], {"contrast": ["task"]}))
+    assert len(text.splitlines()) <= 42
+    assert [name for name in ("μ", "d_a", "AUC", "σ") if name in text] == shown.split()
+    omitted = re.search(r"and (\d+) more rows", text)
+    assert text.count("0.500") + (int(omitted[1]) if omitted else 0) == len(frame)
+
+
+def test_warnings_that_differ_only_in_their_people_are_one():
+    warning = 'At chance: {} people. Look at them. To leave them out, add --drop "id={}".'
+    groups = [
+        GroupResult({"site": site}, ["Its answer."], warnings=[warning.format(count, names)])
+        for site, count, names in (("a", "2 of 10", "3|7"), ("b", "3 of 12", "7|8|9"))
+    ]
+    assert merged_warnings(Result("", "Sites", groups), str) == [
+        "At chance: some people. Look at them. By site, they number 2 of 10 (a); 3 of 12 (b). "
+        'To leave them out, add --drop "id=3|7|8|9".'
+    ]
+    assert repr(Result("", "Sites", groups)).count("At chance") == 1
 
 
 @pytest.mark.parametrize(

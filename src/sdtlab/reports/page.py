@@ -13,7 +13,7 @@ from sdtlab.reports.reproduction import command
 from sdtlab.results import Result
 from sdtlab.results.briefs import brief_of
 from sdtlab.results.display import rows_used
-from sdtlab.results.first_screen import first_screen
+from sdtlab.results.first_screen import LINES, first_screen
 from sdtlab.results.inputs import explained, protected
 
 NO_COVER = Cover()
@@ -53,7 +53,7 @@ def article(result: Result, cover: Cover = NO_COVER) -> str:
     words = PlainWords(result)
     with explained(result):
         pictures = content.pictures(result)
-        screen = first_screen(result, words)
+        screen = first_screen(result, words, least_room=LINES)
         tables = content.Tables(result, words, screen.tables)
     return render(
         "article.html",

@@ -28,6 +28,7 @@ class Main:
     rows: str = ""
     titled: Sequence[str] = ()
     is_needed: bool = False
+    only_with: str = ""  # a column without which the table does not lead in this form
 
 
 # The tables that lead whenever these options ask for them.
@@ -100,6 +101,7 @@ _HOW_TESTED = (
     "that the suspect's share of picks was known. "
     "Nobody can measure the error on police records themselves."
 )
+_PAIRS = "first second measure difference lower upper p p_holm p_is_bound"
 _PLANNED = "The power comes from simulated studies."
 
 BRIEFS = {
@@ -134,11 +136,12 @@ BRIEFS = {
     ),
     "lineups compare": Brief(
         tables=(
-            Main("terms", rows="parameter in ('pauc', 'dprime', 'choosing_rate', 'cac')"),
+            Main("differences", _PAIRS, "measure in ('pauc', 'suspect_rate')", only_with="p_holm"),
+            Main("terms", rows="parameter in ('pauc', 'dprime', 'suspect_rate', 'choosing_rate', 'cac')"),
             Main(
                 "differences",
-                "first second measure difference lower upper p p_holm p_is_bound",
-                "measure in ('pauc', 'dprime', 'full_auc', 'choosing_rate')",
+                _PAIRS,
+                "measure in ('pauc', 'dprime', 'full_auc', 'suspect_rate', 'choosing_rate')",
             ),
         ),
     ),

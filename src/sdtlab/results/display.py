@@ -3,23 +3,21 @@
 import html
 import re
 import textwrap
-import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import zip_longest
 from typing import Any
 
 import pandas as pd
 
+from sdtlab.results.alignment import WIDTH, aligned
 from sdtlab.results.briefs import ANSWER
 from sdtlab.results.checks import checks
-from sdtlab.results.first_screen import MOST_ROWS, WIDTH, first_screen
+from sdtlab.results.first_screen import MOST_ROWS, first_screen
 from sdtlab.results.grids import Grid, Style, checks_grid, estimates_grid, grid
 from sdtlab.results.records import SIMULATED, GroupResult, ResultData, Source
 from sdtlab.results.wording import cell, one_line
 from sdtlab.spelling import shows_flags, spelt
 
 MOST_LISTED = 12
-_NARROWEST_TEXT = 10  # to which a column of words is wrapped
 Block = tuple[str, Any]  # a heading, a gap, some text, an item of a list or a table
 _GAP: Block = ("gap", "")
 
@@ -153,7 +151,9 @@ def _group_tables(result: ResultData, group: GroupResult) -> Iterator[Block]:
 def _table(table: Grid) -> Iterator[Block]:
     yield "table", table
     if table.omitted:
-        yield "text", f'... and {table.omitted:,} more rows in the table "{table.name}".'
+        name = table.name
+        how = f"--table {name} --export FILE.csv" if shows_flags() else f'result.table("{name}")'
+        yield "text", f'... and {table.omitted:,} more rows in the table "{name}". For all, use {how}.'
 
 
 def _source(source: Source, in_full: bool) -> Iterator[str]:
@@ -182,7 +182,7 @@ def _plain(blocks: Iterable[Block]) -> str:
         "gap": str,
         "text": _filled,
         "item": lambda text: _filled(text, "- "),
-        "table": lambda table: f"\n{_filled(table.title)}\n{_aligned(table)}",
+        "table": lambda table: f"\n{_filled(table.title)}\n{aligned(table)}",
     }
     return re.sub("\n{3,}", "\n\n", "\n".join(styles[kind](content) for kind, content in blocks)).strip()
 
@@ -190,56 +190,3 @@ def _plain(blocks: Iterable[Block]) -> str:
 def _filled(text: str, mark: str = "") -> str:
     indents: dict[str, Any] = {"initial_indent": mark, "subsequent_indent": " " * len(mark)}
     return textwrap.fill(one_line(text), WIDTH, break_on_hyphens=False, **indents)
-
-
-def _aligned(table: Grid) -> str:
-    widths = _widths(table)
-    lines = []
-    for row in [table.header, *table.rows]:
-        wrapped = [_wrapped(text, width) for text, width in zip(row, widths, strict=True)]
-        height = max(map(len, wrapped), default=0)
-        if row is table.header:  # a heading stands on its column
-            wrapped = [[""] * (height - len(own)) + own for own in wrapped]
-        for parts in zip_longest(*wrapped, fillvalue=""):
-            pads = zip(parts, widths, table.numeric, strict=True)
-            lines.append("".join(f"  {_padded(*own)}" for own in pads))
-    return "\n".join(line.rstrip() for line in lines)
-
-
-def _width(text: str) -> int:
-    """In a terminal, an East Asian character takes two places and a combining mark none."""
-    wide = sum(unicodedata.east_asian_width(own) in "WF" for own in text)
-    return len(text) + wide - sum(unicodedata.category(own) == "Mn" for own in text)
-
-
-def _wrapped(text: str, width: int) -> list[str]:
-    if _width(text) <= width:
-        return [text]
-    lines = [""]
-    for word in text.split():
-        if lines[-1] and _width(f"{lines[-1]} {word}") > width:
-            lines.append("")
-        lines[-1] = f"{lines[-1]} {word}".lstrip()
-    return lines
-
-
-def _padded(text: str, width: int, to_the_right: bool) -> str:
-    gap = " " * (width - _width(text))
-    return gap + text if to_the_right else text + gap
-
-
-def _widths(table: Grid) -> list[int]:
-    """Each column's width. To fit the screen, the widest headings and words are wrapped, but no number."""
-    widths, least = [], []
-    for place, name in enumerate(table.header):
-        texts = [row[place] for row in table.rows]
-        longest = max(map(_width, texts), default=1)
-        words = name.split() + ([] if table.numeric[place] else " ".join(texts).split())
-        widths.append(max(longest, _width(name), 1))
-        floor = longest if table.numeric[place] else min(longest, _NARROWEST_TEXT)
-        least.append(max(floor, *map(_width, words), 1))
-    for _ in range(sum(widths) + 2 * len(widths) - WIDTH):
-        slack = [width - floor for width, floor in zip(widths, least, strict=True)]
-        if max(slack) > 0:
-            widths[slack.index(max(slack))] -= 1
-    return widths

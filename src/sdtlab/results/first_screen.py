@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from sdtlab.results.alignment import WIDTH, aligned
 from sdtlab.results.briefs import ASKED_FOR, ESTIMATES, Main, brief_of
 from sdtlab.results.checks import checks
 from sdtlab.results.grids import Grid, Style, estimates_grid, grid, side_by_side
@@ -17,7 +18,11 @@ from sdtlab.results.records import SIMULATED, Estimate, GroupResult, ResultData,
 
 MOST_ROWS = 30
 LINES = 40
-WIDTH = 100
+_LEAST_ROOM = 20  # lines for a table that was asked for
+_FEWEST_ROWS = 3
+_LEADING = ("auc", "criterion")  # after a table's first quantity
+_PEOPLE = re.compile(r"([\d,]+ of [\d,]+) people")
+_DROP = re.compile(r' To leave them out, add --drop "([^"=]*)=([^"]*)"\.$')
 _FRAME_LINES = 8  # of the title, the gaps, the rows that were read and the way to the rest
 _MOST_ANSWERS = 3  # groups that each get a sentence
 _MOST_COLUMNS = 3  # estimates across many groups
@@ -35,8 +40,10 @@ class FirstScreen(NamedTuple):
     tables: list[Grid]
 
 
-def first_screen(result: ResultData, spell: Callable[[str], str]) -> FirstScreen:
-    """``spell`` words each sentence for its reader."""
+def first_screen(
+    result: ResultData, spell: Callable[[str], str], least_room: int = _LEAST_ROOM
+) -> FirstScreen:
+    """``spell`` words each sentence for its reader. A table that was asked for has ``least_room`` lines."""
     groups = result.results
     method = result.settings.get("method")
     failed = [
@@ -50,6 +57,7 @@ def first_screen(result: ResultData, spell: Callable[[str], str]) -> FirstScreen
     notes = [note for source in result.sources[:1] for note in source.notes]
     assumed = list(dict.fromkeys(spell(own) for source in result.sources for own in source.assumed))
     said = [*answer, *further, *failures, *assumed, result.caution, " ".join(notes)]
+    room = LINES - _FRAME_LINES - sum(len(textwrap.wrap(own, WIDTH)) for own in said)
     return FirstScreen(
         simulated=simulated(result),
         answer=answer,
@@ -57,7 +65,7 @@ def first_screen(result: ResultData, spell: Callable[[str], str]) -> FirstScreen
         assumed=assumed,
         failed_checks=failures,
         warnings=merged_warnings(result, spell),
-        tables=_tables(result, LINES - _FRAME_LINES - sum(len(textwrap.wrap(own, WIDTH)) for own in said)),
+        tables=_tables(result, room, least_room),
     )
 
 
@@ -70,19 +78,45 @@ def simulated(result: ResultData) -> str:
 def merged_warnings(result: ResultData, spell: Callable[[str], str]) -> list[str]:
     """Every warning in full. One that several groups share is given once, with their names."""
     of_reading = [spell(warning) for source in result.sources for warning in source.warnings]
-    return of_reading + _once_each(result.results, [map(spell, group.warnings) for group in result.results])
+    return of_reading + _once_each(result.results, [group.warnings for group in result.results], spell)
 
 
-def _once_each(groups: Sequence[GroupResult], sentences: Sequence[Iterable[str]]) -> list[str]:
-    owners: dict[str, list[str]] = {}
+def _once_each(
+    groups: Sequence[GroupResult], sentences: Sequence[Iterable[str]], spell: Callable[[str], str] = str
+) -> list[str]:
+    """Sentences that differ only in the people whom they count are one."""
+    kinds: dict[str, list[tuple[GroupResult, str]]] = {}
     for group, own in zip(groups, sentences, strict=True):
         for sentence in dict.fromkeys(own):
-            owners.setdefault(sentence, []).append(group.label)
+            kind = _PEOPLE.sub("some people", _DROP.sub("", sentence), count=1)
+            kinds.setdefault(kind if len(groups) > 1 else sentence, []).append((group, sentence))
     said = []
-    for sentence, labels in owners.items():
+    for kind, owners in kinds.items():
+        labels = [group.label for group, _ in owners]
         whose = "In every group" if len(labels) == len(groups) > 1 else "; ".join(labels)
-        said.append(f"{whose}: {sentence}" if whose else sentence)
+        if len({sentence for _, sentence in owners}) > 1:
+            parts = spell(kind), _counts_by_group(owners), spell(_dropping_all(owners))
+            said.append(" ".join(filter(None, parts)))
+        else:
+            said.append(f"{whose}: {spell(owners[0][1])}" if whose else spell(owners[0][1]))
     return said
+
+
+def _counts_by_group(owners: Sequence[tuple[GroupResult, str]]) -> str:
+    counts = [
+        f"{count[1]} ({', '.join(group.group.values())})"
+        for group, sentence in owners
+        if (count := _PEOPLE.search(sentence))
+    ]
+    return f"By {' and '.join(owners[0][0].group)}, they number {'; '.join(counts)}." if counts else ""
+
+
+def _dropping_all(owners: Sequence[tuple[GroupResult, str]]) -> str:
+    """How to leave out everybody whom any group's warning names, unless one had too many to name."""
+    drops = [drop for _, sentence in owners if (drop := _DROP.search(sentence))]
+    people = "|".join(dict.fromkeys(person for drop in drops for person in drop[2].split("|")))
+    named = next((drop[2] for drop in drops if drop[2].endswith("...")), people)
+    return f'To leave them out, add --drop "{drops[0][1]}={named}".' if drops else ""
 
 
 def _sentences(result: ResultData, spell: Callable[[str], str]) -> tuple[list[str], list[str]]:
@@ -131,20 +165,42 @@ def _main_estimates(result: ResultData, group: GroupResult) -> dict[str, Estimat
     return {name: group.estimates[name] for name in named or group.estimates}
 
 
-def _tables(result: ResultData, room: int) -> list[Grid]:
+def _tables(result: ResultData, room: int, least_room: int) -> list[Grid]:
     """Those that were asked for, or else the first main one, and then any others that have room."""
     brief = brief_of(result)
     asked = [main for option, main in ASKED_FOR.items() if result.settings.get(option)]
-    chosen = [made for main in asked if (made := _main_table(result, main, None))]
+    chosen = [made for main in asked if (made := _shortened(result, main, max(room, least_room)))]
+    room -= sum(len(aligned(own).splitlines()) - len(own.rows) for own in chosen)  # headings and labels wrap
     usual = [main for main in brief.tables if main not in asked]
     if len(result.results) > 1 and brief.estimates:
         usual = [Main(ESTIMATES), *(main for main in usual if main.name != ESTIMATES)]
     for main in usual:
+        if any(own.name == main.name for own in chosen):
+            continue
         if made := _main_table(result, main, max(MOST_ROWS, len(result.results))):
             lines = sum(len(own.rows) + 4 for own in [*chosen, made])
             if not chosen or lines <= room:
                 chosen.append(made)
     return chosen
+
+
+def _shortened(result: ResultData, main: Main, room: int) -> Grid | None:
+    """A table that was asked for: whole if it has room, or else its leading quantities, or its first rows."""
+    frames = [group.tables[main.name].frame for group in result.results if main.name in group.tables]
+    total = sum(map(len, frames))
+    forms = [main]
+    if frames and "parameter" in frames[0]:
+        first = [*frames[0]["parameter"].iloc[:1], *(result.settings.get("equivalence") or ())]
+        titled = (*main.titled, "parameter")
+        forms += [
+            replace(main, rows=f"parameter in {own}", titled=titled) for own in ([*first, *_LEADING], first)
+        ]
+    tries = [*((form, room) for form in forms), *((forms[-1], n) for n in range(room, _FEWEST_ROWS - 1, -1))]
+    for form, most_rows in tries:
+        table = _main_table(result, form, most_rows)
+        if table is None or len(aligned(table).splitlines()) <= room:
+            break
+    return table and table._replace(omitted=total - len(table.rows))
 
 
 def _main_table(result: ResultData, main: Main, most_rows: int | None) -> Grid | None:
@@ -153,7 +209,8 @@ def _main_table(result: ResultData, main: Main, most_rows: int | None) -> Grid |
         return _estimates(result, style) if any(group.estimates for group in result.results) else None
     having = [group for group in result.results if main.name in group.tables]
     having = [group for group in having if main.is_needed or group.tables[main.name].shown]
-    if not having:
+    columns = {name for group in having for name in group.tables[main.name].frame}
+    if not having or (main.only_with and main.only_with not in columns):
         return None
     style = style._replace(headings={**style.headings, **{column: column for column in having[0].group}})
     frames = [labelled(_part(group.tables[main.name].frame, main), group.group) for group in having]

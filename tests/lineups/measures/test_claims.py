@@ -82,11 +82,12 @@ def test_trapezoids_and_their_bows_add_up_to_the_area_under_an_equal_variance_cu
     assert partial_auc(*points) + bowed_area(*points) == pytest.approx(quad(curve, 0, 0.12)[0], rel=1e-3)
 
 
-@pytest.mark.parametrize(("resamples", "words"), [(2000, "adjusted p < 0.015"), (400, "in every resample")])
+@pytest.mark.parametrize(("resamples", "words"), [(2000, "pairs clearly differ"), (400, "in every resample")])
 def test_the_least_p_that_resampling_can_show_is_given_as_a_bound(resamples, words):
     data = read(*(witnesses(6, 0.5 + k / 2, [1.4, 1.9, 2.4], g=k) for k in range(6)))
     result = lineups.compare(data, by="g", bootstrap=resamples)
-    assert words in result.only.summary[0]
+    assert words in result.only.summary[1]
+    assert f"< {15 * 2 / resamples:.3f}" in str(result)
     table = result.table("differences")
     assert table["p_is_bound"].equals(table["p"] == 2 / (resamples + 1))
 

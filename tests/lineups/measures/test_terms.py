@@ -48,12 +48,27 @@ def test_unbalanced_cells_count_equally_and_dprime_follows_the_delta_method():
 
 def test_simple_effects_that_cancel_are_no_main_effect():
     result = lineups.compare(read(*crossed((PRESENT,), (WEAK,), (WEAK,), (PRESENT,))), **BY)
-    sentence = result.only.summary[0]
-    assert "there is an interaction of a with b" in sentence
-    assert "the simple effect y − x is -" in sentence
-    assert "where b = p" in sentence
-    assert "no clear main effect of a (p = 1.000) or main effect of b (p = 1.000)" in sentence
+    verdict, sizes = result.only.summary[:2]
+    assert verdict.endswith("there is an interaction of a with b; no other effect is clear.")
+    assert "difference y − x is -" in sizes
+    assert "where b = p" in sizes
+    assert len(str(result).splitlines()) <= 40
     assert not any("higher for" in own or "lower for" in own for own in result.only.summary)
+
+
+def test_a_main_effect_is_given_with_its_direction():
+    result = lineups.compare(read(*crossed((PRESENT,), (PRESENT,), (WEAK,), (WEAK,))), **BY)
+    assert "a main effect of a (higher for x); no other" in result.only.summary[0]
+    assert "difference y − x, averaged over b, is -" in result.only.summary[1]
+
+
+def test_several_conditions_lead_with_the_overall_test_and_the_pairs_that_differ():
+    cells = crossed(*(np.multiply((own, ABSENT), 5) for own in (PRESENT, PRESENT, PRESENT, WEAK)))
+    result = lineups.compare(read(*cells, define="cell={a}{b}"), by="cell", bootstrap=2000)
+    overall, pairs = result.only.summary[:2]
+    assert overall.startswith("On the partial AUC, the conditions differ: χ²(3) = ")
+    assert "higher for xp, xq and yp than for yq; no other pair" in pairs
+    assert len(str(result).splitlines()) <= 40
 
 
 def test_a_mixed_design_gives_welchs_t_and_hotellings_t_squared():

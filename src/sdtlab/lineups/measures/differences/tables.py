@@ -22,7 +22,14 @@ from sdtlab.lineups.measures.differences.contrasts import (
 from sdtlab.lineups.measures.differences.factorial import Factorial
 from sdtlab.lineups.measures.differences.meta_analysis import Pooled, random_effects
 from sdtlab.lineups.measures.differences.terms import main_effects, term_findings
-from sdtlab.lineups.measures.differences.text import CHANCE, HEADLINES, TESTED, basis, sentences
+from sdtlab.lineups.measures.differences.text import (
+    CHANCE,
+    HEADLINES,
+    TESTED,
+    among_several,
+    basis,
+    sentences,
+)
 from sdtlab.results import Estimate, GroupResult, Table
 
 NAMED = HEADLINES | {
@@ -70,11 +77,18 @@ def one_study(
         for m, twice in zip(measured, repeated, strict=True)
         for warning in text.warnings(m, twice)
     ]
+    if is_crossed:
+        answer = terms.summary
+    elif len(pairs) > 1:
+        answer = list(
+            among_several(terms.tables["terms"].frame if design else None, differences, settings.level)
+        )
+    else:
+        answer = list(sentences(differences, settings.level))
     return GroupResult(
         group=label,
         summary=[
-            *(() if is_crossed else sentences(differences, settings.level)),
-            *terms.summary,
+            *answer,
             *basis(estimates, people, resampled.are_paired),
         ],
         estimates=estimates,

@@ -26,7 +26,7 @@ def term_findings(measured: Sequence[Measured], design: Factorial) -> GroupResul
     warnings = list(text.untested([name for name in every if name not in scores], terms))
     tables = {"terms": Table(text.terms_title(design, "df_error" in terms), terms)}
     if len(design.levels) == 1:
-        return GroupResult(summary=[text.omnibus(terms, design)], tables=tables, warnings=warnings)
+        return GroupResult(tables=tables, warnings=warnings)
     contrasts = pd.DataFrame(_contrasts(scores, design, level))
     tables |= {
         "means": Table("Marginal means", pd.DataFrame(_means(measured, design)), shown=False),

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from sdtlab.inference.wording import p_or_bound
@@ -28,6 +29,8 @@ TESTED = {
 CHANCE = "chance"
 MOST_SENTENCES = 6
 _MOST_SIMPLE_EFFECTS = 4
+_MOST_SIZES = 2
+_MOST_PAIRS_NAMED = 10
 NOT_POOLED = "No two studies have the same pair of conditions, so nothing is pooled. Label them alike."
 METHODS = (
     "A two-sided p is twice the share of resampled differences at or beyond zero, with the false-ID limit "
@@ -135,32 +138,99 @@ def _listed(words: Sequence[str], conjunction: str = "and") -> str:
     return f"{', '.join(words[:-1])} {conjunction} {words[-1]}" if len(words) > 1 else words[0]
 
 
-def omnibus(terms: pd.DataFrame, design: Factorial) -> str:
-    """The tests of one factor with three or more levels."""
-    (levels,) = design.levels.values()
-    tests = [f"{TESTED[r.parameter]}, {_evidence(r)}" for r in terms.itertuples() if r.parameter in TESTED]
-    return f"Tests of any difference among the {len(levels)} conditions: {'; '.join(tests)}."
+def among_several(terms: pd.DataFrame | None, differences: pd.DataFrame, level: float) -> Iterator[str]:
+    """For each measure, the test of any difference if there is one, and then which conditions differ."""
+    tests = {} if terms is None else {row.parameter: row for row in terms.dropna(subset="p").itertuples()}
+    pairs = dict(iter(differences.groupby("measure")))
+    previous = ""
+    for place, name in enumerate(name for name in TESTED if name in tests or name in pairs):
+        said = []
+        if test := tests.get(name):
+            verdict = "differ" if test.p <= 1 - level else "do not clearly differ"
+            said.append(f"On {TESTED[name]}, the conditions {verdict}: {_evidence(test)}.")
+        if name in pairs:
+            which = _clear_pairs(pairs[name], level)
+            if place and test:
+                is_same = which == previous and which.startswith("it is")
+                said.append(
+                    "The same pairs differ, in the same way." if is_same else which[0].upper() + which[1:]
+                )
+            else:
+                said.append(
+                    f"Allowing for the number of pairs{'' if test else f', on {TESTED[name]}'}, {which}"
+                )
+            previous = which
+        yield from [" ".join(said)] if place else said
+
+
+def _clear_pairs(pairs: pd.DataFrame, level: float) -> str:
+    clear = [row for row in pairs.itertuples() if _p(row) <= 1 - level]
+    if unsettled := sum(row.p_is_bound and _p(row) > 1 - level for row in pairs.itertuples()):
+        return (
+            f"the resamples are too few to tell, though {unsettled} of the {len(pairs)} pairs differed in "
+            "every resample. Raise --bootstrap for a closer bound."
+        )
+    if not clear:
+        return "no pair clearly differs."
+    ordered = [(row.first, row.second) if row.difference > 0 else (row.second, row.first) for row in clear]
+    if len(clear) > _MOST_PAIRS_NAMED:
+        higher, lower = ordered[int(np.argmax([abs(row.difference) for row in clear]))]
+        return (
+            f"{len(clear)} of the {len(pairs)} pairs clearly differ, and most of all it is higher for "
+            f'{higher} than for {lower}. The table "differences" has them all.'
+        )
+    below: dict[str, list[str]] = {}
+    for higher, lower in ordered:
+        below.setdefault(higher, []).append(lower)
+    above: dict[str, list[str]] = {}
+    for higher, lowers in below.items():
+        above.setdefault(_listed(lowers, "or"), []).append(higher)
+    each = [f"for {_listed(highers)} than for {lowers}" for lowers, highers in above.items()]
+    rest = "; no other pair tested clearly differs" if len(clear) < len(pairs) else ""
+    return f"it is higher {', and '.join(each)}{rest}."
 
 
 def term_sentences(
     terms: pd.DataFrame, contrasts: pd.DataFrame, design: Factorial, level: float
 ) -> Iterator[str]:
-    """For each measure, its clear terms and then the rest."""
-    for name, rows in (
-        terms[terms["parameter"].isin(list(TESTED))].dropna(subset="p").groupby("parameter", sort=False)
-    ):
+    """The leading measure's terms and the sizes of its effects, and then the other measures' terms."""
+    tested = terms[terms["parameter"].isin(list(TESTED))].dropna(subset="p")
+    others: dict[str, list[str]] = {}
+    for place, (name, rows) in enumerate(tested.groupby("parameter", sort=False)):
         own = contrasts[contrasts["parameter"] == name]
-        clear = rows["p"] <= 1 - level
-        said = [_clear_term(row, own, design, level) for row in rows[clear].itertuples()]
-        if unclear := [
-            f"{term_words(row.term, design)} ({p_words(row.p)})" for row in rows[~clear].itertuples()
-        ]:
-            said.append(f"there is no clear {_listed(unclear, 'or')}.")
-        yield " ".join([f"On {TESTED[name]}, {said[0]}", *(own[0].upper() + own[1:] for own in said[1:])])
+        verdicts = _verdicts(rows, own, design, level)
+        if place:
+            others.setdefault(verdicts, []).append(TESTED[name])
+        else:
+            yield f"On {TESTED[name]}, {verdicts}"
+            if sizes := _sizes(rows.loc[rows["p"] <= 1 - level, "term"].tolist(), own, design, level):
+                yield sizes
+    yield from (f"On {_listed(names)}, {verdicts}" for verdicts, names in others.items())
     yield (
-        'A main effect counts the levels of the other factors equally. The table "contrasts" also has the '
-        "simple effects, each of which holds at the level that it names. No p is adjusted for their number."
+        'The table "contrasts" has the size of every main and simple effect. A main effect counts the levels '
+        "of the other factors equally. No p is adjusted for the number of tests."
     )
+
+
+def _verdicts(rows: pd.DataFrame, contrasts: pd.DataFrame, design: Factorial, level: float) -> str:
+    """The clear terms, with the direction of a two-level factor's main effect."""
+    clear = []
+    for row in rows[rows["p"] <= 1 - level].itertuples():
+        factors = design.terms[row.term]
+        main = contrasts.loc[(contrasts["term"] == row.term) & (contrasts["effect"] == "main"), "estimate"]
+        noted = f" (higher for {design.levels[row.term][int(main.iloc[0] > 0)]})" if len(main) == 1 else ""
+        clear.append(f"{'a' if len(factors) == 1 else 'an'} {term_words(row.term, design)}{noted}")
+    if not clear:
+        return "no main effect or interaction is clear."
+    return f"there is {_listed(clear)}{'; no other effect is clear' if len(clear) < len(rows) else ''}."
+
+
+def _sizes(clear: Sequence[str], contrasts: pd.DataFrame, design: Factorial, level: float) -> str:
+    """Those of the clear terms that no clear interaction qualifies, or else of the main effects."""
+    factors = [design.terms[term] for term in clear] or [(name,) for name in design.levels]
+    highest = [own for own in factors if not any({*own} < {*other} for other in factors)]
+    sizes = [size for own in highest if (size := _size(own, contrasts, design, level))]
+    return " ".join(sizes[:_MOST_SIZES])
 
 
 def term_words(term: str, design: Factorial) -> str:
@@ -170,25 +240,21 @@ def term_words(term: str, design: Factorial) -> str:
     return f"interaction of {factors[0]} with {_listed(factors[1:])}"
 
 
-def _clear_term(row: Any, contrasts: pd.DataFrame, design: Factorial, level: float) -> str:
-    """With the size of a two-level factor's main effect or, in an interaction, of its simple effects."""
-    factors = design.terms[row.term]
-    sentence = (
-        f"there is {'a' if len(factors) == 1 else 'an'} {term_words(row.term, design)}, {_evidence(row)}"
-    )
+def _size(factors: Sequence[str], contrasts: pd.DataFrame, design: Factorial, level: float) -> str:
+    """A two-level factor's main effect or, in an interaction, its simple effects, if they are few."""
     factor = next((name for name in factors if len(design.levels[name]) == 2), None)
     others = [name for name in factors if name != factor]
     places = [held_at(at) for at in design.cells(others)]
     effects = list(contrasts[(contrasts["term"] == factor) & contrasts["at"].isin(places)].itertuples())
     if not 0 < len(effects) <= _MOST_SIMPLE_EFFECTS:
-        return f"{sentence}."
+        return ""
     sizes = [interval(Estimate(own.estimate, own.lower, own.upper), level) for own in effects]
     rest = [name for name in design.levels if name not in factors]
     averaged = f", averaged over {_listed(rest)}," if rest else ""
     if not others:
-        return f"{sentence}: {effects[0].contrast}{averaged} is {sizes[0]}."
+        return f"The difference {effects[0].contrast}{averaged} is {sizes[0]}."
     simple = [f"{size} where {own.at}" for size, own in zip(sizes, effects, strict=True)]
-    return f"{sentence}: the simple effect {effects[0].contrast}{averaged} is {_listed(simple)}."
+    return f"The difference {effects[0].contrast}{averaged} is {_listed(simple)}."
 
 
 def held_at(levels: dict[str, str]) -> str:
