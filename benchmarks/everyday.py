@@ -6,7 +6,6 @@ The old release runs in this environment, which therefore needs arviz-stats, as 
 import subprocess
 import tempfile
 import time
-import warnings
 from functools import partial
 from pathlib import Path
 
@@ -103,7 +102,6 @@ def comparisons():
 
 
 if __name__ == "__main__":
-    warnings.simplefilter("ignore")
     with tempfile.TemporaryDirectory() as temporary:
         commands(Path(temporary))
     comparisons()

@@ -28,7 +28,13 @@ TITLES = {"people": "60 people, 3 bins", "departments": "8 departments"}
 def effective_samples(name):
     runs, theirs = [FITS[name](seed=seed).only.diagnostics for seed in range(4)], run_peer(name)
     ours = sum(run["min_ess"] for run in runs) / sum(run["sampling_seconds"] for run in runs)
-    row(f"{TITLES[name]}; against PyMC + nutpie", ours, theirs["min_ess"] / theirs["seconds"], unit="ESS/s")
+    row(
+        f"{TITLES[name]}; against PyMC + nutpie",
+        ours,
+        theirs["min_ess"] / theirs["seconds"],
+        unit="ESS/s",
+        times=20,
+    )
 
 
 def many_departments(number):

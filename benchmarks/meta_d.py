@@ -75,6 +75,7 @@ def single(counts):
     )
     observers = [from_counts(own[None].round()) for own in counts]
     model = RatingModel(observers[0], Specification(model="meta-d"), bayes=False)
+    regress(model)  # loads the compiled code
     row("One joint fit", timed(lambda: [regress(model) for _ in range(20)])[0] / 20, each, times=100)
     whole = timed(lambda: [ratings.fit(own, model="meta-d", method="ml") for own in observers])[0]
     row("ratings.fit, with profiles and 500 bootstrap refits", whole / len(counts), each)

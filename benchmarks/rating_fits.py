@@ -56,7 +56,7 @@ def whole_commands(case):
     row("Its peak memory", first.megabytes, unit="MB", under=500)
     row(
         "Pratte by maximum likelihood, group and 97 people",
-        process(*command, "--method=ml", repeats=2).seconds,
+        process(*command[:-1], "--method=ml", repeats=2).seconds,
     )
     crossed = process(*command, "--formula=mu ~ (1 | item)", "--formula=b ~ (1 | item)", "--json")
     row("Pratte crossed with items, the whole command", crossed.seconds)

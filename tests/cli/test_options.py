@@ -80,7 +80,9 @@ def test_a_report_takes_its_title_author_date_and_case_reference(run, tmp_path):
     (tmp_path / "r.html").unlink()
     assert run("report", "r.json", *typed).code == 0
     sdtlab.report(sdtlab.load("r.json"), "python.html", **cover)
-    assert {(tmp_path / name).read_text(encoding="utf-8") for name in ("r.html", "python.html")} == {page}
+    assert run("report", "r.json", "--report", "named.html", *typed).code == 0
+    names = ("r.html", "python.html", "named.html")
+    assert {(tmp_path / name).read_text(encoding="utf-8") for name in names} == {page}
 
 
 def test_every_repeated_output_is_written(run, tmp_path):

@@ -66,7 +66,9 @@ def flags(options: Iterable[Option], panel: str) -> list[inspect.Parameter]:
     """Options in the form that typer reads. Each is None unless given, so the library's default holds."""
     made = []
     for option in options:
-        spellings = [flag(option.name), "-o"] if option.name == "output" else [flag(option.name)]
+        spellings = [flag(option.name)]
+        if option.name == "output":  # that of sdtlab report is a page, which other commands call --report
+            spellings += ["-o"] if option is DATA_OUTPUT else ["-o", "--report"]
         if bool in option.types and option.kind is SWITCH and not option.name.startswith("no_"):
             spellings = [f"{flag(option.name)}/{flag('no_' + option.name)}"]
         read = typer.Option(

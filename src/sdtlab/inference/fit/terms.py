@@ -13,7 +13,7 @@ from scipy import special
 
 from sdtlab.inference.design.coefficients import Coefficient, Coefficients
 from sdtlab.inference.design.design import Design
-from sdtlab.inference.design.formulas import Term
+from sdtlab.inference.design.formulas import Term, parse_formula
 from sdtlab.inference.design.parts import Part
 from sdtlab.inference.design.predictors import values_by_level
 from sdtlab.inference.ml.goodness import chi2_tail
@@ -86,8 +86,12 @@ class TestedTerm:
 
 
 def tested_terms(design: Design) -> Iterator[TestedTerm]:
-    """The main effects and interactions of the formulas that were written, less any that are fixed."""
-    for part in design.parts:
+    """The main effects and interactions of the formulas that were written, less any that are fixed.
+
+    They come in the order of the formulas, since the first is likely to be the question.
+    """
+    place = {parse_formula(text).parameter: k for k, text in enumerate(design.options.formulas)}
+    for part in sorted(design.parts, key=lambda part: place.get(part.parameter.name, len(place))):
         if part.grouping or part.implied or not part.coding.terms.terms:
             continue
         balanced = Coefficients(design).balanced(part)

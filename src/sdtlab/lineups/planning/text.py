@@ -45,6 +45,8 @@ class PowerStudy:
             return f"a {100 * level:g}% interval for the base rate no wider than {self.settings['width']:g}"
         measure = _NAMES[self.settings["measure"]]
         effect = f"a difference of {number(self.effect)} in {measure}"
+        if not self.factors and self.from_pilot:
+            effect += f" ({self.contrast})"
         if self.factors and len(self.factors.levels) == 1:
             effect = f"any difference in {measure} among the {len(self.conditions)} conditions"
         elif self.factors:
