@@ -9,6 +9,9 @@ from scipy import special, stats
 from sdtlab import InputError, ratings
 from sdtlab.inference.bayes import sampling
 from sdtlab.inference.bayes.diagnostics import rhat_and_ess
+from sdtlab.inference.bayes.precondition import whiten_at_mode
+from sdtlab.ratings.models.building import RatingModel
+from sdtlab.ratings.models.specification import Specification
 
 
 def assert_converged(group):
@@ -108,6 +111,19 @@ def test_real_experiments_converge_by_default(data_dir):
     assert len(groups) == 14
     for group in groups:
         assert_converged(group)
+
+
+def test_the_search_for_a_start_leaves_nobody_with_a_vanishing_sigma(data_dir):
+    """A step of the group, taken while the effects were far from their mode, could leave a σ of 0.01."""
+    pratte = ratings.read(
+        data_dir / "ratings" / "pratte2010.txt.gz", signal="cond=1", rating="resp", participant="sub"
+    )
+    priors = {"mu": "normal(1, 1)", "b": "normal(0, 1)"}
+    items = ["mu ~ (1 | item)", "b ~ (1 | item)"]
+    model = RatingModel(pratte, Specification.of(items, "linear", "unequal-variance", priors, "narrow", True))
+    target = whiten_at_mode(model.target())
+    people = model.quantities(target.values(np.zeros((1, target.size))), model.design.cases.member_cases)
+    assert people["sigma"].min() > 0.7
 
 
 @pytest.mark.parametrize(("people", "trials"), [(3, 200), (200, 20)])

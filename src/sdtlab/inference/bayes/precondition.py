@@ -33,7 +33,7 @@ def whiten_at_mode(target: Target, tolerance: float = 0.3) -> Target:
             progress.advance("Finding a starting point", done, _MOST_ROUNDS)
             target, effects_gain = step_effects(target, curvature, values)
         # Until the effects are near their mode, their expansion says little about the group.
-        if effects_gain > target.size:
+        if effects_gain > target.size and done < _MOST_ROUNDS // 2:
             values = target.values(np.zeros(target.size))
             continue
         target, values, before, after = _step_groups(target)
@@ -49,10 +49,13 @@ def whiten_at_mode(target: Target, tolerance: float = 0.3) -> Target:
 
 
 def step_effects(target: Target, curvature: Curvature, values: Floats) -> tuple[Target, float]:
-    """One Newton step in the effects, written into the preconditioner so that z = 0 lands on it."""
+    """One Newton step in the effects, written into the preconditioner so that z = 0 lands on it.
+
+    Also returns what the whole step promised to gain. A step that is cut short gains much less.
+    """
     expansion = curvature.expand(values, convex=True)
-    moved, gain = curvature.climb(values, expansion)
-    return _expanded(target, curvature, expansion, moved), gain
+    promised = abs(expansion.score @ expansion.solver.solve(expansion.score)) / 2
+    return _expanded(target, curvature, expansion, curvature.climb(values, expansion)[0]), promised
 
 
 def expand_at_mean(target: Target, draws: Floats) -> Target:
