@@ -211,10 +211,19 @@ def _is_sharp(q: Quadratic) -> bool:
     return True
 
 
+@inlined
+def _copy(source: Floats, target: Floats) -> None:
+    for i in range(len(source)):
+        target[i] = source[i]
+
+
 @compiled
-def _log_determinant(kernel: Callable, search: Search, cells: Tally, q: Quadratic) -> float:
-    """Of the Fisher information plus the prior's precision, at ``search.trial``."""
-    _try(kernel, search, cells)
+def _log_determinant(kernel: Callable, search: Search, cells: Tally, q: Quadratic, theta: Floats) -> float:
+    """Of the Fisher information plus the prior's precision, at θ. That is usually the point last tried."""
+    for i in range(len(theta)):
+        if search.trial[i] != theta[i]:
+            _copy(theta, search.trial)
+            _try(kernel, search, cells)
     for cell in range(len(cells.p)):
         cells.curvature[cell] = cells.weight[cell] * expected_curvature(cells.trials[cell], cells.p[cell])
     _move_to_trial(search, cells, q)
@@ -227,12 +236,6 @@ def _log_determinant(kernel: Callable, search: Search, cells: Tally, q: Quadrati
     for i in range(len(q.step)):
         total -= math.log(q.factors[i, i])
     return total
-
-
-@inlined
-def _copy(source: Floats, target: Floats) -> None:
-    for i in range(len(source)):
-        target[i] = source[i]
 
 
 @compiled
@@ -254,6 +257,7 @@ def _best_of(
             _copy(search.theta, best)
         if (
             attempt == 0
+            and len(starts) > 1
             and status == 0
             and evaluations <= _EASY_EVALUATIONS
             and value < easy
@@ -311,5 +315,4 @@ def fit_tables(
             kernel, search, cells, q, starts[table % len(starts)], easy, theta[table]
         )
         if len(log_determinant):
-            _copy(theta[table], search.trial)
-            log_determinant[table] = _log_determinant(kernel, search, cells, q)
+            log_determinant[table] = _log_determinant(kernel, search, cells, q, theta[table])

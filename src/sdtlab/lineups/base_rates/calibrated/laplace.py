@@ -20,6 +20,7 @@ from sdtlab.numerics.compiler import Floats, Integers
 
 # Nodes are evenly spaced in arcsin √p, which crowds them at the ends, where the density bends fastest.
 _STEPS = 24
+_STRIDE = 4
 _SLICES = 480
 NODES = np.sin(np.linspace(0, np.pi / 2, _STEPS + 1)) ** 2
 EDGES = np.sin(np.linspace(0, np.pi / 2, _SLICES + 1)) ** 2
@@ -34,17 +35,20 @@ def _place(base_rate: Floats) -> Floats:
     return np.arcsin(np.sqrt(base_rate)) * 2 * _STEPS / np.pi
 
 
-def _spline() -> Floats:
-    """Weights, by node and slice, of the cubic through the four nearest nodes, mirrored at the ends."""
-    weights = np.zeros((_STEPS + 1, _SLICES))
-    fraction, below = np.modf(_place(MIDDLES))
+def _spline(places: Floats, steps: int) -> Floats:
+    """Weights, by node and place, of the cubic through the four nearest nodes, mirrored at the ends."""
+    weights = np.zeros((steps + 1, len(places)))
+    fraction, below = np.modf(places)
     for k in range(-1, 3):
         lagrange = np.prod([(fraction - j) / (k - j) for j in range(-1, 3) if j != k], axis=0)
-        weights[_STEPS - np.abs(_STEPS - np.abs(below.astype(int) + k)), np.arange(_SLICES)] += lagrange
+        weights[steps - np.abs(steps - np.abs(below.astype(int) + k)), np.arange(len(places))] += lagrange
     return weights
 
 
-_SPLINE = _spline()
+_SPLINE = _spline(_place(MIDDLES), _STEPS)
+_IS_FIRST = np.arange(_STEPS + 1) % _STRIDE == 0
+_IN_ORDER = np.argsort(np.argsort(~_IS_FIRST, kind="stable"))
+_BETWEEN = _spline(np.flatnonzero(~_IS_FIRST) / _STRIDE, _STEPS // _STRIDE).T
 
 
 def slice_masses(log_likelihood: Floats, shapes: tuple[float, float]) -> Floats:
@@ -180,17 +184,12 @@ def integrate(
     ``versions`` is indexed by table, version and cell. A table has a version, with the same totals, for
     each mechanism of the ``recording``.
     """
-    means = np.repeat(prior.mean, len(NODES), axis=0)
-    means[:, 0] = np.tile(NODES, len(versions))
     parts = [
-        fit_many(
-            model, np.repeat(tables, len(NODES), axis=0), means[:, None],
-            prior=GaussianPrior(means, precision), held=model.names[:1], tolerance=1e-3, log_determinant=True,
-        )
+        _at_every_node(model, tables, prior.mean, precision)
         for tables in versions.swapaxes(0, 1)
         for precision in prior.precisions
-    ]  # fmt: skip
-    fits = Optima(*(_by_table(np.array(field), len(versions)) for field in zip(*parts, strict=True)))
+    ]
+    fits = Optima(*(np.stack(field, axis=1) for field in zip(*parts, strict=True)))
     joint = joint_masses(
         _part_constants(prior, recording)[:, None] - 0.5 * (fits.value + fits.log_determinant)
     )
@@ -217,5 +216,18 @@ def joint_masses(log_marginal: Floats) -> Floats:
     return slice_masses(log_marginal @ _SPLINE, UNIFORM)
 
 
-def _by_table(by_part: np.ndarray, tables: int) -> np.ndarray:
-    return by_part.reshape(len(by_part), tables, len(NODES), *by_part.shape[2:]).swapaxes(0, 1)
+def _at_every_node(model: CountModel, tables: Floats, means: Floats, precision: Floats) -> Optima:
+    """Fits by table and node. A few nodes come first, and their modes nearly give those of the rest."""
+
+    def fitted(nodes: Floats, starts: Floats) -> list[np.ndarray]:
+        starts[..., 0] = nodes
+        fits = fit_many(
+            model, np.repeat(tables, len(nodes), axis=0), starts.reshape(-1, 1, len(model.names)),
+            prior=GaussianPrior(np.repeat(means, len(nodes), axis=0), precision), held=model.names[:1],
+            tolerance=1e-3, log_determinant=True,
+        )  # fmt: skip
+        return [field.reshape(len(tables), len(nodes), *field.shape[1:]) for field in fits]
+
+    first = fitted(NODES[_IS_FIRST], np.repeat(means[:, None], _IS_FIRST.sum(), axis=1))
+    rest = fitted(NODES[~_IS_FIRST], _BETWEEN @ first[0])
+    return Optima(*(np.concatenate(pair, axis=1)[:, _IN_ORDER] for pair in zip(first, rest, strict=True)))
