@@ -8,7 +8,7 @@ import warnings
 from pathlib import Path
 from typing import NamedTuple
 
-warnings.filterwarnings("ignore", module=r"peers\.|__main__")  # what the analyses say of their data
+warnings.filterwarnings("ignore", module=r"peers\.|timing|__main__")  # what the analyses say of their data
 
 ROOT = Path(__file__).resolve().parent.parent
 DATA = Path(os.environ.get("SDTLAB_DATA") or ROOT.parent / "shared" / "data")

@@ -31,11 +31,13 @@ def draw_counts(trials: ArrayLike, weights: ArrayLike, resamples: int, rng: np.r
 
 
 def draw_tables(expected: Floats, multinomial: Integers, resamples: int, rng: np.random.Generator) -> Floats:
-    """Tables with the totals and proportions of ``expected``, whose cells belong to these multinomials."""
-    tables = np.zeros((resamples, len(expected)))
-    for which in np.unique(multinomial[expected > 0]):
+    """Tables with the totals and proportions of ``expected``, whose last axis has these multinomials."""
+    tables = np.zeros((resamples, *expected.shape))
+    for which in np.unique(multinomial[np.atleast_2d(expected).any(axis=0)]):
         cells = multinomial == which
-        tables[:, cells] = draw_counts(expected[cells].sum(), expected[cells], resamples, rng)
+        tables[..., cells] = draw_counts(
+            expected[..., cells].sum(axis=-1), expected[..., cells], resamples, rng
+        )
     return tables
 
 

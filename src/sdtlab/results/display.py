@@ -18,6 +18,7 @@ from sdtlab.results.wording import cell, one_line
 from sdtlab.spelling import shows_flags, spelt
 
 MOST_LISTED = 12
+_MOST_TOTALS = 21  # a longer scale is summed on the first screen
 Block = tuple[str, Any]  # a heading, a gap, some text, an item of a list or a table
 _GAP: Block = ("gap", "")
 
@@ -88,6 +89,10 @@ def _screen(result: ResultData, warnings: bool) -> Iterator[Block]:
 def _sources_in_brief(result: ResultData) -> Iterator[Block]:
     """The totals and the notes are here because they are what shows a file to have been misread."""
     totals = result.results[0].totals if len(result.results) == 1 else {}
+    totals = {
+        name: sum(own) if isinstance(own, list) and len(own) > _MOST_TOTALS else own
+        for name, own in totals.items()
+    }
     for source in result.sources[:MOST_LISTED]:
         notes = [f"Totals: {_listed(totals)}."] if totals else []
         notes += [note for note in source.notes if note != SIMULATED]

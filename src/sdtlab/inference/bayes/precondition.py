@@ -54,7 +54,7 @@ def step_effects(target: Target, curvature: Curvature, values: Floats) -> tuple[
     Also returns what the whole step promised to gain. A step that is cut short gains much less.
     """
     expansion = curvature.expand(values, convex=True)
-    promised = abs(expansion.score @ expansion.solver.solve(expansion.score)) / 2
+    promised = abs(float(expansion.score @ expansion.solver.solve(expansion.score))) / 2
     return _expanded(target, curvature, expansion, curvature.climb(values, expansion)[0]), promised
 
 

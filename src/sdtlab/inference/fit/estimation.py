@@ -60,6 +60,7 @@ class Estimation:
     participants: dict[str, dict[str, Estimate]] = field(default_factory=dict)
     fit: dict[str, Any] = field(default_factory=dict)
     diagnostics: dict[str, Any] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
     without: Callable[[Floats], terms.NullFit] | None = None
 
@@ -194,9 +195,8 @@ def _by_laplace(model: Model, level: float, seed: int) -> Estimation:
     )
 
 
-def with_separate_people(estimation: Estimation, sets: int, seed: int, jobs: int) -> Estimation:
-    """Add each person's own maximum-likelihood fit, made without regard to the others."""
-    model = estimation.model
+def with_separate_people(estimation: Estimation, model: Model, sets: int, seed: int, jobs: int) -> Estimation:
+    """Add each person's own maximum-likelihood fit of a model, made without regard to the others."""
     cases = model.design.cases
     level = estimation.summary.level
     if not cases.member:

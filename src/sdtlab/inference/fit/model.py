@@ -41,6 +41,11 @@ class Model(ABC):
     def group_quantities(self, summary: Summary) -> Quantities:
         """Draws of all that is reported of the group, in the order shown."""
 
+    @property
+    def fits_totals(self) -> bool:
+        """Whether there are free parameters to match how often each outcome occurs, over all the tables."""
+        return False
+
     def tested_effect_sd(self, row: int) -> float:
         """The SD of the prior that a Bayes factor gives an effect on the parameter in this row."""
         return self.design.parameters[row].effect_sd

@@ -18,6 +18,7 @@ from sdtlab.inference.likelihood import CELLS, KERNEL_POINTER, Cells, Likelihood
 from sdtlab.inference.ml import bootstrap, optima
 from sdtlab.inference.ml.model import CountModel, cells_signature
 from sdtlab.inference.ml.profile import profile_intervals
+from sdtlab.inference.ml.thin_cells import null_g2
 from sdtlab.inference.parameters import RANGES
 from sdtlab.inference.priors import undo_link
 from sdtlab.inference.resampling import People, PeopleResampler
@@ -76,12 +77,16 @@ class _FamilyCounts(CountModel):
 
 @dataclass(frozen=True)
 class Regression:
-    """The optimum's θ are the coefficients of ``terms``, and its cells hold the rows by ``cell_of_row``."""
+    """The optimum's θ are the coefficients of ``terms``, and its cells hold the rows by ``cell_of_row``.
+
+    ``outcome`` is each cell's place in its multinomial.
+    """
 
     model: Model
     terms: list[Term]
     optimum: optima.Optimum
     cell_of_row: Integers
+    outcome: Integers
 
     @cached_property
     def open_directions(self) -> Floats:
@@ -127,7 +132,11 @@ class Regression:
             resampler = people or bootstrap.from_model(optimum)
             refits = bootstrap.refit(optimum.model, resampler, optimum.theta, sets, seed=seed, jobs=jobs)
             thetas = np.vstack([thetas, refits.theta])
-            g2 = np.append(g2, refits.value)
+            if not (people or self.is_saturated):
+                outcome = self.outcome if self.model.fits_totals else None
+                g2 = np.append(g2, null_g2(optimum, refits, outcome, seed, jobs))
+            else:
+                g2 = np.append(g2, refits.value)
         intervals = Intervals(level, maximum=True, people=people.fewest if people else 0)
         return Summary(
             self.model.design, self.values(thetas), self.model.quantities, intervals, self._probes()
@@ -260,7 +269,9 @@ def regress(model: Model, rows: Integers | slice = slice(None)) -> Regression:
     # Criteria that start far apart can leave an observed response with no probability.
     narrower = start - (is_free & [term.name == "log_a" for term in terms])
     optimum = optima.fit(counts, cells.trials, [start, narrower])
-    return Regression(model, terms, optimum, whole.cell_of_row[tabulated.cell_of_row])
+    return Regression(
+        model, terms, optimum, whole.cell_of_row[tabulated.cell_of_row], cells.outcome.astype(np.int64)
+    )
 
 
 def _estimable(terms: list[Term], units: Integers) -> list[Term]:

@@ -26,6 +26,7 @@ from sdtlab.ratings.alternatives import text as choice_text
 from sdtlab.ratings.alternatives.findings import choice_findings
 from sdtlab.ratings.alternatives.model import ChoiceModel
 from sdtlab.ratings.alternatives.readout import ChoiceReadout
+from sdtlab.ratings.bands import Bands
 from sdtlab.ratings.data import RatingData
 from sdtlab.ratings.fitting import tables, text
 from sdtlab.ratings.fitting.chance import below_chance
@@ -112,16 +113,17 @@ def fit(
         if bayes:
             estimation = _sampled(own, Sampler(chains, draws, seed, jobs), level)
         else:
-            estimation = with_shared_profiles(by_likelihood(own, level, sets, seed))
-            estimation = with_separate_people(estimation, sets, seed, jobs)
-        if isinstance(own, ChoiceModel):
-            findings = choice_findings(own, estimation, seed, jobs)
+            estimation = _maximised(own, level, sets, seed, jobs)
+        fitted = estimation.model
+        if isinstance(fitted, RatingModel):
+            findings = _findings(fitted, estimation, seed, jobs)
         else:
-            findings = _findings(own, estimation, seed, jobs)
+            assert isinstance(fitted, ChoiceModel)
+            findings = choice_findings(fitted, estimation, seed, jobs)
         if own.data.folded or isinstance(own, ChoiceModel):  # the reader warns of one scale of ratings
             findings = replace(findings, warnings=[*below_chance(findings), *findings.warnings])
         results.append(replace(findings, group=group))
-        meanings |= own.meanings()
+        meanings |= fitted.meanings()
     first = models[0][1]
     if isinstance(first, ChoiceModel):
         subject = "forced choices"
@@ -155,12 +157,31 @@ def _sampled(model: RatingModel | ChoiceModel, sampler: Sampler, level: float) -
         raise
 
 
+def _maximised(model: RatingModel | ChoiceModel, level: float, sets: int, seed: int, jobs: int) -> Estimation:
+    """The maximum-likelihood fit, and each person's own. On a long scale, one person's is to bands."""
+    bands = Bands.of(model)
+    alone = bands.model if bands else model
+    if model.design.blocks:
+        estimation = with_separate_people(by_likelihood(model, level, sets, seed), alone, sets, seed, jobs)
+        if not (bands and estimation.participants):
+            return estimation
+        people = {label: bands.on_whole_scale(own) for label, own in estimation.participants.items()}
+        return replace(estimation, participants=people, notes=(bands.sentence,))
+    estimation = with_shared_profiles(by_likelihood(alone, level, sets, seed))
+    estimation = with_separate_people(estimation, alone, sets, seed, jobs)
+    if not bands:
+        return estimation
+    whole = by_likelihood(model, level, 0, seed).fit  # so that the AIC can be set beside any other model's
+    criteria = {name: whole[name] for name in ("log_likelihood", "parameters", "aic", "bic")}
+    return replace(estimation, fit=estimation.fit | criteria, notes=(bands.sentence,))
+
+
 def _findings(model: RatingModel, estimation: Estimation, seed: int, jobs: int) -> GroupResult:
     """The engine's findings, with the sentences and the checks of a rating model."""
     findings = estimation.findings(jobs)
     summary = estimation.summary
     check = predictive.check(model.family, model.likelihood, summary, [seed, 1])
-    sentences = text.summary(model, findings, summary.level)
+    sentences = [*text.summary(model, findings, summary.level), *estimation.notes]
     warnings = [*unidentified_shape(model), *findings.warnings]
     warnings += text.untypical(model, findings.estimates, findings.participants)
     if model.readout.model.splits_responses:

@@ -10,6 +10,7 @@ from sdtlab.inference.bayes.sampling import SAMPLING
 from sdtlab.inference.design import statement
 from sdtlab.inference.design.design import Design
 from sdtlab.inference.fit.predictive import verdict
+from sdtlab.ratings.bands import Bands
 from sdtlab.ratings.models.building import RatingModel
 from sdtlab.ratings.models.evidence import SIGMA
 from sdtlab.ratings.models.gaussian import EQUAL_VARIANCE
@@ -231,7 +232,10 @@ def methods(model: RatingModel, bayes: bool, sets: int) -> str:
     sentences.append(statement.methods(model.design))
     if model.item_blocks and specification.evidence.is_normal:
         sentences.append("The AUC, the ROC, d_a and c include the variance of the items.")
-    return " ".join(filter(None, [*sentences, estimation(model.design, bayes, sets)]))
+    sentences.append(estimation(model.design, bayes, sets))
+    if not bayes and (bands := Bands.of(model)) and (model.members or not model.design.blocks):
+        sentences.append(bands.sentence)
+    return " ".join(filter(None, sentences))
 
 
 def estimation(design: Design, bayes: bool, sets: int) -> str:

@@ -22,7 +22,7 @@ from sdtlab.ratings.keywords import ModelName
 from sdtlab.ratings.models import metacognition
 from sdtlab.ratings.models.catalogue import YES_NO
 from sdtlab.ratings.models.evidence import ROC_MEASURES
-from sdtlab.ratings.models.kernel import OWN
+from sdtlab.ratings.models.kernel import CRITERION, LOG_A, OWN
 from sdtlab.ratings.models.readout import RatingReadout
 from sdtlab.ratings.models.roc import is_threshold
 from sdtlab.ratings.models.specification import Specification
@@ -121,6 +121,14 @@ class RatingModel(Model):
                     Parameter(f"z_{name}", fixed(0), member_sd=fixed(1), family=f"z_{name}"),
                 ]
         return bounded
+
+    @cached_property
+    def fits_totals(self) -> bool:
+        design = self.design
+        rows = [LOG_A, CRITERION, *range(OWN + len(self.readout.model.parameters), len(design.parameters))]
+        free = {value.name for value in design.free}
+        moving = {term.parameter for term in design.fixed_terms() if term.name in free}
+        return 2 <= len(moving.intersection(rows)) == self.ratings - 1
 
     def tested_effect_sd(self, row: int) -> float:
         return replace(self.specification, prior_set="narrow").parameters(self.ratings)[row].effect_sd

@@ -1,0 +1,67 @@
+"""A long scale in bands, for the maximum-likelihood fit of one person.
+
+Somebody who rates on a slider leaves most of its points nearly empty. A threshold for each point costs
+minutes of refits, and says hardly more of sensitivity than ten bands do.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from sdtlab.numerics.compiler import Integers
+from sdtlab.ratings.models.building import RatingModel
+from sdtlab.ratings.models.roc import is_threshold
+from sdtlab.results import Estimate
+
+_MOST_POINTS = 21
+_BANDS_IN_A_HALF = 5
+
+
+@dataclass(frozen=True)
+class Bands:
+    """Each half of the scale is cut evenly. A middle point is a band of its own, so c keeps its meaning."""
+
+    whole: RatingModel
+
+    @classmethod
+    def of(cls, model: object) -> Self | None:
+        """The bands of a model that needs them, which has a long scale and a parameter for each gap."""
+        if not isinstance(model, RatingModel) or model.specification.thresholds == "linear":
+            return None
+        return cls(model) if model.ratings > _MOST_POINTS else None
+
+    @cached_property
+    def _starts(self) -> Integers:
+        """The first point of each band but the lowest, from 0."""
+        points = self.whole.ratings
+        lower = np.rint(np.arange(1, _BANDS_IN_A_HALF + 1) * (points // 2) / _BANDS_IN_A_HALF).astype(int)
+        return np.union1d(lower, points - lower)
+
+    @cached_property
+    def model(self) -> RatingModel:
+        """The same model of the ratings in bands."""
+        data = self.whole.data
+        labels = [
+            own[0] if len(own) == 1 else f"{own[0]} to {own[-1]}"
+            for own in (band.tolist() for band in np.split(np.array(data.labels), self._starts))
+        ]
+        rows = data.rows.assign(rating=np.searchsorted(self._starts, data.rows["rating"], side="right"))
+        return RatingModel(
+            replace(data, rows=rows, labels=tuple(labels)), self.whole.specification, bayes=False
+        )
+
+    def on_whole_scale(self, estimates: Mapping[str, Estimate]) -> dict[str, Estimate]:
+        """Thresholds take their numbers on the whole scale. Their spacing, a, has no counterpart there."""
+        return {
+            f"lambda{self._starts[int(name.removeprefix('lambda')) - 1]}" if is_threshold(name) else name: own
+            for name, own in estimates.items()
+            if name.partition(":")[0] not in ("a", "log_a")
+        }
+
+    @property
+    def sentence(self) -> str:
+        who = "Each person's own fit" if self.whole.people > 1 else "The fit"
+        return f"{who} takes the scale's {self.whole.ratings} points in {self.model.ratings} bands."
