@@ -7,21 +7,10 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from manual import examples
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-
-
-def examples(page):
-    """Each Python block, and each sdtlab command of a console block, in order."""
-    text = page.read_text(encoding="utf-8")
-    for block in re.finditer(r"^```(python|console)\n(.*?)^```", text, flags=re.MULTILINE | re.DOTALL):
-        language, body = block.groups()
-        if language == "python":
-            yield compile("\n" * text.count("\n", 0, block.start(2)) + body, str(page), "exec")
-        else:
-            for line in re.findall(r"^\$ sdtlab(.*)", body.replace("\\\n", " "), flags=re.MULTILINE):
-                yield shlex.split(line, comments=True)
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if any(examples(page))], ids=lambda page: page.name)
@@ -35,7 +24,7 @@ def test_examples_run(page, run, tmp_path, monkeypatch):
                 pytest.skip(outcome.err.strip())
             assert outcome.code == 0, f"sdtlab {shlex.join(example)}\n{outcome.err}"
         else:
-            exec(example, names)
+            exec(compile(example, str(page), "exec"), names)
 
 
 def test_links_lead_somewhere():
