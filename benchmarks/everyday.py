@@ -47,7 +47,8 @@ def both(old, *command, cold=False):
             if cold:
                 environment |= {"SDTLAB_CACHE": empty}
             else:
-                process(*SDTLAB, "ratings", "fit", "--example=memory", env=environment)
+                for loading in ("ratings fit --example memory", "lineups base-rate --example police"):
+                    process(*SDTLAB, *loading.split(), env=environment)
             runs.append(process(*SDTLAB, *command, env=environment, repeats=1 if environment else 2))
     return runs
 
@@ -71,6 +72,16 @@ def commands(folder):
             times=5 if points == 101 else None,
         )
     row("Its peak memory", ours.megabytes, theirs.megabytes, unit="MB", under=500)
+    ours, theirs = run("lineups", "validate", DATA / "lab-corpus" / "palmer2013_e1.csv")
+    row("`validate`, calibrated", ours.cpu_seconds, theirs.cpu_seconds, times=3)
+
+
+def sliders_by_likelihood(folder):
+    heading("40 people by maximum likelihood, the whole command")
+    process(*SDTLAB, "ratings", "fit", "--example=memory", "--method=ml")
+    for points in (11, 21, 26, 51, 101):
+        fit = process(*SDTLAB, "ratings", "fit", slider(points, folder / "slider.csv"), "--method=ml")
+        row(f"{points} points", fit.cpu_seconds)
 
 
 def processor_seconds(work):
@@ -104,4 +115,5 @@ def comparisons():
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as temporary:
         commands(Path(temporary))
+        sliders_by_likelihood(Path(temporary))
     comparisons()
