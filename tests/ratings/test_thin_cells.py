@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from scipy import optimize, stats
 
-from sdtlab import ratings
+from sdtlab import InputError, ratings
 
 
 def trials_of(points, people, trials, seed, evidence=None):
@@ -60,7 +60,7 @@ def direct_fit(trials, starts):
 
 def test_each_person_on_a_slider_is_fitted_in_bands_whose_thresholds_keep_their_numbers():
     trials = trials_of(51, 4, 600, 1)
-    starts = [5, 10, 15, 20, 25, 26, 31, 36, 41, 46]
+    starts = [5, 9, 14, 19, 23, 28, 32, 37, 42, 46]
     result = fitted(trials, 51)
     mu, sigma, located = direct_fit(trials[trials["participant"] == 2], starts)
     own = {name: value.estimate for name, value in result.participants["2"].items()}
@@ -69,7 +69,8 @@ def test_each_person_on_a_slider_is_fitted_in_bands_whose_thresholds_keep_their_
     assert "a" not in own
     assert "lambda1" not in own
     assert "lambda50" in result.estimates
-    assert "Each person's own fit takes the scale's 51 points in 11 bands." in result.summary
+    assert "takes those points in 11 bands" in " ".join(result.summary)
+    assert not [warning for warning in result.warnings if "separate fits" in warning]
 
 
 def test_one_observer_on_a_slider_has_an_aic_that_can_be_compared_with_linear_thresholds():
@@ -90,3 +91,18 @@ def test_the_first_screen_sums_the_totals_of_a_long_scale():
         ratings.read(trials_of(30, 1, 3000, 2)), method="ml", thresholds="linear", bootstrap=20
     )
     assert "Totals: noise 1,500; signal 1,500." in " ".join(str(result).split())
+
+
+def test_the_remedy_for_a_confidence_slider_gives_an_ideal_observer_an_m_ratio_of_one():
+    rng = np.random.default_rng(0)
+    signal = np.arange(6000) % 2
+    x = rng.normal(1.5 * signal - 0.75)
+    confidence = np.minimum(np.rint(40 * np.abs(x)), 100).astype(int)
+    trials = pd.DataFrame({"stimulus": signal, "answer": (x > 0).astype(int), "confidence": confidence})
+    columns = {"signal": "stimulus=1", "yes": "answer=1", "confidence": "confidence"}
+    with pytest.raises(InputError, match=r"20, ?40, ?60, ?80") as refusal:
+        ratings.fit(ratings.read(trials, **columns), model="meta-d")
+    assert "linear" not in str(refusal.value)
+    binned = ratings.read(trials, bins=[20, 40, 60, 80], **columns)
+    ratio = ratings.fit(binned, model="meta-d", method="ml", bootstrap=20).estimates["m_ratio"]
+    assert 0.8 < ratio.lower < 1 < ratio.upper < 1.25

@@ -11,33 +11,34 @@ from typing import Self
 
 import numpy as np
 
+from sdtlab.inference.design.statement import in_words
 from sdtlab.numerics.compiler import Integers
 from sdtlab.ratings.models.building import RatingModel
 from sdtlab.ratings.models.roc import is_threshold
 from sdtlab.results import Estimate
 
 _MOST_POINTS = 21
-_BANDS_IN_A_HALF = 5
 
 
 @dataclass(frozen=True)
 class Bands:
-    """Each half of the scale is cut evenly. A middle point is a band of its own, so c keeps its meaning."""
+    """Ten even bands, or eleven if the scale has a middle point, so that c stays at its middle."""
 
     whole: RatingModel
 
     @classmethod
     def of(cls, model: object) -> Self | None:
-        """The bands of a model that needs them, which has a long scale and a parameter for each gap."""
+        """The bands of a model that has a long scale, a parameter for each gap, and somebody to fit alone."""
         if not isinstance(model, RatingModel) or model.specification.thresholds == "linear":
             return None
-        return cls(model) if model.ratings > _MOST_POINTS else None
+        has_exact_fits = model.members or not model.design.blocks
+        return cls(model) if model.ratings > _MOST_POINTS and has_exact_fits else None
 
     @cached_property
     def _starts(self) -> Integers:
         """The first point of each band but the lowest, from 0."""
         points = self.whole.ratings
-        lower = np.rint(np.arange(1, _BANDS_IN_A_HALF + 1) * (points // 2) / _BANDS_IN_A_HALF).astype(int)
+        lower = np.rint(np.arange(1, 6) * points / (10 + points % 2)).astype(int)
         return np.union1d(lower, points - lower)
 
     @cached_property
@@ -63,5 +64,17 @@ class Bands:
 
     @property
     def sentence(self) -> str:
-        who = "Each person's own fit" if self.whole.people > 1 else "The fit"
-        return f"{who} takes the scale's {self.whole.ratings} points in {self.model.ratings} bands."
+        """For the summary."""
+        bands = f"{self.model.ratings} bands of about equal width"
+        if self.whole.members:
+            return f"Each person's own fit, and so the test of fit, takes those points in {bands}."
+        return (
+            f"Its thresholds and its test of fit take those points in {bands}. The log-likelihood, AIC and "
+            "BIC are of a fit to every point."
+        )
+
+    @property
+    def methods(self) -> str:
+        """For the methods paragraph."""
+        purpose = "For each participant's own fit" if self.whole.members else "Except for the AIC and BIC"
+        return f"{purpose}, ratings were grouped as {in_words(list(self.model.data.labels))}."

@@ -1,6 +1,7 @@
 """Several Markov chains on one target, advanced side by side."""
 
 import math
+from collections import Counter
 
 import numpy as np
 
@@ -68,6 +69,7 @@ class Chains:
         self.step = 0.7
         self.warm_up = 0  # the draws so far that tuned each chain
         self.by_arcs = False  # whether paths have a set length
+        self._rounds: Counter[str] = Counter()  # so that progress does not seem to run backwards
         self.streams = np.random.default_rng(seed).spawn(count)
         self._start(np.array([rng.standard_normal(target.size) for rng in self.streams]))
 
@@ -111,6 +113,8 @@ class Chains:
             for start, own, rng in zip(self.positions, draws, self.streams, strict=True)
         ]
         label = "Warming up" if acceptance else "Sampling"
+        self._rounds[label] += before == 0
+        label += f", round {self._rounds[label]}" if self._rounds[label] > 1 else ""
         while unfinished := [run for run in runs if run.done < length]:
             share_out(_Run.take_turn, unfinished, self.jobs)
             progress.advance(label, sum(before + run.done for run in runs), chains * total)

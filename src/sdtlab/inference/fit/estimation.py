@@ -60,7 +60,6 @@ class Estimation:
     participants: dict[str, dict[str, Estimate]] = field(default_factory=dict)
     fit: dict[str, Any] = field(default_factory=dict)
     diagnostics: dict[str, Any] = field(default_factory=dict)
-    notes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
     without: Callable[[Floats], terms.NullFit] | None = None
 

@@ -110,13 +110,14 @@ def fit(
     results = []
     meanings: dict[str, str] = {}
     for group, own in models:
+        bands = None if bayes else Bands.of(own)
         if bayes:
             estimation = _sampled(own, Sampler(chains, draws, seed, jobs), level)
         else:
-            estimation = _maximised(own, level, sets, seed, jobs)
+            estimation = _maximised(own, bands, level, sets, seed, jobs)
         fitted = estimation.model
         if isinstance(fitted, RatingModel):
-            findings = _findings(fitted, estimation, seed, jobs)
+            findings = _findings(fitted, estimation, bands, seed, jobs)
         else:
             assert isinstance(fitted, ChoiceModel)
             findings = choice_findings(fitted, estimation, seed, jobs)
@@ -157,31 +158,31 @@ def _sampled(model: RatingModel | ChoiceModel, sampler: Sampler, level: float) -
         raise
 
 
-def _maximised(model: RatingModel | ChoiceModel, level: float, sets: int, seed: int, jobs: int) -> Estimation:
-    """The maximum-likelihood fit, and each person's own. On a long scale, one person's is to bands."""
-    bands = Bands.of(model)
+def _maximised(
+    model: RatingModel | ChoiceModel, bands: Bands | None, level: float, sets: int, seed: int, jobs: int
+) -> Estimation:
+    """The maximum-likelihood fit, and each person's own, which is to the ``bands`` if there are any."""
     alone = bands.model if bands else model
-    if model.design.blocks:
-        estimation = with_separate_people(by_likelihood(model, level, sets, seed), alone, sets, seed, jobs)
-        if not (bands and estimation.participants):
-            return estimation
-        people = {label: bands.on_whole_scale(own) for label, own in estimation.participants.items()}
-        return replace(estimation, participants=people, notes=(bands.sentence,))
-    estimation = with_shared_profiles(by_likelihood(alone, level, sets, seed))
+    estimation = with_shared_profiles(by_likelihood(model if model.members else alone, level, sets, seed))
     estimation = with_separate_people(estimation, alone, sets, seed, jobs)
     if not bands:
         return estimation
+    if model.members:
+        people = {label: bands.on_whole_scale(own) for label, own in estimation.participants.items()}
+        return replace(estimation, participants=people)
     whole = by_likelihood(model, level, 0, seed).fit  # so that the AIC can be set beside any other model's
     criteria = {name: whole[name] for name in ("log_likelihood", "parameters", "aic", "bic")}
-    return replace(estimation, fit=estimation.fit | criteria, notes=(bands.sentence,))
+    return replace(estimation, fit=estimation.fit | criteria)
 
 
-def _findings(model: RatingModel, estimation: Estimation, seed: int, jobs: int) -> GroupResult:
+def _findings(
+    model: RatingModel, estimation: Estimation, bands: Bands | None, seed: int, jobs: int
+) -> GroupResult:
     """The engine's findings, with the sentences and the checks of a rating model."""
     findings = estimation.findings(jobs)
     summary = estimation.summary
     check = predictive.check(model.family, model.likelihood, summary, [seed, 1])
-    sentences = [*text.summary(model, findings, summary.level), *estimation.notes]
+    sentences = text.summary(model, findings, summary.level, bands)
     warnings = [*unidentified_shape(model), *findings.warnings]
     warnings += text.untypical(model, findings.estimates, findings.participants)
     if model.readout.model.splits_responses:

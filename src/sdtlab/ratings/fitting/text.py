@@ -14,7 +14,7 @@ from sdtlab.ratings.bands import Bands
 from sdtlab.ratings.models.building import RatingModel
 from sdtlab.ratings.models.evidence import SIGMA
 from sdtlab.ratings.models.gaussian import EQUAL_VARIANCE
-from sdtlab.ratings.models.specification import Specification
+from sdtlab.ratings.models.specification import LONGEST_UNEVEN_SCALE, Specification
 from sdtlab.results import Estimate, GroupResult
 from sdtlab.results.wording import interval, number, percent
 
@@ -35,7 +35,7 @@ class Verdict(NamedTuple):
     warnings: list[str]
 
 
-def summary(model: RatingModel, findings: GroupResult, level: float) -> list[str]:
+def summary(model: RatingModel, findings: GroupResult, level: float, bands: Bands | None) -> list[str]:
     """The answer, the effects, and what was fitted."""
     estimates = findings.estimates
     tables = findings.tables
@@ -58,13 +58,15 @@ def summary(model: RatingModel, findings: GroupResult, level: float) -> list[str
         if name in model.reported and pd.notna(estimates[name].estimate)
     ]
     trials = int(model.data.rows["count"].sum())
+    points = (bands.whole if bands else model).ratings
     people = f", from {model.people:,} people" if model.people > 1 else ""
     return [
         *findings.summary,
         f"For {who}{where}, {subject}{over} {answer}.",
         *(_contrasts(model, tables["contrasts"].frame, level) if "contrasts" in tables else []),
         *([f"Of the other measures, {statement.in_words(stated)}."] if stated else []),
-        f"The fit is to {trials:,} ratings on a scale of {model.ratings}{people}.",
+        f"The fit is to {trials:,} ratings on a scale of {points}{people}.",
+        *([bands.sentence] if bands else []),
         *statement.added_terms(model.design),
         *_on_the_scale(model),
     ]
@@ -169,9 +171,15 @@ def _misfit_remedy(model: RatingModel) -> str:
             "signal, such as old items, name it with --signal."
         )
     if model.specification.thresholds == "linear" and model.ratings > 3:
+        harm = (
+            "can make the M-ratio far too low or high"
+            if evidence.splits_responses
+            else "tends to overstate σ"
+        )
+        grouped = ", with the ratings grouped by --bins" if model.ratings > LONGEST_UNEVEN_SCALE else ""
         return (
-            "Linear thresholds do not describe these ratings, which tends to overstate σ. Use --thresholds "
-            "flexible."
+            f"Linear thresholds do not describe these ratings, which {harm}. Use --thresholds "
+            f"flexible{grouped}."
         )
     return "The model does not describe these ratings well. Compare other models with ratings compare."
 
@@ -233,8 +241,8 @@ def methods(model: RatingModel, bayes: bool, sets: int) -> str:
     if model.item_blocks and specification.evidence.is_normal:
         sentences.append("The AUC, the ROC, d_a and c include the variance of the items.")
     sentences.append(estimation(model.design, bayes, sets))
-    if not bayes and (bands := Bands.of(model)) and (model.members or not model.design.blocks):
-        sentences.append(bands.sentence)
+    if not bayes and (bands := Bands.of(model)):
+        sentences.append(bands.methods)
     return " ".join(filter(None, sentences))
 
 

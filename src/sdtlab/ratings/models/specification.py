@@ -71,7 +71,7 @@ _PREPRINT = {
     "a": "normal(1, 1, 0, inf)",
     "b": "normal(0, 1)",
 }
-_LONGEST_UNEVEN_SCALE = 101
+LONGEST_UNEVEN_SCALE = 101
 _LONGEST_SHORT_SCALE = 12  # beyond it, the fine shapes are nearly independent
 
 
@@ -225,10 +225,10 @@ class Specification:
             raise InputError(
                 f"The {self.model} model needs three or more ratings. Leave out --model.", "model"
             )
-        if ratings > _LONGEST_UNEVEN_SCALE and self.thresholds != "linear":
+        if ratings > LONGEST_UNEVEN_SCALE and self.thresholds != "linear":
             raise InputError(
                 f"A scale of {ratings:,} ratings has too many thresholds to estimate one by one; the most is "
-                f"{_LONGEST_UNEVEN_SCALE} ratings. Use --thresholds linear, or group the ratings with "
-                "--bins.",
-                "thresholds",
+                f"{LONGEST_UNEVEN_SCALE} ratings. Group them by giving the upper edge of each bin but the "
+                "last, such as --bins 20,40,60,80 for confidence from 0 to 100.",
+                "bins",
             )
