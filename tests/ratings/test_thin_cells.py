@@ -20,6 +20,7 @@ def trials_of(points, people, trials, seed, evidence=None):
     c = np.arange(1, points)
     rating = (x[..., None] > (np.exp(log_a) * np.log(c / (points - c)) + b)[:, None]).sum(axis=-1)
     columns = {"participant": person, "stimulus": np.where(signal, "signal", "noise"), "rating": rating}
+    columns["task"] = np.where(np.indices(person.shape)[1] % 4 < 2, "a", "b")  # it has no effect
     return pd.DataFrame({name: own.ravel() for name, own in columns.items()})
 
 
@@ -27,11 +28,28 @@ def fitted(trials, points, **options):
     return ratings.fit(ratings.read(trials, scale=(0, points - 1)), method="ml", bootstrap=40, **options).only
 
 
-@pytest.mark.parametrize(("points", "trials", "thresholds"), [(8, 28, "flexible"), (6, 20, "linear")])
-def test_a_true_model_passes_the_summed_test_as_often_as_it_should(points, trials, thresholds):
+@pytest.mark.parametrize(
+    ("points", "trials", "options"),
+    [(8, 28, {}), (6, 20, {"thresholds": "linear"}), (8, 56, {"formula": "mu ~ task"})],
+)
+def test_a_true_model_passes_the_summed_test_as_often_as_it_should(points, trials, options):
     studies = [trials_of(points, 30, trials, seed) for seed in range(5)]
-    p = [fitted(own, points, thresholds=thresholds).fit["p"] for own in studies]
+    p = [fitted(own, points, **options).fit["p"] for own in studies]
     assert 0.25 < np.mean(p) < 0.75  # the mean of five uniform p values has an SD of 0.13
+
+
+@pytest.mark.parametrize("seed", [56, 63])
+def test_one_observer_is_not_rejected_because_a_simulated_table_was_impossible_at_the_estimate(seed):
+    fit = fitted(trials_of(8, 1, 56, seed), 8, formula="mu ~ task").fit
+    assert fit["g2"] < fit["df"]
+    assert fit["p"] > 0.2
+
+
+@pytest.mark.parametrize("seed", [137, 166, 185])
+def test_the_search_turns_back_from_sds_too_extreme_to_evaluate(seed):
+    result = fitted(trials_of(6, 3, 40, seed), 6, formula="mu ~ task")
+    assert result.diagnostics["converged"]
+    assert result.estimates["mu"].estimate == pytest.approx(1.2, abs=0.6)
 
 
 def test_a_false_model_is_still_rejected_when_cells_are_thin():

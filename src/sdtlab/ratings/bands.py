@@ -41,6 +41,11 @@ class Bands:
         lower = np.rint(np.arange(1, 6) * points / (10 + points % 2)).astype(int)
         return np.union1d(lower, points - lower)
 
+    @property
+    def of_point(self) -> Integers:
+        """The band of each point."""
+        return np.searchsorted(self._starts, np.arange(self.whole.ratings), side="right")
+
     @cached_property
     def model(self) -> RatingModel:
         """The same model of the ratings in bands."""
@@ -49,7 +54,7 @@ class Bands:
             own[0] if len(own) == 1 else f"{own[0]} to {own[-1]}"
             for own in (band.tolist() for band in np.split(np.array(data.labels), self._starts))
         ]
-        rows = data.rows.assign(rating=np.searchsorted(self._starts, data.rows["rating"], side="right"))
+        rows = data.rows.assign(rating=self.of_point[data.rows["rating"]])
         return RatingModel(
             replace(data, rows=rows, labels=tuple(labels)), self.whole.specification, bayes=False
         )

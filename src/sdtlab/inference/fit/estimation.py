@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from sdtlab import progress
 from sdtlab.errors import FitError
 from sdtlab.inference.bayes.pointwise import trace_of
 from sdtlab.inference.bayes.sampling import Posterior, sample
@@ -22,14 +21,10 @@ from sdtlab.inference.fit.laplace import maximise
 from sdtlab.inference.fit.model import Model
 from sdtlab.inference.fit.regression import Regression, regress
 from sdtlab.inference.fit.summaries import Summary, limits
-from sdtlab.inference.ml.aliases import aliases
-from sdtlab.inference.ml.goodness import goodness_of_fit, information_criteria
-from sdtlab.inference.parallel import run_tasks
+from sdtlab.inference.ml.goodness import bootstrap_p, goodness_of_fit, information_criteria
 from sdtlab.inference.resampling import PeopleResampler
 from sdtlab.numerics.compiler import Floats, Integers
 from sdtlab.results import Estimate, GroupResult, Table
-
-_MOST_NAMED = 10
 
 
 class Sampler(NamedTuple):
@@ -135,7 +130,7 @@ def by_likelihood(
         summary = regression.approximated(level, [seed])
     else:
         summary, g2 = regression.refitted(sets, level, [seed], people, jobs)
-        goodness |= {} if people else {"p": _bootstrap_p(g2, goodness["df"])}
+        goodness |= {} if people else {"p": bootstrap_p(g2, goodness["df"])}
     return Estimation(
         model,
         summary,
@@ -147,11 +142,6 @@ def by_likelihood(
         warnings=tuple(regression.warnings),
         without=regression.without,
     )
-
-
-def _bootstrap_p(g2: Floats, df: float) -> float:
-    """The share of G², the observed first, that reach it. Long scales have cells too thin for χ²."""
-    return float(np.mean(g2 >= g2[0] - 1e-6)) if df > 0 else math.nan
 
 
 def _by_laplace(model: Model, level: float, seed: int) -> Estimation:
@@ -192,50 +182,3 @@ def _by_laplace(model: Model, level: float, seed: int) -> Estimation:
         warnings=tuple(warnings),
         without=maximum.without,
     )
-
-
-def with_separate_people(estimation: Estimation, model: Model, sets: int, seed: int, jobs: int) -> Estimation:
-    """Add each person's own maximum-likelihood fit of a model, made without regard to the others."""
-    cases = model.design.cases
-    level = estimation.summary.level
-    if not cases.member:
-        return estimation
-    person = cases.member.codes[cases.unit_of_row]
-    rows_of = np.split(np.argsort(person, kind="stable"), np.cumsum(np.bincount(person))[:-1])
-
-    def fit_person(number: int, _: object) -> tuple[dict[str, Estimate], Regression, Floats]:
-        regression = regress(model, rows_of[number])
-        with progress.watch(None):
-            summary, g2 = regression.refitted(sets, level, [seed, number])
-        typical, profiled = summary.typical(), regression.profiled(level)
-        return summary.named(typical) | aliases(profiled, typical, typical) | profiled, regression, g2
-
-    people = run_tasks(fit_person, range(len(rows_of)), seed=seed, label="Fitting each person", jobs=jobs)
-    estimates, regressions, g2 = zip(*people, strict=True)
-    labels = cases.member.labels
-    warnings = estimation.warnings
-    if irregular := [label for label, own in zip(labels, regressions, strict=True) if own.warnings]:
-        named = ", ".join(irregular if len(irregular) <= _MOST_NAMED else [*irregular[:_MOST_NAMED], "..."])
-        warnings += (
-            f"The separate fits of {len(irregular)} of {len(labels)} people are at a limit, not identified "
-            f"or not converged ({named}), as happens when a possible response goes unused. What their "
-            "counts leave open is withheld. Use --method bayes.",
-        )
-    return replace(
-        estimation,
-        participants=dict(zip(labels, estimates, strict=True)),
-        fit=_separate_tests(regressions, np.array(g2)) | estimation.fit,
-        warnings=warnings,
-    )
-
-
-def _separate_tests(people: tuple[Regression, ...], g2: Floats) -> dict[str, Any]:
-    """The sum of people's tests of fit, from each one's fit and bootstrap G²."""
-    fits = [goodness_of_fit(own.optimum) for own in people]
-    tests: dict[str, Any] = {name: sum(fit[name] for fit in fits) for name in ("g2", "chi2", "df")}
-    if all(own.is_saturated for own in people):
-        tests["df"] = 0
-    tests["people_misfit"] = sum(
-        _bootstrap_p(own, fit["df"]) < 0.05 for own, fit in zip(g2, fits, strict=True)
-    )
-    return tests | {"p": _bootstrap_p(g2.sum(axis=0), tests["df"])}

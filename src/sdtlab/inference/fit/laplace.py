@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from sdtlab import progress
+from sdtlab.errors import FitError
 from sdtlab.inference.bayes.curvature import Curvature, Expansion
 from sdtlab.inference.bayes.precondition import group_information, step_effects, whiten_at_mode
 from sdtlab.inference.bayes.target import Target
@@ -20,6 +21,8 @@ _DRAWS = 4000
 _LEAST_INFORMATION = 0.25  # in a parameter's units; below it the likelihood is as good as flat
 _GRADIENT_TOLERANCE = 0.01  # in standard errors
 _MOST_STEPS = 100
+# With few people, a trial step can reach SDs too extreme to evaluate. SuperLU then raises RuntimeError.
+_OVERSHOT = (FitError, np.linalg.LinAlgError, RuntimeError)
 
 
 @dataclass(frozen=True)
@@ -75,9 +78,15 @@ class _Marginal:
 
         def loss_and_gradient(distances: Floats) -> tuple[float, Floats]:
             position = origin + distances @ directions
-            progress.advance("Maximising the likelihood", min(next(steps), _MOST_STEPS - 1), _MOST_STEPS)
-            expansion, values = self.at(position)
-            return -expansion.log_marginal(), -directions @ self.gradient.at(position, values, expansion)
+            step = next(steps)
+            progress.advance("Maximising the likelihood", min(step, _MOST_STEPS - 1), _MOST_STEPS)
+            try:
+                expansion, values = self.at(position)
+                return -expansion.log_marginal(), -directions @ self.gradient.at(position, values, expansion)
+            except _OVERSHOT:
+                if not step:
+                    raise
+                return np.inf, np.zeros(len(directions))
 
         steps = itertools.count()
         options = {"gtol": _GRADIENT_TOLERANCE, "maxiter": _MOST_STEPS}

@@ -15,10 +15,9 @@ from sdtlab.inference.fit.model import Model
 from sdtlab.inference.fit.summaries import Summary
 from sdtlab.inference.fit.terms import NullFit
 from sdtlab.inference.likelihood import CELLS, KERNEL_POINTER, Cells, Likelihood
-from sdtlab.inference.ml import bootstrap, optima
+from sdtlab.inference.ml import bootstrap, optima, thin_cells
 from sdtlab.inference.ml.model import CountModel, cells_signature
 from sdtlab.inference.ml.profile import profile_intervals
-from sdtlab.inference.ml.thin_cells import null_g2
 from sdtlab.inference.parameters import RANGES
 from sdtlab.inference.priors import undo_link
 from sdtlab.inference.resampling import People, PeopleResampler
@@ -122,9 +121,18 @@ class Regression:
         return PeopleResampler.of(people, by_person, self.optimum.model.multinomial)
 
     def refitted(
-        self, sets: int, level: float, seed: list[int], people: PeopleResampler | None = None, jobs: int = 1
+        self,
+        sets: int,
+        level: float,
+        seed: list[int],
+        people: PeopleResampler | None = None,
+        jobs: int = 1,
+        by_group: Floats | None = None,
     ) -> tuple[Summary, Floats]:
-        """The estimate followed by refits of resampled people or simulated data; and the G² of each."""
+        """The estimate followed by refits of resampled people or simulated data; and the G² of each.
+
+        For a member of a group, ``by_group`` has the counts that the group's fit expects.
+        """
         optimum = self.optimum
         thetas = optimum.theta[None]
         g2 = np.array([optimum.value])
@@ -132,11 +140,14 @@ class Regression:
             resampler = people or bootstrap.from_model(optimum)
             refits = bootstrap.refit(optimum.model, resampler, optimum.theta, sets, seed=seed, jobs=jobs)
             thetas = np.vstack([thetas, refits.theta])
-            if not (people or self.is_saturated):
-                outcome = self.outcome if self.model.fits_totals else None
-                g2 = np.append(g2, null_g2(optimum, refits, outcome, seed, jobs))
+            if people or self.is_saturated or not thin_cells.is_thin(optimum):
+                null = refits.value
+            elif by_group is not None:
+                null = thin_cells.null_in_group(optimum, by_group, sets, seed)
             else:
-                g2 = np.append(g2, refits.value)
+                outcome = self.outcome if self.model.fits_totals else None
+                null = thin_cells.null_alone(optimum, refits, outcome, seed, jobs)
+            g2 = np.append(g2, null)
         intervals = Intervals(level, maximum=True, people=people.fewest if people else 0)
         return Summary(
             self.model.design, self.values(thetas), self.model.quantities, intervals, self._probes()

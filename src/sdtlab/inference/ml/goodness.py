@@ -6,6 +6,7 @@ import numpy as np
 
 from sdtlab.inference.ml.objectives import LEAST_PROBABILITY
 from sdtlab.inference.ml.optima import Optimum
+from sdtlab.numerics.compiler import Floats
 
 
 def goodness_of_fit(fit: Optimum) -> dict[str, float]:
@@ -47,3 +48,8 @@ def chi2_tail(statistic: float, df: int) -> float:
     powers = (df / 2 - k for k in range(1, df // 2 + 1))
     terms = sum(math.exp(a * math.log(half) - half - math.lgamma(a + 1)) for a in powers)
     return min(terms + df % 2 * math.erfc(math.sqrt(half)), 1.0)
+
+
+def bootstrap_p(g2: Floats, df: float) -> float:
+    """The share of G², the observed first, that reach it. Long scales have cells too thin for χ²."""
+    return float(np.mean(g2 >= g2[0] - 1e-6)) if df > 0 else math.nan

@@ -20,26 +20,43 @@ _RARE = 10  # an outcome's total
 _SECOND_SETS = 150
 
 
-def null_g2(fit: Optimum, refits: Optima, outcome: Integers | None, seed: list[int], jobs: int) -> Floats:
+def is_thin(fit: Optimum) -> bool:
+    """Whether a plain bootstrap of its G² would be biased."""
+    return bool(fit.expected.min() < _THIN)
+
+
+def null_in_group(fit: Optimum, expected: Floats, sets: int, seed: list[int]) -> Floats:
+    """G² of one person's refits to data from the counts that the group's fit has ``expected`` of them.
+
+    The group's fit draws each person towards the rest, and so does not follow their noise.
+    """
+    simulate = partial(draw_tables, expected, fit.model.multinomial)
+    return refit(fit.model, simulate, _starts(fit), sets, seed=[*seed, 1]).value
+
+
+def null_alone(fit: Optimum, refits: Optima, outcome: Integers | None, seed: list[int], jobs: int) -> Floats:
     """A G² for each of the ``refits`` to data that were simulated from the fit.
 
     Give each cell's ``outcome`` if the model is free to match how often each occurs. Those totals then say
     nothing of its fit, and if any is small, new simulations keep them as they were. What bias remains is
     measured by simulating in turn from the refits, and is removed (after Davidson and MacKinnon 2007).
     """
-    if fit.expected.min() >= _THIN:
-        return refits.value
     sets = len(refits.value)
     groups = fit.model.multinomial
 
     def again(thetas: Floats, number: int, stage: int) -> Optima:
         simulate = partial(_simulated, fit.model, fit.counts, groups, thetas)
-        return refit(fit.model, simulate, fit.theta, number, seed=[*seed, stage], jobs=jobs)
+        return refit(fit.model, simulate, _starts(fit), number, seed=[*seed, stage], jobs=jobs)
 
     if outcome is not None and any(0 < total < _RARE for total in np.bincount(outcome, fit.counts)):
         groups = outcome
         refits = again(fit.theta[None], sets, 1)
     return refits.value + refits.value.mean() - again(refits.theta, _SECOND_SETS, 2).value.mean()
+
+
+def _starts(fit: Optimum) -> Floats:
+    """The estimate, and a moderate point for tables that have a count where the estimate allows none."""
+    return np.clip([fit.theta, fit.theta / 4], fit.model.lower, fit.model.upper)
 
 
 def _simulated(

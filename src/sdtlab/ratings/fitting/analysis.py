@@ -15,9 +15,9 @@ from sdtlab.inference.fit.estimation import (
     Sampler,
     by_likelihood,
     from_posterior,
-    with_separate_people,
 )
 from sdtlab.inference.fit.result import Fit
+from sdtlab.inference.fit.separate import with_separate_people
 from sdtlab.options import shared
 from sdtlab.options.declaration import Only, Range
 from sdtlab.options.shared import WITH_BAYES, By, Chains, Draws, Formula, Jobs, Level, NoItems, Prior, Seed
@@ -164,7 +164,7 @@ def _maximised(
     """The maximum-likelihood fit, and each person's own, which is to the ``bands`` if there are any."""
     alone = bands.model if bands else model
     estimation = with_shared_profiles(by_likelihood(model if model.members else alone, level, sets, seed))
-    estimation = with_separate_people(estimation, alone, sets, seed, jobs)
+    estimation = with_separate_people(estimation, alone, bands.of_point if bands else None, sets, seed, jobs)
     if not bands:
         return estimation
     if model.members:
