@@ -122,7 +122,7 @@ def test_thin_cells_do_not_reject_a_true_model_and_a_wrong_one_is_rejected():
 
 def test_a_scale_past_101_ratings_takes_only_linear_thresholds():
     data = from_counts(np.round(10**5 * probabilities(linear_thresholds(0.5, 0.5, 201), 1.2, 1.3)))
-    with pytest.raises(InputError, match="--thresholds linear"):
+    with pytest.raises(InputError, match=r"the most is 101 ratings.*--bins"):
         ratings.fit(data)
     result = ratings.fit(data, thresholds="linear", method="ml", bootstrap=20)
     assert result.estimates["sigma"].estimate == pytest.approx(1.3, abs=0.005)
