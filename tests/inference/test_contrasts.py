@@ -1,5 +1,7 @@
 """Tests of terms and every kind of contrast, against a probit regression that shares no code with sdtlab."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,8 +9,9 @@ from factorial_study import as_ratings, factorial_counts
 from pytest import approx
 from scipy import linalg, optimize, stats
 
-from sdtlab import InputError, lineups, ratings
+from sdtlab import InputError, lineups, load, ratings
 from sdtlab.cli import main
+from sdtlab.inference.fit.answers import Asked
 
 D = [[1.0, 1.3, 1.1], [1.2, 1.7, 1.3]]
 HELMERT = np.array([[-1, 1, 0], [-1, -1, 2]]) / np.sqrt([[1], [3]])  # a step apart, twice over
@@ -213,3 +216,33 @@ def test_the_answer_names_an_interaction_by_its_levels_and_of_many_terms_the_cle
     assert terms.startswith(f"Of the 7 main effects and interactions, {len(clear)} have p below 0.05")
     assert "main effect of group on mu, averaged over time and list, is" in terms
     assert "effect of list" not in terms
+
+
+@pytest.fixture(scope="module")
+def three_equal_conditions():
+    trials = ratings.simulate(mu=[1, 1, 1], conditions=["a", "b", "c"], trials=5000, seed=3)
+    asked = {"contrast": "condition", "equivalence": {"mu": 0.5}, "measure": "mu"}
+    return ratings.fit(trials, "mu ~ condition", method="ml", bootstrap=200, **asked)
+
+
+def test_each_contrast_keeps_its_verdict_on_equivalence_when_the_verdicts_read_alike(three_equal_conditions):
+    summary = three_equal_conditions.only.summary
+    assert ["show that for mu it is within ±0.5" in own for own in summary[:6]] == [False, True] * 3
+
+
+@pytest.mark.parametrize("is_saved", [False, True])
+def test_a_new_bound_replaces_the_verdicts_on_the_old_one(three_equal_conditions, is_saved, tmp_path):
+    fit = three_equal_conditions
+    if is_saved:
+        fit.save(tmp_path / "fit.json")
+        fit = load(tmp_path / "fit.json")
+    summary = fit.answering(Asked(equivalence={"mu": 1})).only.summary
+    assert re.findall(r"±[\d.]+", " ".join(summary)) == ["±1"] * 3
+    assert summary[6:] == fit.only.summary[6:]
+
+
+def test_one_quantity_alone_has_no_correlation_and_the_model_is_not_blamed():
+    fit = ratings.fit(ratings.example("memory"))
+    with pytest.raises(InputError, match="Name two quantities"):
+        fit.correlations(parameter="mu")
+    assert len(fit.correlations(parameter=["mu", "sigma"])) == 1

@@ -41,9 +41,8 @@ class Asked(NamedTuple):
         }
         return cls(**{name: own for name, own in given.items() if own})
 
-    def after(self, settings: Mapping[str, Any]) -> "Asked":
+    def after(self, earlier: "Asked") -> "Asked":
         """Together with what a saved fit was asked before."""
-        earlier = self.of(**{name: settings.get(name) for name in self._fields})
         return Asked(
             list(dict.fromkeys([*earlier.means, *self.means])),
             list(dict.fromkeys([*earlier.contrast, *self.contrast])),
@@ -97,7 +96,16 @@ def added_to(result: GroupResult, questions: Questions, asked: Asked) -> GroupRe
         tables |= of_people
         sentences += said
     rest = {name: table for name, table in result.tables.items() if name not in tables}
-    return replace(result, summary=list(dict.fromkeys([*sentences, *result.summary])), tables=tables | rest)
+    summary = [*sentences, *(own for own in result.summary if own not in sentences)]
+    return replace(result, summary=summary, tables=tables | rest)
+
+
+def unsaid(result: GroupResult, questions: Questions, earlier: Asked) -> GroupResult:
+    """One group's findings, without the sentences of earlier answers whose tables are to be replaced."""
+    if not any(earlier) or not {"contrasts", "individuals"} & set(result.tables):
+        return result
+    said = added_to(GroupResult(), questions, earlier).summary
+    return replace(result, summary=[own for own in result.summary if own not in said])
 
 
 @contextmanager

@@ -164,6 +164,11 @@ class Fit(Result):
             Which quantities to correlate, in place of the model's parameters.
         """
         table = self._of_each_group(parameter, lambda own: Individuals(own).correlations(factor, contrast))
+        if table.empty and len(_names(parameter)) == 1 and not (factor or contrast):
+            raise InputError(
+                f"There is nothing to correlate {_names(parameter)[0]} with. Name two quantities, or add a "
+                "factor or a contrast."
+            )
         if table.empty:
             raise InputError(
                 "The model fixes these correlations, so the fit says nothing of them. Leave out "
@@ -177,11 +182,14 @@ class Fit(Result):
         if not any(asked):
             return self
         self._fitted_groups()
-        asked = asked.after(self.settings)
-        results = [
-            answers.added_to(own, self._questions(own, asked.measure), asked) if own.fitted else own
-            for own in self.results
-        ]
+        earlier = answers.Asked.of(**{name: self.settings.get(name) for name in asked._fields})
+        asked = asked.after(earlier)
+
+        def answered(group: GroupResult) -> GroupResult:
+            group = answers.unsaid(group, self._questions(group, earlier.measure), earlier)
+            return answers.added_to(group, self._questions(group, asked.measure), asked)
+
+        results = [answered(own) if own.fitted else own for own in self.results]
         stated = {name: own for name, own in asked._asdict().items() if own}
         return replace(self, results=results, settings={**self.settings, **stated})
 
