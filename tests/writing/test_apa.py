@@ -216,3 +216,17 @@ def test_other_analyses_keep_their_summary_and_their_caution(tmp_path):
     assert (tmp_path / "r.md").read_text(encoding="utf-8").startswith("## Results")
     with pytest.raises(sdtlab.InputError, match=r"\.docx or \.txt or \.md"):
         sdtlab.apa(result, tmp_path / "r.pdf")
+
+
+def test_a_summary_is_written_up_under_the_new_labels():
+    utility = lineups.utility(lineups.example("lab"), by="condition")
+    results = sdtlab.apa(utility, labels={"sequential": "one at a time"}).partition("Data Analysis")[0]
+    assert "than one at a time" in " ".join(results.split())
+    assert "sequential" not in results
+
+
+def test_a_label_for_a_numbered_condition_leaves_the_figures_of_a_summary_alone():
+    rows = pd.concat([lineups.simulate(lineups=500, seed=delay).assign(delay=delay) for delay in (10, 50)])
+    utility = lineups.utility(lineups.read(rows), by="delay")
+    text = " ".join(sdtlab.apa(utility, labels={"10": "short", "50": "long"}).split())
+    assert "If 50% of suspects are guilty and a false ID is 10 times" in text

@@ -53,7 +53,8 @@ def _estimates(result: Result, names: Sequence[str], parameter: str | None) -> p
             f"There is no measure {parameter!r} to plot.{suggest(parameter, known)} "
             f"There are: {', '.join(known)}."
         )
-    return sorted_by(rows[rows["parameter"] == parameter], list(map(str, range(len(names)))), ranking(result))
+    ranks = {str(k): ranking(result, name) for k, name in enumerate(names)}
+    return sorted_by(rows[rows["parameter"] == parameter], ranks)
 
 
 def _of_fit(result: Result, names: Sequence[str], parameter: str | None) -> pd.DataFrame:
@@ -91,7 +92,9 @@ def _draw(result: Result, axes: Sequence[Axes], chosen: Sequence[str], parameter
     names = _chosen_factors(result, chosen)
     panels = _panels(result, chosen, parameter)
     every = pd.concat(panels).assign(**({} if names[1:] else {"1": ""}))
-    across, lines = (pd.Index(sorted(every[column].unique(), key=ranking(result))) for column in "01")
+    across, lines = (
+        pd.Index(sorted(every[str(k)].unique(), key=ranking(result, *names[k : k + 1]))) for k in (0, 1)
+    )
     for ax, rows in zip(axes, panels, strict=True):
         for index, level in enumerate(lines):
             own = rows[rows["1"] == level] if names[1:] else rows

@@ -12,6 +12,7 @@ from sdtlab.errors import InputError, suggest
 from sdtlab.results.records import GroupResult, ResultData
 
 AnyResult = TypeVar("AnyResult", bound=ResultData)
+Rank = Callable[[Any], list[int]]
 _COLUMNS = ("condition", "procedure")  # of the tables that name conditions
 
 
@@ -51,16 +52,27 @@ def levels_of(result: ResultData, label: str) -> dict[str, str]:
     return {", ".join(names): label} if names else {}
 
 
-def ranking(result: ResultData) -> Callable[[Any], list[int]]:
-    """A key that sorts levels, and conditions such as "old, short" or "age = old", in the result's order."""
-    known = factors(result)
+def ranking(result: ResultData, *names: str) -> Rank:
+    """A key that sorts levels, and conditions such as "old, short" or "age = old", in the result's order.
+
+    Factors may have levels of one name. So ``names`` are the factors of a label's levels in turn, unless it
+    names them itself. By default they are the factors within each group.
+    """
     ranks = {
-        level: rank
-        for name, levels in known.items()
-        for rank, level in enumerate(dict.fromkeys([*result.order.get(name, ()), *levels]))
+        name: {own: rank for rank, own in enumerate(dict.fromkeys([*result.order.get(name, ()), *levels]))}
+        for name, levels in factors(result).items()
     }
-    any_level = re.compile(rf"(?:^|, | = )({_any_of(ranks)})(?=$|, )")
-    return lambda label: [ranks[level] for level in any_level.findall(str(label))] if ranks else []
+    of_any = {level: rank for own in ranks.values() for level, rank in own.items()}
+    in_turn = dict(enumerate(names or (name for name in ranks if name not in result.results[0].group)))
+    part = re.compile(rf"(?:^|, )(?:({_any_of(ranks)}) = )?({_any_of(of_any)})(?=$|, )")
+
+    def key(label: Any) -> list[int]:
+        return [
+            ranks.get(name or in_turn.get(place, ""), {}).get(level, of_any[level])
+            for place, (name, level) in enumerate(part.findall(str(label)) if of_any else ())
+        ]
+
+    return key
 
 
 def in_order(result: AnyResult, first: Sequence[str] = ()) -> AnyResult:
@@ -81,26 +93,27 @@ def in_order(result: AnyResult, first: Sequence[str] = ()) -> AnyResult:
         result = replace(result, order=order)
     if not result.order:
         return result
-    rank = ranking(result)
-    groups = sorted(result.results, key=lambda group: rank(", ".join(group.group.values())))
+    of_groups, rank = ranking(result, *result.results[0].group), ranking(result)
+    groups = sorted(result.results, key=lambda group: of_groups(", ".join(group.group.values())))
     return replace(result, results=[_with_sorted_tables(group, rank) for group in groups])
 
 
-def _with_sorted_tables(group: GroupResult, rank: Callable[[Any], list[int]]) -> GroupResult:
+def _with_sorted_tables(group: GroupResult, rank: Rank) -> GroupResult:
     tables = {
-        name: replace(table, frame=sorted_by(table.frame, [c for c in _COLUMNS if c in table.frame], rank))
+        name: replace(table, frame=sorted_by(table.frame, {c: rank for c in _COLUMNS if c in table.frame}))
         for name, table in group.tables.items()
     }
     return replace(group, tables=tables)
 
 
-def sorted_by(frame: pd.DataFrame, columns: Sequence[str], rank: Callable[[Any], list[int]]) -> pd.DataFrame:
-    """Rows in the order of the levels in these columns. They keep their index."""
+def sorted_by(frame: pd.DataFrame, ranks: Mapping[str, Rank]) -> pd.DataFrame:
+    """Rows in the order of the levels in these columns, each by its own key. They keep their index."""
 
     def places(labels: pd.Series) -> pd.Series:
-        return labels.map({label: k for k, label in enumerate(sorted(labels.unique(), key=rank))})
+        ordered = sorted(labels.unique(), key=ranks[str(labels.name)])
+        return labels.map({label: k for k, label in enumerate(ordered)})
 
-    return frame.sort_values(list(columns), key=places, kind="stable") if columns else frame
+    return frame.sort_values(list(ranks), key=places, kind="stable") if ranks else frame
 
 
 class Renaming:

@@ -66,7 +66,7 @@ def write(draft: Draft) -> None:
     draft.say(
         f"{table} summarises the {sample(*groups)}.",
         averaged,
-        *map(draft.name, result.overview),
+        *map(draft.reworded, result.overview),
         *(_on_group(draft, group) for group in groups if len(groups) <= _MOST_SAID),
         limit,
         accuracy_table(draft, result.table("cac")) if "cac" in result.table_names else "",

@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 
 from sdtlab.results import Result
-from sdtlab.results.conditions import Renaming, ranking
+from sdtlab.results.conditions import Renaming
 from sdtlab.results.document import italic
 from sdtlab.results.grids import Grid
 from sdtlab.results.headings import heading
 from sdtlab.results.wording import MISSING, cell, cells, one_line
+from sdtlab.tables.numerals import number
 from sdtlab.writing import notation as apa
 from sdtlab.writing.notation import EMPTY, LIMITS, Row
 
@@ -57,8 +58,10 @@ class Draft:
         self.level: float = result.settings.get("level") or 0.95
         self.is_bayesian = result.settings.get("method") == "bayes"
         self.interval = f"{100 * self.level:g}% {'CrI' if self.is_bayesian else 'CI'}"
-        self.rank = ranking(result)
         self._renamed = Renaming(labels)
+        self._reworded = Renaming(
+            {old: new for old, new in self._renamed.labels.items() if number(old) is None}
+        )
 
     @property
     def abbreviation(self) -> str:
@@ -68,6 +71,10 @@ class Draft:
     def name(self, text: Any) -> str:
         """Text from the data, under any new name that the user gave it."""
         return one_line(self._renamed(str(text)))
+
+    def reworded(self, sentence: str) -> str:
+        """One of the result's own sentences. A level that is a number stays, since it could be a figure."""
+        return one_line(self._reworded(self.result.spelt(sentence)))
 
     def where(self, levels: Mapping[str, str]) -> str:
         return self.name(", ".join(f"{factor} = {level}" for factor, level in levels.items()))

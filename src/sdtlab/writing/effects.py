@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from sdtlab.results.conditions import ranking
 from sdtlab.writing import notation as apa
 from sdtlab.writing.draft import Draft
 from sdtlab.writing.notation import Row
@@ -124,7 +125,7 @@ def _main_effect(draft: Draft, factor: str, name: str, sizes: Sizes) -> str:
             return ""
         parts = [
             f"{draft.value(row, name)} for {_level(draft, factor, level)}"
-            for level, row in _in_order(draft, means)
+            for level, row in _in_order(draft, factor, means)
         ]
         return apa.capital(f"{opening}{quantity} was {apa.listed(parts)}.")
     if not (difference := sizes.differences(factor, name, None).get("")):
@@ -152,8 +153,8 @@ def _level(draft: Draft, factor: str, level: str) -> str:
     return name if any(map(str.isalpha, name)) else f"{draft.name(factor)} = {name}"
 
 
-def _in_order(draft: Draft, rows: Mapping[str, Row]) -> list[tuple[str, Row]]:
-    return sorted(rows.items(), key=lambda pair: draft.rank(pair[0]))
+def _in_order(draft: Draft, factor: str, rows: Mapping[str, Row]) -> list[tuple[str, Row]]:
+    return [(level, rows[level]) for level in sorted(rows, key=ranking(draft.result, factor))]
 
 
 def _covariate(draft: Draft, slope: Row) -> str:
@@ -176,6 +177,6 @@ def _simple_effects(draft: Draft, factors: Sequence[str], name: str, sizes: Size
         subject = f"slope of {apa.symbol(name)} on {_covariate(draft, next(iter(rows.values())))}"
     parts = [
         f"{draft.estimate(row, name)}, for {_level(draft, by, level)}"
-        for level, row in _in_order(draft, rows)
+        for level, row in _in_order(draft, by, rows)
     ]
     return apa.capital(f"{held(draft, factors, sizes.levels)}the simple {subject} was {apa.listed(parts)}.")

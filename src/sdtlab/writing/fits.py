@@ -11,7 +11,7 @@ from scipy import special
 from sdtlab.errors import InputError
 from sdtlab.inference.fit.phrases import read_phrase
 from sdtlab.results.checks import UNRESOLVED_P
-from sdtlab.results.conditions import factors, sorted_by
+from sdtlab.results.conditions import factors, ranking, sorted_by
 from sdtlab.writing import effects
 from sdtlab.writing import notation as apa
 from sdtlab.writing.descriptions import sample
@@ -114,7 +114,8 @@ class _Group:
         if opening := effects.held(draft, shown, self.levels):
             note = f"{note} Values are {opening.removesuffix(', ')}.".strip()
         if shown:
-            rows = sorted_by(means, list(means)[: len(shown)], draft.rank)
+            ranks = [ranking(draft.result, name) for name in shown]
+            rows = sorted_by(means, dict(zip(list(means)[: len(shown)], ranks, strict=True)))
             table = draft.by_condition(f"Estimates in Each Condition{self.within}", rows, note)
             return f"{table} shows the estimates in each condition."
         table = draft.table(f"Estimates of the Model{self.within}", means, note)

@@ -8,8 +8,8 @@ import pandas as pd
 
 from sdtlab.files import PathLike, check_suffix, write_bytes, write_text
 from sdtlab.results import Result
+from sdtlab.results.briefs import ANSWER
 from sdtlab.results.conditions import in_order
-from sdtlab.results.display import ANSWER
 from sdtlab.results.document import Block, Heading, as_markdown, as_text, italic
 from sdtlab.results.first_screen import simulated
 from sdtlab.results.headings import label
@@ -92,9 +92,9 @@ def _from_summaries(draft: Draft) -> None:
     """Any other analysis says what its own summary says, over the tables that it prints."""
     result = draft.result
     draft.interval = f"{100 * draft.level:g}% interval"  # one analysis can have both kinds
-    draft.say(*map(_restyled, result.overview))
+    draft.say(*(_restyled(draft.reworded(own)) for own in result.overview))
     for group in result.results:
-        said = group.summary[: None if len(result.results) <= _MOST_GROUPS else 1]
+        said = map(draft.reworded, group.summary[: None if len(result.results) <= _MOST_GROUPS else 1])
         draft.say(f"For {draft.where(group.group)}:" if group.group else "", *map(_restyled, said))
     cited = []
     titles = {name: own.title for group in result.results for name, own in group.tables.items() if own.shown}
