@@ -11,7 +11,7 @@ from shiny import Inputs, reactive, render, req, ui
 from sdtlab.app.fields import Columns, Menus, NextStep, Text, named, shown_if, together
 from sdtlab.errors import InputError
 from sdtlab.tables.counting import CONFIDENCE
-from sdtlab.tables.labels import listing, word
+from sdtlab.tables.labels import in_formula, listing, word
 from sdtlab.tables.numerals import number
 from sdtlab.tables.scales import scale_number
 
@@ -69,7 +69,7 @@ class Term(SeveralColumns):
     """One predictor, or several that are crossed."""
 
     def offered(self, columns: Columns) -> dict[str, str]:
-        return {_in_formula(header): header for header in columns}
+        return {in_formula(header): header for header in columns}
 
     def value(self, inputs: Inputs) -> Any:
         return ":".join(super().value(inputs) or ()) or None
@@ -119,7 +119,7 @@ class Predictors(SeveralColumns):
         """Numbers may be codes or amounts, and only the user knows which."""
         terms = {}
         for header, values in columns.items():
-            term = _in_formula(header)
+            term = in_formula(header)
             if all(number(value) is not None for value in values):
                 if len(values) <= _MOST_ASSIGNED:
                     terms[f"factor({term})"] = f"{header}, as categories"
@@ -359,10 +359,6 @@ class Levels(_Assignment):
         if max(map(len, levels)) > 1:
             options["bins"] = list(accumulate(map(len, levels[:-1])))
         return options
-
-
-def _in_formula(header: str) -> str:
-    return header if header.isidentifier() else f"`{header}`"
 
 
 def _commonest(values: Mapping[str, int]) -> dict[str, int]:

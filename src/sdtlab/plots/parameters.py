@@ -15,7 +15,7 @@ from sdtlab.results import Result
 from sdtlab.results.headings import heading
 
 _SYMBOLS = {"mu": "μ", "sigma": "σ", "auc": "AUC", "d_a": "dₐ", "dprime": "d′"}
-_MEASURES = {"dprime": "d′", "pauc": "Partial AUC", "full_auc": "Full AUC", "criterion": "Criterion c"}
+_MEASURES = {"criterion": "Criterion c"}
 _UPPER_CRITERION = re.compile(r"(?!c1\b)[cr]\d+\b")
 _MOST_NAMED_PEOPLE = 30
 _FOREST_COLUMNS = 4

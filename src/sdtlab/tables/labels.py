@@ -75,3 +75,8 @@ def listing(labels: Iterable[object], most: int = 8) -> str:
 def shorten(text: str, most: int = 60) -> str:
     """Text cut to a length that suits a message."""
     return text if len(text) <= most else text[: most - 3] + "..."
+
+
+def in_formula(header: str) -> str:
+    """A column's name as a formula must write it."""
+    return header if header.isidentifier() else f"`{header}`"

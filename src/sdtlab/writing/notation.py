@@ -65,9 +65,8 @@ def symbol(name: str) -> str:
     >>> symbol("mu"), symbol("pauc")
     ('μ', 'the partial AUC')
     """
-    if numbered := re.fullmatch(r"(c|lambda)(\d+)", name):
-        letter = italic("c") if numbered[1] == "c" else "λ"
-        return letter + numbered[2].translate(str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉"))
+    if re.fullmatch(r"c\d+", name):
+        return italic("c") + heading(name)[1:]
     if at_level := re.fullmatch(r"cac\[(.*)\]", name):
         return f"accuracy at confidence {one_line(at_level[1])} (in log odds)"
     return _SYMBOLS.get(name) or heading(one_line(name))

@@ -175,12 +175,13 @@ def _individuals(questions: Questions, phrases: Sequence[str]) -> tuple[dict[str
     effects = [
         phrase for phrase, own in contrasts.items() if not own.by and {*own.held} <= {*within}
     ] or within
-    estimates = []
+    estimates, reliabilities = [], []
     for phrase in (None, *effects):
         labels, draws = people.own(phrase)
         table = questions.table(draws, Intervals(fitted.level), is_bounded=False)
         estimates.append(beside(labels.iloc[np.tile(np.arange(len(labels)), len(draws))], table))
-    reliability = pd.concat([people.reliability(phrase) for phrase in (None, *effects)], ignore_index=True)
+        reliabilities.append(people.reliability_of(phrase, labels, draws))
+    reliability = pd.concat(reliabilities, ignore_index=True)
     correlations = pd.concat(
         [
             people.correlations(None, None),

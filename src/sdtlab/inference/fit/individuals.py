@@ -58,7 +58,12 @@ class Individuals:
 
     def reliability(self, phrase: str | None) -> pd.DataFrame:
         """The correlation across people of two posterior draws (Bignardi, Kievit and Bürkner 2025)."""
-        labels, draws = self.own(phrase)
+        return self.reliability_of(phrase, *self.own(phrase))
+
+    def reliability_of(
+        self, phrase: str | None, labels: pd.DataFrame, draws: dict[str, Floats]
+    ) -> pd.DataFrame:
+        """The same, from what ``own`` has already given for the phrase."""
         measures = list(dict.fromkeys(labels["contrast"]))
         pooled = {own.name for own in self._of_contrast(phrase, list(draws)) if self._is_pooled(own.weights)}
         rows = []
@@ -179,7 +184,7 @@ class Individuals:
         """Each quantity under each row of ``weights`` on the grid. It is taken as linear in eta."""
         fitted = self.fitted
         prediction = Prediction(fitted, self.questions.readout, grid)
-        eta = self._eta(grid)
+        eta = prediction.population()[0]
         # How each random effect and each score moves each parameter, by row of the weights and by draw.
         moves = np.zeros((len(weights), len(eta), len(self._covariance), eta.shape[2]))
         for place, term in enumerate(self._terms):

@@ -9,10 +9,10 @@ import pandas as pd
 
 from sdtlab.inference.design.coefficients import Coefficients
 from sdtlab.inference.design.statement import in_words
-from sdtlab.inference.fit.individuals import Individuals
+from sdtlab.inference.fit.individuals import MEAN, Individuals
 from sdtlab.inference.fit.model import Model
 from sdtlab.inference.fit.questions import Questions
-from sdtlab.inference.fit.terms import TestedTerm, tested_terms
+from sdtlab.inference.fit.terms import WIDTHS, TestedTerm, tested_terms
 from sdtlab.results import Estimate
 from sdtlab.results.references import BARTLETT, WAGENMAKERS
 from sdtlab.results.wording import interval, p_words, percent, rough_ratio
@@ -129,7 +129,7 @@ def _test(row: Row) -> str:
         if math.isnan(row["p"]):
             return "there is no test, since a fit did not converge or the people are too few"
         return f"χ²({row['df']}) = {row['statistic']:.2f}, {p_words(row['p'])}"
-    factors = [row[f"bayes_factor{end}"] for end in ("", "_narrow", "_wide")]
+    factors = [row[f"bayes_factor{end}"] for end in WIDTHS]
     if math.isnan(factors[0]):
         return "there is no Bayes factor, since its prior is not normal (ratings compare gives one)"
     odds = max(factors[0], 1 / factors[0])
@@ -200,7 +200,7 @@ def on_individuals(
     leading = reliability["parameter"].iloc[0]
     rows = reliability[reliability["parameter"] == leading].head(_MOST_SAID).to_dict("records")
     names = [
-        leading if row["contrast"] == "mean" else f"effect on {leading} [{row['contrast']}]" for row in rows
+        leading if row["contrast"] == MEAN else f"effect on {leading} [{row['contrast']}]" for row in rows
     ]
     sentences = [
         f"{within} reliability of each person's {name} is {_interval(row, level)}."

@@ -98,8 +98,9 @@ class Plan:
             named = [name for name in (*self.share, *self.fix, *self.test) if "innocent_" in name.casefold()]
             if any("sigma" in name for name in named):
                 return replace(self, innocent_distribution="free")
-            pairs = zip(tables, self.rule_by_condition, strict=False)
-            if named or any(starmap(is_biased, list(pairs) or product(tables, self.rules))):
+            each = self.rule_by_condition
+            pairs = zip(tables, each, strict=True) if each else product(tables, self.rules)
+            if named or any(starmap(is_biased, pairs)):
                 return replace(self, innocent_distribution="shifted")
         return self
 

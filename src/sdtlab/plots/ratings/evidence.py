@@ -13,9 +13,9 @@ from sdtlab.ratings.models.evidence import EvidenceModel
 from sdtlab.ratings.models.readout import RatingReadout
 from sdtlab.ratings.models.roc import ModelRoc, is_threshold
 from sdtlab.results import Result
+from sdtlab.results.headings import heading
 
 _MOST_NAMED_THRESHOLDS = 9
-_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _ROC_THRESHOLDS = np.linspace(8, -6, 141)
 _FAR_AND_WIDE = np.sinh(np.linspace(-5.5, 5.5, 1001))
 _UNSEEN = 3e-4  # of each tail
@@ -38,7 +38,7 @@ def _named(positions: Floats, room: float) -> Iterator[tuple[str, int]]:
     for place, position in enumerate(positions):
         if position - last >= room:
             last = position
-            yield "λ" + (str(place + 1).translate(_SUBSCRIPTS) if len(positions) > 1 else ""), place
+            yield heading(f"lambda{place + 1}") if len(positions) > 1 else "λ", place
 
 
 def distributions(

@@ -8,6 +8,7 @@ from sdtlab.inference.design.predictors import number_rows, values_by_level
 from sdtlab.inference.fit.summaries import condition_words
 from sdtlab.ratings.data import RatingData
 from sdtlab.ratings.difficulty import NOTABLE_SD, as_few_levels, levels_of_column, sd_of_dprime
+from sdtlab.tables.labels import in_formula
 
 _FEWEST_ERRORS = 5
 
@@ -76,8 +77,7 @@ def pooled_difficulty(data: RatingData, design: Design) -> list[str]:
             continue
         if (sd := sd_of_dprime(level, design.cases.unit_of_row, correct, count)) > NOTABLE_SD:
             split, levels = as_few_levels(str(name), values)
-            term = levels if levels.isidentifier() else f"`{levels}`"
-            formula = f"dprime ~ factor({term})"
+            formula = f"dprime ~ factor({in_formula(levels)})"
             quoted = f'"{formula}"' if levels.isidentifier() else f"'{formula}'"  # a shell runs backticks
             warnings.append(
                 f"Accuracy differs by {name}, with an SD of about {sd:.1f} in d′, and the model pools its "

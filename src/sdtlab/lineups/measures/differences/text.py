@@ -127,8 +127,6 @@ def terms_title(design: Factorial, by_person: bool) -> str:
 
 
 def _evidence(row: Any) -> str:
-    if pd.isna(row.p):
-        return "no test"
     if not hasattr(row, "df_error"):
         return f"χ²({row.df}) = {row.statistic:.2f}, {p_words(row.p)}"
     return f"F({row.df}, {row.df_error:.1f}) = {row.statistic:.2f}, {p_words(row.p)}"
