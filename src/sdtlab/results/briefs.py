@@ -5,14 +5,17 @@ A brief names only what a result holds, so it serves those that earlier versions
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from sdtlab.results.records import Estimate, GroupResult, ResultData
 
 ANSWER = "answer"  # a table of this name words the estimates, and is shown in their place
 ESTIMATES = "estimates"
-ILLUSTRATED_BIAS = 0.5  # in SDs above the fillers
+_ILLUSTRATED_BIAS = 0.5  # in SDs above the fillers
+_BIAS_COLUMNS = {"bias": "innocent_mu", "mock_share": "mock_share", "absent_share": "absent_share"}
 
 
 @dataclass(frozen=True)
@@ -62,14 +65,19 @@ class Brief:
     headings: Mapping[str, str] = field(default_factory=dict)
 
 
-def other_bias(result: ResultData, group: GroupResult) -> pd.Series | None:
-    """An audit's answer if the suspect stood out or, where a bias was stated, had the lineups been fair."""
-    if "bias" not in group.tables:
-        return None
-    is_stated = any(result.settings.get(name) for name in ("bias", "mock_share", "absent_share"))
-    rows = group.tables["bias"].frame
-    rows = rows[rows["innocent_mu"] == (0 if is_stated else ILLUSTRATED_BIAS)]
+def contrasting_bias(biases: pd.DataFrame, settings: Mapping[str, Any]) -> pd.Series | None:
+    """The row of a fair lineup or of a suspect who stands out, whichever is further from what was stated."""
+    stated = 0.0
+    for option, column in _BIAS_COLUMNS.items():
+        if settings.get(option) is not None and column in biases:
+            stated = float(np.interp(settings[option], biases[column], biases["innocent_mu"]))
+    rows = biases[biases["innocent_mu"] == (0 if stated >= _ILLUSTRATED_BIAS / 2 else _ILLUSTRATED_BIAS)]
     return rows.iloc[0] if len(rows) else None
+
+
+def other_bias(result: ResultData, group: GroupResult) -> pd.Series | None:
+    """The same row of an audit's result, if it has a table of biases."""
+    return contrasting_bias(group.tables["bias"].frame, result.settings) if "bias" in group.tables else None
 
 
 def _with_other_bias(result: ResultData, group: GroupResult) -> dict[str, Estimate]:

@@ -7,6 +7,7 @@ from lineups.base_rates.records import expected, field, frame, three
 from pytest import approx
 
 from sdtlab import lineups
+from sdtlab.plots.lineups.hundred import HUNDRED
 
 RATE = ["base_rate", "lower", "upper"]
 PPG = ["ppg", "ppg_lower", "ppg_upper"]
@@ -68,3 +69,22 @@ def test_the_assumption_about_misfiled_picks_agrees_with_the_table():
     assert "PPG is usually lower than estimated, and the base rate may be lower or higher" in " ".join(
         result.assumptions
     )
+
+
+@pytest.mark.parametrize(
+    ("stated", "is_fair"),
+    [
+        ({}, False),
+        ({"bias": -0.2}, False),
+        ({"mock_share": 0.18}, False),
+        ({"absent_share": 0.18}, False),
+        ({"bias": 0.4}, True),
+        ({"mock_share": 0.3}, True),
+        ({"absent_share": 0.4}, True),
+    ],
+)
+def test_the_sentence_and_the_figure_suppose_the_same_other_bias(stated, is_fair):
+    result = lineups.base_rate(lineups.example("police"), **stated)
+    supposed = "Had the lineups been fair" if is_fair else "If the suspect stood out"
+    assert supposed in " ".join(result.only.summary)
+    assert supposed in HUNDRED.alt(result)

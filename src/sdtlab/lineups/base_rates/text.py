@@ -18,7 +18,7 @@ from sdtlab.lineups.counts import REJECT, UNKNOWN
 from sdtlab.lineups.data import LineupData
 from sdtlab.lineups.unrated import is_partly_rated
 from sdtlab.results import Estimate, GroupResult
-from sdtlab.results.briefs import ILLUSTRATED_BIAS
+from sdtlab.results.briefs import contrasting_bias
 from sdtlab.results.checks import POOR_AGREEMENT
 from sdtlab.results.wording import interval, percent
 
@@ -232,7 +232,9 @@ def _frequencies(audit: Audit) -> str:
 
 def other_choices(audit: Audit, choices: Sensitivity) -> Iterator[str]:
     """What bias would do, and how far the other choices move the answer."""
-    yield _bias_effect(audit, choices.biases)
+    stated = audit.options.bias
+    if (row := contrasting_bias(choices.biases, {stated.option: stated.value})) is not None:
+        yield _bias_effect(audit, row)
     rows = choices.choices.set_index("choice")
     if named := [_CHOICES_IN_WORDS[choice] for choice in (BINS, UNRATED) if choice in rows.index]:
         rates = rows.loc[rows.index.isin([REPORTED, BINS, UNRATED]), "base_rate"]
@@ -261,12 +263,10 @@ def _rate_in(audit: Audit, row: pd.Series) -> str:
     return percent(row["base_rate"])
 
 
-def _bias_effect(audit: Audit, biases: pd.DataFrame) -> str:
-    rows = biases.set_index("innocent_mu")
+def _bias_effect(audit: Audit, row: pd.Series) -> str:
     size = audit.records.commonest_size
-    row = rows.loc[0.0 if audit.innocent_mu >= ILLUSTRATED_BIAS / 2 else ILLUSTRATED_BIAS]
     supposed = "Had the lineups been fair"
-    if row.name:
+    if row["innocent_mu"]:
         supposed = (
             f"If the suspect stood out enough to draw {percent(row['mock_share'])} of mock witnesses' "
             f"picks, where a fair lineup gives {percent(1 / size)}"
