@@ -5,6 +5,7 @@ from sdtlab.errors import InputError
 pytest.importorskip("shiny", reason="needs the extra 'app'")
 
 from sdtlab.app.fields import NextStep
+from sdtlab.app.menus import Predictors
 from sdtlab.app.requests import Reading
 
 PICKS = {"size": 6, "present": "there=yes", "reject": "pick=none", "suspect": "pick=S"}
@@ -32,3 +33,19 @@ def test_a_mistake_is_not_turned_into_a_question():
     with pytest.raises(InputError, match="has no column 'stimulus'") as error:
         Reading("lineups", typed="response\nsuspect\n", options={"size": 6, "by": "stimulus"}).read()
     assert not isinstance(error.value, NextStep)
+
+
+@pytest.mark.parametrize(
+    ("values", "are_dates"),
+    [
+        (["2023-03-31", "2024-01-02"], True),
+        (["3 Mar 2023", "14 Jan 2024"], True),
+        (["March 3, 2023", "January 14, 2024"], True),
+        (["03/04/2023", "05/06/2024"], True),
+        (["1.2.300", "4.5.600"], False),
+        (["March", "May"], False),
+    ],
+)
+def test_years_are_offered_for_every_column_of_dates(values, are_dates):
+    offered = Predictors("base_rate", "Predictors").offered({"held": dict.fromkeys(values, 1)})
+    assert ("year(held)" in offered) == are_dates

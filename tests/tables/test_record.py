@@ -93,3 +93,10 @@ def test_assumptions_and_warnings_name_no_folder(run, tmp_path, given):
 def test_a_sorted_column_in_use_is_not_taken_for_people():
     rows = pd.DataFrame({"response": ["suspect", "filler"] * 15, "conf_level": sorted([1, 2, 3, 4, 5] * 6)})
     assert lineups.read(rows, size=6).source.assumed == ()
+
+
+def test_a_possible_participant_column_is_named_while_no_analysis_uses_it():
+    blocks = {name: [f"{name}{row // 12}" for row in range(60)] for name in ("a", "b", "c", "d")}
+    data = lineups.read(pd.DataFrame({"response": ["suspect", "filler", "reject"] * 20, **blocks}), size=6)
+    assert "If 'd' says who answered" in " ".join(data.record(["a", "b", "c"]).assumed)
+    assert "says who answered" not in " ".join(data.record(["a", "b", "c", "d"]).assumed)

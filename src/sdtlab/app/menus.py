@@ -1,6 +1,5 @@
 """The fields whose menus list a file's columns and values."""
 
-import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import accumulate
@@ -11,12 +10,12 @@ from shiny import Inputs, reactive, render, req, ui
 from sdtlab.app.fields import Columns, Menus, NextStep, Text, named, shown_if, together
 from sdtlab.errors import InputError
 from sdtlab.tables.counting import CONFIDENCE
+from sdtlab.tables.dates import are_dates
 from sdtlab.tables.labels import in_formula, listing, word
 from sdtlab.tables.numerals import number
 from sdtlab.tables.scales import scale_number
 
 NONE = {"": "(not chosen)"}
-_DATE = re.compile(r"\d+([-/.])\d+\1\d+")
 _MOST_ASSIGNED = 30  # values, each with a menu of its own
 
 
@@ -124,7 +123,7 @@ class Predictors(SeveralColumns):
                 if len(values) <= _MOST_ASSIGNED:
                     terms[f"factor({term})"] = f"{header}, as categories"
                 terms[term] = f"{header}, as a number"
-            elif all(map(_DATE.match, values)):
+            elif are_dates(list(values)):
                 terms[f"factor(year({term}))"] = f"{header}, its years as categories"
                 terms[f"year({term})"] = f"{header}, its year as a number"
             else:

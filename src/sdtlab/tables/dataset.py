@@ -14,7 +14,7 @@ from sdtlab.results.display import reading_as_text
 from sdtlab.tables import dates
 from sdtlab.tables.classification import BLANK
 from sdtlab.tables.labels import key, listing, word
-from sdtlab.tables.participants import without_candidates
+from sdtlab.tables.participants import independence
 
 _MOST_CHECKED = 100  # more groups than this are people or items, not sites or studies with their own coding
 
@@ -50,6 +50,7 @@ class Dataset:
     categorical: frozenset[str] = frozenset()  # those of them whose type lists their levels
     classes: Sequence[Mapping[str, Any]] = ()
     unstated: frozenset[str] = frozenset()
+    possible_participants: tuple[str, ...] = ()  # the columns that may say who answered, if none was named
     file_column: str | None = None  # names each row's file, if several were pooled
     places: np.ndarray | None = None  # in a part of the data, where each row stood among all that were read
     public_files: Mapping[str, str] = field(default_factory=dict)  # its labels, without their folders
@@ -67,7 +68,9 @@ class Dataset:
         """The record of the reading for a result, with the warnings that its groups raise."""
         names = self._names(by)
         warnings = [*self.source.warnings, *self.check_groups(names)]
-        assumed = without_candidates(self.source.assumed, list(self.columns), names)
+        as_read = independence(self.possible_participants)
+        unused = [header for header in self.possible_participants if word(header) not in map(word, names)]
+        assumed = [*(own for own in self.source.assumed if own not in as_read), *independence(unused)]
         return replace(self.source, warnings=tuple(dict.fromkeys(warnings)), assumed=tuple(assumed))
 
     def column(self, name: str) -> pd.Series:

@@ -25,6 +25,14 @@ def years(labels: Sequence[str], header: str, order: str | None) -> list[str]:
     return [str(year).replace("NaT", "") for year in _agreed(readings, header)]
 
 
+def are_dates(labels: Sequence[str]) -> bool:
+    """Whether some order of day, month and year suits every label."""
+    try:
+        return not np.isnat(_readings(labels, "", None)[0]).all()
+    except InputError:
+        return False
+
+
 def _readings(labels: Sequence[str], header: str, order: str | None) -> list[np.ndarray]:
     """The days under each order of day, month and year that suits every label."""
     plain = [" ".join(re.findall(r"\d+|[^\W\d]+", _TIME_OF_DAY.sub("", label))) for label in labels]

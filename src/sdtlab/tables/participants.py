@@ -55,21 +55,11 @@ def _point_out_candidates(table: Table, in_use: set[str]) -> None:
         runs = np.count_nonzero(np.diff(column.codes[table.used])) + 1
         if _FEWEST_PEOPLE <= values == runs <= table.used.sum() / 4:
             in_blocks.append(header)
-    table.assumed.extend(_independence(in_blocks))
+    table.possible_participants = in_blocks
+    table.assumed.extend(independence(in_blocks))
 
 
-def _independence(candidates: Sequence[str]) -> list[str]:
+def independence(candidates: Sequence[str]) -> list[str]:
+    """What is assumed if one of these columns, which nothing uses, may say who answered."""
     advice = f"If {listing(candidates, 3)} says who answered, name it with --participant."
     return [f"{_INDEPENDENT} {advice}"] if candidates else []
-
-
-def without_candidates(assumed: Sequence[str], headers: Sequence[str], in_use: Sequence[str]) -> list[str]:
-    """What a reading assumed, less any suggestion that a column which the analysis uses names people."""
-    taken = [header for header in headers if word(header) in set(map(word, in_use))]
-    kept = []
-    for sentence in assumed:
-        if sentence.startswith(_INDEPENDENT) and any(repr(header) in sentence for header in taken):
-            kept += _independence([own for own in headers if repr(own) in sentence and own not in taken])
-        else:
-            kept.append(sentence)
-    return kept

@@ -131,6 +131,7 @@ def dataset_fields(
         "factors": frozenset(header for header, column in table.contents.items() if column.kind != "plain"),
         "categorical": frozenset(h for h, own in table.contents.items() if own.kind in ("factor", "ordered")),
         "classes": classes,
+        "possible_participants": tuple(table.possible_participants),
         "file_column": table.find(SOURCE_FILE, FILE) if len(table.files) > 1 else None,
         "public_files": dict(zip(map(tidy, table.files), table.public_files, strict=True)),
     }

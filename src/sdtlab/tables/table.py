@@ -47,6 +47,7 @@ class Table:
     as_saved: dict[str, Column] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     assumed: list[str] = field(default_factory=list)
+    possible_participants: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     left_out: dict[str, int] = field(default_factory=dict)
     classifications: list[Classification] = field(default_factory=list)
