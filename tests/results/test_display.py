@@ -8,7 +8,7 @@ import pytest
 from specimens import as_read
 
 from sdtlab import spelling
-from sdtlab.reports.page import article
+from sdtlab.reports.page import Report
 from sdtlab.reports.plain_words import PlainWords
 from sdtlab.results import Estimate, GroupResult, Result, Table
 from sdtlab.results.first_screen import merged_warnings
@@ -179,7 +179,7 @@ def test_warnings_that_differ_only_in_their_people_are_one():
 )
 def test_a_failed_check_is_explained_beside_the_answer(found, said):
     result = Result("", "A fit", [GroupResult(summary=["The answer."], **found)])
-    page = article(result)
+    page = Report(result).article()
     assert said in as_read(page.partition("<h2>")[0])
     assert said in " ".join(repr(result).split())
     assert "no warning" not in page
@@ -204,4 +204,4 @@ def test_a_failed_check_is_explained_beside_the_answer(found, said):
 def test_a_report_rewords_options_but_never_the_users_labels(written, read):
     result = Result("", "A fit", [GroupResult({"site": "sd_north --by"}, warnings=[written])])
     assert PlainWords(result)(written) == read
-    assert read in as_read(article(result).partition("<h2>")[0])
+    assert read in as_read(Report(result).article().partition("<h2>")[0])

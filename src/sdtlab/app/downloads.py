@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from sdtlab.app.requests import COUNTS_FILE, Answer
 from sdtlab.reports.cover import Cover
-from sdtlab.reports.page import NO_COVER, article, page
 from sdtlab.reports.reproduction import command
 from sdtlab.results import Result
 from sdtlab.results.exporting import as_csv
@@ -20,10 +19,6 @@ class Download(NamedTuple):
     filename: str
     contents: Callable[[Answer, Cover], str | bytes]
     applies: Callable[[Answer], object] = bool
-
-
-def _report(answer: Answer, cover: Cover) -> str:
-    return page(answer.result, answer.article if cover == NO_COVER else article(answer.result, cover), cover)
 
 
 def _written(label: str, filename: str, write: Callable[[Result, Path], object]) -> Download:
@@ -44,7 +39,7 @@ def _typed(answer: Answer) -> str:
 
 
 DOWNLOADS = {
-    "report": Download("Report", "report.html", _report),
+    "report": Download("Report", "report.html", lambda answer, cover: answer.report.page(cover)),
     "excel": _written("Excel tables", "tables.xlsx", Result.export),
     "word": _written("Word tables", "tables.docx", Result.export),
     "apa": _written("APA write-up", "results.docx", apa)._replace(applies=_is_experiment),

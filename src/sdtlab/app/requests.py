@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from sdtlab.app.fields import NextStep
 from sdtlab.errors import InputError, UnstatedError
-from sdtlab.reports.page import article
+from sdtlab.reports.page import Report
 from sdtlab.results import Result
 
 COUNTS_FILE = "counts.csv"
@@ -87,11 +87,13 @@ class Request:
                 if isinstance(path, Path) and str(path) in str(error):
                     raise InputError(str(error).replace(str(path), path.name), name) from error
             raise
-        return Answer(self, data[0] if data else None, result, article(result))
+        report = Report(result)
+        return Answer(self, data[0] if data else None, result, report, report.article())
 
 
 class Answer(NamedTuple):
     request: Request
     data: Any
     result: Result
+    report: Report
     article: str

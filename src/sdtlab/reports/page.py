@@ -45,32 +45,37 @@ def report(
     >>> report(lineups.base_rate(lineups.example("police")), "audit.html", case_reference="CR-2041")
     """
     cover = Cover(title, author, date, case_reference)
-    write_text(path, page(result, article(result, cover), cover), protect=protected(result))
+    write_text(path, Report(result).page(cover), protect=protected(result))
 
 
-def article(result: Result, cover: Cover = NO_COVER) -> str:
-    """The report without the page around it, which the app shows as it is."""
-    words = PlainWords(result)
-    with explained(result):
-        pictures = content.pictures(result)
-        screen = first_screen(result, words, least_room=LINES)
-        tables = content.Tables(result, words, screen.tables)
-    return render(
-        "article.html",
-        result=result,
-        cover=cover,
-        brief=brief_of(result),
-        words=words,
-        screen=screen,
-        pictures=pictures,
-        tables=tables,
-        command=command(result),
-    )
+class Report:
+    """A result's figures and tables, made once, to be set under any cover."""
 
+    def __init__(self, result: Result) -> None:
+        self._result = result
+        self._words = PlainWords(result)
+        with explained(result):
+            self._pictures = content.pictures(result)
+            self._screen = first_screen(result, self._words, least_room=LINES)
+            self._tables = content.Tables(result, self._words, self._screen.tables)
 
-def page(result: Result, body: str, cover: Cover = NO_COVER) -> str:
-    """A whole page around a result's article."""
-    return render("page.html", title=cover.title_or(result.title), article=body)
+    def article(self, cover: Cover = NO_COVER) -> str:
+        """The report without the page around it, which the app shows as it is."""
+        return render(
+            "article.html",
+            result=self._result,
+            cover=cover,
+            brief=brief_of(self._result),
+            words=self._words,
+            screen=self._screen,
+            pictures=self._pictures,
+            tables=self._tables,
+            command=command(self._result),
+        )
+
+    def page(self, cover: Cover = NO_COVER) -> str:
+        """The whole page."""
+        return render("page.html", title=cover.title_or(self._result.title), article=self.article(cover))
 
 
 def render(template: str, **values: object) -> str:
