@@ -22,7 +22,14 @@ from sdtlab.results.first_screen import merged_warnings
 from sdtlab.results.netcdf import is_netcdf, omissions
 from sdtlab.results.saving import to_json
 
-_PLOT_KEYWORDS = ("labels", "colors", "size", "order", "factors", "parameter")  # in the order of LOOK
+_PLOT_KEYWORDS = {
+    "label": "labels",
+    "plot_color": "colors",
+    "plot_size": "size",
+    "plot_order": "order",
+    "plot_factor": "factors",
+    "plot_parameter": "parameter",
+}
 
 
 class Output(NamedTuple):
@@ -82,9 +89,9 @@ def _cover(wanted: Mapping[str, Any]) -> dict[str, str | None]:
 
 
 def _look(wanted: Mapping[str, Any], figure: str | None = None) -> dict[str, Any]:
-    """The keywords of ``plot``. Of several figures, only the interaction plot takes the last two."""
+    """The keywords of ``plot``. Of several figures, only an interaction takes factors and a parameter."""
     given = converted({option.name: option for option in LOOK}, {o.name: wanted.get(o.name) for o in LOOK})
-    look = dict(zip(_PLOT_KEYWORDS, (given.get(option.name) for option in LOOK), strict=True))
+    look = {_PLOT_KEYWORDS[option.name]: given.get(option.name) for option in LOOK}
     if figure != "interaction" and "interaction" in (wanted.get("figure") or ()):
         look |= {"factors": None, "parameter": None}
     return look

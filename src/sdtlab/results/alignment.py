@@ -20,29 +20,30 @@ def aligned(table: Grid) -> str:
             wrapped = [[""] * (height - len(own)) + own for own in wrapped]
         for parts in zip_longest(*wrapped, fillvalue=""):
             pads = zip(parts, widths, table.numeric, strict=True)
-            lines.append("".join(f"  {_padded(*own)}" for own in pads))
+            lines.append("".join(f"  {padded(*own)}" for own in pads))
     return "\n".join(line.rstrip() for line in lines)
 
 
-def _width(text: str) -> int:
+def width_of(text: str) -> int:
     """In a terminal, an East Asian character takes two places and a combining mark none."""
     wide = sum(unicodedata.east_asian_width(own) in "WF" for own in text)
     return len(text) + wide - sum(unicodedata.category(own) == "Mn" for own in text)
 
 
 def _wrapped(text: str, width: int) -> list[str]:
-    if _width(text) <= width:
+    if width_of(text) <= width:
         return [text]
     lines = [""]
     for word in text.split():
-        if lines[-1] and _width(f"{lines[-1]} {word}") > width:
+        if lines[-1] and width_of(f"{lines[-1]} {word}") > width:
             lines.append("")
         lines[-1] = f"{lines[-1]} {word}".lstrip()
     return lines
 
 
-def _padded(text: str, width: int, to_the_right: bool) -> str:
-    gap = " " * (width - _width(text))
+def padded(text: str, width: int, to_the_right: bool) -> str:
+    """With spaces on one side, to fill a column."""
+    gap = " " * (width - width_of(text))
     return gap + text if to_the_right else text + gap
 
 
@@ -51,11 +52,11 @@ def _widths(table: Grid) -> list[int]:
     widths, least = [], []
     for place, name in enumerate(table.header):
         texts = [row[place] for row in table.rows]
-        longest = max(map(_width, texts), default=1)
+        longest = max(map(width_of, texts), default=1)
         words = name.split() + ([] if table.numeric[place] else " ".join(texts).split())
-        widths.append(max(longest, _width(name), 1))
+        widths.append(max(longest, width_of(name), 1))
         floor = longest if table.numeric[place] else min(longest, _NARROWEST_TEXT)
-        least.append(max(floor, *map(_width, words), 1))
+        least.append(max(floor, *map(width_of, words), 1))
     for _ in range(sum(widths) + 2 * len(widths) - WIDTH):
         slack = [width - floor for width, floor in zip(widths, least, strict=True)]
         if max(slack) > 0:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from sdtlab.results.alignment import padded, width_of
 from sdtlab.results.grids import Grid
 from sdtlab.results.wording import cells
 
@@ -56,18 +57,9 @@ def as_text(blocks: Iterable[Block]) -> str:
 
 
 def _ruled(grid: Grid) -> list[str]:
-    from rich.cells import cell_len
-
     rows = [[plain(text) for text in row] for row in (grid.header, *grid.rows)]
-    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-    lines = []
-    for row in rows:
-        gaps = [" " * (width - cell_len(text)) for text, width in zip(row, widths, strict=True)]
-        padded = (
-            gap + text if right else text + gap
-            for text, gap, right in zip(row, gaps, grid.numeric, strict=True)
-        )
-        lines.append("  ".join(padded).rstrip())
+    widths = [max(map(width_of, column)) for column in zip(*rows, strict=True)]
+    lines = ["  ".join(map(padded, row, widths, grid.numeric)).rstrip() for row in rows]
     rule = "─" * (sum(widths) + 2 * len(widths) - 2)
     return [rule, lines[0], rule, *lines[1:], rule]
 

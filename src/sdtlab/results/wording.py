@@ -68,10 +68,12 @@ def rough_ratio(ratio: float) -> str:
 def p_words(p: float) -> str:
     """A p-value for a sentence.
 
-    >>> [p_words(p) for p in (0.0412, 0.0002)]
-    ['p = 0.041', 'p < 0.001']
+    >>> [p_words(p) for p in (0.0412, 0.0002, 0.9999)]
+    ['p = 0.041', 'p < 0.001', 'p > 0.999']
     """
-    return "no p-value" if math.isnan(p) else "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
+    if math.isnan(p):
+        return "no p-value"
+    return "p < 0.001" if p < 0.001 else "p > 0.999" if p > 0.999 else f"p = {p:.3f}"
 
 
 def interval(value: Estimate, level: float, *, as_percent: bool = False) -> str:

@@ -120,6 +120,7 @@ class CaseLikelihood:
         """Over the states of a suspect, a row at a time, so that its numbers stay in the cache."""
         counts = self._counts
         some, sampled = self._sample
+        sampled_counts = counts[:-1, some]
         log_prior = np.maximum(log_prior, _LEAST_LOG)
         terms = np.concatenate([log_rates, log_prior[..., None]], axis=-1, dtype=_SINGLE)
         rows, states, size, _ = d_log_rates.shape
@@ -135,7 +136,7 @@ class CaseLikelihood:
             expected = chances @ (counts[:-1] * (self.weights / total).astype(_SINGLE)).T
             found.gradient[row] = np.einsum("sr,sdr->d", expected, d_log_rates[row])
             by_response = d_log_rates[row].reshape(states, -1).T @ (chances[:, some] / total[some])
-            scores = np.einsum("drj,rj->dj", by_response.reshape(size, -1, len(some)), counts[:-1, some])
+            scores = np.einsum("drj,rj->dj", by_response.reshape(size, -1, len(some)), sampled_counts)
             found.information[row] = (scores * sampled) @ scores.T
         return found
 

@@ -70,18 +70,27 @@ def _means(measured: Sequence[Measured], design: Factorial) -> Iterator[dict[str
 
 def _contrasts(scores: Mapping[str, Scores], design: Factorial, level: float) -> Iterator[dict[str, Any]]:
     """Each pair of a factor's levels: averaged over the other factors, and at each level of each of them."""
-    for (name, own), (factor, levels) in itertools.product(scores.items(), design.levels.items()):
+    pairs = list(_pairs(design))
+    for (name, own), (labels, weights) in itertools.product(scores.items(), pairs):
+        yield {
+            **labels,
+            "parameter": name,
+            **dict(zip(_LIMITS, own.interval(weights, level), strict=True)),
+            "p": own.test(weights[None]).p.item(),
+        }
+
+
+def _pairs(design: Factorial) -> Iterator[tuple[dict[str, str], np.ndarray]]:
+    """Each contrast's labels, and its weight on each cell."""
+    for factor, levels in design.levels.items():
         others = [other for other in design.levels if other != factor]
         held = [*([other] for other in others), *([others] if len(others) > 1 else [])]
         places = [{}, *(at for factors in held for at in design.cells(factors))]
         for at, (earlier, later) in itertools.product(places, itertools.combinations(levels, 2)):
-            weights = design.mean(at | {factor: later}) - design.mean(at | {factor: earlier})
-            yield {
+            labels = {
                 "effect": "simple" if at else "main",
                 "term": factor,
                 "contrast": f"{later} − {earlier}",
                 "at": text.held_at(at),
-                "parameter": name,
-                **dict(zip(_LIMITS, own.interval(weights, level), strict=True)),
-                "p": own.test(weights[None]).p.item(),
             }
+            yield labels, design.mean(at | {factor: later}) - design.mean(at | {factor: earlier})
