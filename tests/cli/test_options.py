@@ -146,3 +146,13 @@ def test_the_app_names_its_extra(run, monkeypatch):
     outcome = run("app")
     assert outcome.code == 2
     assert ".[app]" in outcome.err
+
+
+@pytest.mark.parametrize(
+    "twice",
+    ["--mock-share 0.2 --mock-share 0.4", "--seed 1 --seed 2", "--method classic --method calibrated"],
+)
+def test_a_second_value_is_refused(run, twice):
+    outcome = run("lineups", "base-rate", "--example", "police", *twice.split())
+    assert (outcome.code, outcome.out) == (2, "")
+    assert f"{twice.split()[0]} is given more than once" in outcome.err

@@ -67,16 +67,17 @@ class CommandFamily(LazyGroup):
 
 
 class OneValueEach(GroupedHelp):
-    """A command that refuses a second test, column, file or choice where the first would be dropped."""
+    """A command that refuses a second value of an option, where the first would be dropped."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         in_order: list[Any] = self.make_parser(ctx).parse_args(args=list(args))[2]
         for option in in_order:
-            takes_text = option.metavar not in (None, "N", "X")  # a switch or a number may be overridden
-            if takes_text and not option.multiple and in_order.count(option) > 1:
+            takes_value = option.metavar is not None
+            if takes_value and not option.multiple and in_order.count(option) > 1:
+                hint = "; a test can list several values, as in COL=a|b" if "TEST" in option.metavar else ""
                 raise InputError(
                     f"{max(option.opts, key=len)} is given more than once, but takes one value. "
-                    "Give it once; a test can list several values, as in COL=a|b.",
+                    f"Give it once{hint}.",
                     option.name,
                 )
         return super().parse_args(ctx, args)
