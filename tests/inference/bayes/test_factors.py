@@ -31,4 +31,5 @@ def test_a_saddle_is_solved_and_known_for_one(levels):
     matrix = crossed() - 1.5 * np.eye(17)
     factors = factorise(sparse.csr_array(matrix), levels)
     np.testing.assert_allclose(matrix @ factors.solve(np.ones(17)), 1)
+    assert factors.log_determinant == pytest.approx(np.linalg.slogdet(matrix)[1])
     assert not (factors.pivots > 0).all()

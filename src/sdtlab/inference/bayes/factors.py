@@ -36,11 +36,11 @@ def factorise(matrix: Any, levels: Integers | None = None) -> Factors:
     # Crossed effects fill in the other rows, and dense arithmetic is then many times quicker.
     if levels is None or not others or matrix.nnz < _DENSE_SHARE * others * matrix.shape[0]:
         return _sparsely(matrix)
+    parts = _Partition.of(matrix, levels)
     with suppress(linalg.LinAlgError):
-        return _levels_first(matrix, levels)
-    pivoted = linalg.lu_factor(matrix.toarray(), overwrite_a=True, check_finite=False)
-    solve = partial(linalg.lu_solve, pivoted, check_finite=False)
-    return Factors(solve, partial(_by_eigenvectors, matrix), -abs(pivoted[0].diagonal()))
+        return _by_cholesky(parts)
+    solve, pivots = _by_elimination(parts)
+    return Factors(solve, partial(_by_eigenvectors, matrix), -abs(pivots))
 
 
 def _sparsely(matrix: Any) -> Factors:
@@ -56,16 +56,36 @@ def _sparsely(matrix: Any) -> Factors:
     return Factors(factors.solve, inverse_root, pivots)
 
 
-def _levels_first(matrix: Any, levels: Integers) -> Factors:
-    """Cholesky's method: level by level, and then densely for the Schur complement of the other rows."""
-    first = levels.ravel()
-    rest = np.setdiff1d(np.arange(matrix.shape[0]), first)
-    rows, columns = np.broadcast_arrays(levels[:, :, None], levels[:, None, :])
-    own = np.linalg.cholesky(matrix[rows.ravel(), columns.ravel()].reshape(rows.shape))
-    whiten = sparse.bsr_array((np.linalg.inv(own), np.arange(len(own)), np.arange(len(own) + 1)))
-    of_rest = matrix[rest].toarray()
-    cross = whiten @ np.ascontiguousarray(of_rest[:, first].T)
-    lower = np.linalg.cholesky(of_rest[:, rest] - cross.T @ cross)
+class _Partition(NamedTuple):
+    """A matrix's rows as ``first``, those of the unlinked levels, and the ``rest``; and its three parts."""
+
+    first: Integers
+    rest: Integers
+    by_level: Floats
+    cross: Floats  # first by rest
+    among_rest: Floats
+
+    @classmethod
+    def of(cls, matrix: Any, levels: Integers) -> "_Partition":
+        first = levels.ravel()
+        rest = np.setdiff1d(np.arange(matrix.shape[0]), first)
+        rows, columns = np.broadcast_arrays(levels[:, :, None], levels[:, None, :])
+        by_level = matrix[rows.ravel(), columns.ravel()].reshape(rows.shape)
+        of_rest = matrix[rest].toarray()
+        return cls(first, rest, by_level, np.ascontiguousarray(of_rest[:, first].T), of_rest[:, rest])
+
+
+def _inverse_of_each(blocks: np.ndarray) -> Any:
+    return sparse.bsr_array((np.linalg.inv(blocks), np.arange(len(blocks)), np.arange(len(blocks) + 1)))
+
+
+def _by_cholesky(parts: _Partition) -> Factors:
+    """Level by level, and then densely for the Schur complement of the other rows."""
+    first, rest = parts.first, parts.rest
+    own = np.linalg.cholesky(parts.by_level)
+    whiten = _inverse_of_each(own)
+    cross = whiten @ parts.cross
+    lower = np.linalg.cholesky(parts.among_rest - cross.T @ cross)
     by_lower = partial(linalg.solve_triangular, lower, lower=True, check_finite=False)
 
     def inverse_root(given: Floats) -> Floats:
@@ -81,6 +101,22 @@ def _levels_first(matrix: Any, levels: Integers) -> Factors:
         return inverse_root(half)
 
     return Factors(solve, inverse_root, np.r_[own.diagonal(0, 1, 2).ravel(), lower.diagonal()] ** 2)
+
+
+def _by_elimination(parts: _Partition) -> tuple[Callable[[Floats], Floats], Floats]:
+    """A solver and pivots, in the same order, for a matrix that is not positive definite."""
+    inverse = _inverse_of_each(parts.by_level)
+    solved = inverse @ parts.cross
+    schur = linalg.lu_factor(parts.among_rest - parts.cross.T @ solved, check_finite=False)
+
+    def solve(given: Floats) -> Floats:
+        result = np.empty_like(given)
+        reduced = given[parts.rest] - solved.T @ given[parts.first]
+        result[parts.rest] = linalg.lu_solve(schur, reduced, check_finite=False)
+        result[parts.first] = inverse @ given[parts.first] - solved @ result[parts.rest]
+        return result
+
+    return solve, np.r_[np.linalg.det(parts.by_level), schur[0].diagonal()]
 
 
 def _by_eigenvectors(matrix: Any, columns: Floats) -> Floats:
