@@ -339,3 +339,12 @@ def test_a_change_of_sigma_is_no_change_of_mu_among_shared_lures():
     result = ratings.fit(frame, "mu ~ condition", draws=300)
     assert value(result, "conditions", "mu") == pytest.approx([1.2, 1.2], abs=0.005)
     assert value(result, "conditions", "sigma") == pytest.approx([1.25, 1.7], abs=0.005)
+
+
+def test_the_prior_does_not_bend_the_even_steps_of_a_slider():
+    thresholds = 0.6 + (np.arange(100) - 49.5) / 25
+    fit = ratings.fit(conditions([probabilities(thresholds, 1.5, 1.25)], trials=1000))
+    assert not fit.warnings
+    assert fit.estimates["sigma"].estimate == pytest.approx(1.25, abs=0.015)
+    priors = fit.table("priors").set_index("parameter")["prior"]
+    assert priors["delta"] == "normal(0, 2.5) for the first 4, normal(0, 0.5) for the rest"

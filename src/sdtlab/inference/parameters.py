@@ -123,7 +123,7 @@ class Value:
 class PriorBook:
     """Gives each value its stated or default prior, and notices stated ones that match nothing.
 
-    ``widen`` multiplies the SD of every normal prior.
+    ``widen`` multiplies the SD of every normal prior but a local parameter's, which no hypothesis is about.
     """
 
     def __init__(self, stated: StatedPriors, widen: float = 1.0) -> None:
@@ -151,14 +151,16 @@ class PriorBook:
                 )
         return prior
 
-    def value(self, name: str, prior: Prior, prior_name: str, scale: float, start: float) -> Value:
+    def value(
+        self, name: str, prior: Prior, prior_name: str, scale: float, start: float, is_local: bool = False
+    ) -> Value:
         """The value in its final form. ``start`` is as the model receives it."""
         if prior.family == "fixed":
             return Value(
                 name, prior, prior_name, start=float(apply_link(prior.link, np.asarray(prior.first)))
             )
         position = prior.position_near(float(undo_link(prior.link, np.asarray(start))), scale)
-        if prior.family == "normal":
+        if prior.family == "normal" and not is_local:
             prior = replace(prior, second=prior.second * self.widen)
         return Value(name, prior, prior_name, 1.0 if prior.bounded else scale, position)
 

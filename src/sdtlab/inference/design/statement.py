@@ -1,5 +1,6 @@
 """The model that was fitted, stated in full: its terms, its priors, and what deserves a second look."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,6 +10,7 @@ from scipy import special
 from sdtlab.inference.design.design import Design
 from sdtlab.inference.design.parts import Part
 from sdtlab.inference.design.predictors import OPEN, values_by_level
+from sdtlab.inference.parameters import Value
 from sdtlab.inference.priors import undo_link
 from sdtlab.numerics.compiler import Floats
 from sdtlab.results import Table
@@ -119,8 +121,20 @@ def methods(design: Design) -> str:
 def priors_in_force(design: Design) -> dict[str, str]:
     """The prior of every free group parameter, and every SD that is fixed."""
     sds = [own for own in design.fixed if own.name.startswith("sd_") and not own.name.startswith("sd_z_")]
-    priors = {own.prior_name.removeprefix(f"{own.prior.link}_"): str(own.prior) for own in design.free + sds}
+    sharing: dict[str, list[Value]] = {}
+    for own in design.free + sds:
+        sharing.setdefault(own.prior_name.removeprefix(f"{own.prior.link}_"), []).append(own)
+    priors = {name: _shared_prior(values) for name, values in sharing.items()}
     return priors | {name: f"LKJ({shape:g})" for name, shape in design.lkj_shapes.items()}
+
+
+def _shared_prior(values: list[Value]) -> str:
+    """The prior of values that go by one name. A long scale's first few shapes have one of their own."""
+    counts = Counter(str(value.prior) for value in values)
+    *first, last = counts
+    if not first:
+        return last
+    return ", ".join([*(f"{prior} for the first {counts[prior]}" for prior in first), f"{last} for the rest"])
 
 
 def priors_table(design: Design) -> dict[str, Table]:

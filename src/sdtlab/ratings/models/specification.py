@@ -1,5 +1,6 @@
 """Which rating model to fit, apart from any data: its parameters and their default priors."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Self
@@ -73,6 +74,7 @@ _PREPRINT = {
 }
 LONGEST_UNEVEN_SCALE = 101
 _LONGEST_SHORT_SCALE = 12  # beyond it, the fine shapes are nearly independent
+_USUAL_GAPS = 4  # of a six-point scale
 
 
 @dataclass(frozen=True)
@@ -200,14 +202,18 @@ class Specification:
     def _shape(self, number: int, ratings: int) -> Parameter:
         is_fine = number >= SMOOTH_SHAPES
         role: Role = "none" if is_fine else "spacing"  # a fine shape is the same in every condition
+        is_long = ratings > _LONGEST_SHORT_SCALE
+        # A cosine's coordinate grows with the root of the number of gaps, and so must its prior.
+        sd = round(0.5 * math.sqrt((ratings - 2) / _USUAL_GAPS), 1) if is_long and not is_fine else 0.5
         shape = Parameter(
             f"delta{number + 1}",
-            normal(0, 0.5),
+            normal(0, sd),
+            effect_sd=sd,
             family="delta",
             role=role,
             correlated=False,
             limit=12,
-            is_local=is_fine and ratings > _LONGEST_SHORT_SCALE,
+            is_local=is_fine and is_long,
         )
         loose = replace(shape, prior=normal(0, 2), effect_sd=2)
         if self.thresholds != "flexible":
