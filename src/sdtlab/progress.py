@@ -19,6 +19,14 @@ def watch(listener: Listener | None) -> Iterator[None]:
         _listener.reset(token)
 
 
+@contextmanager
+def part(name: str) -> Iterator[None]:
+    """Put a name before the label of all the work inside this block, as for one of several models."""
+    outer = _listener.get()
+    with watch(outer and (lambda label, done, total: outer(f"{name}: {label}", done, total))):
+        yield
+
+
 def advance(label: str, done: int, total: int) -> None:
     """Report that ``done`` of ``total`` steps of the labelled work are finished."""
     if listener := _listener.get():

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from sdtlab import InputError, MissingExtraError, progress
-from sdtlab.inference.parallel import chunk_sizes, run_tasks
+from sdtlab.inference.parallel import chunk_sizes, run_tasks, share_out
 
 
 def draw(size, rng):
@@ -66,7 +66,7 @@ def test_a_tasks_error_reaches_the_caller():
 def test_ctrl_c_ends_hours_of_work(python_environment):
     script = """
 import signal, time
-from sdtlab.inference.parallel import run_tasks
+from sdtlab.inference.parallel import run_tasks, share_out
 signal.signal(signal.SIGINT, signal.default_int_handler)
 def slow(task, rng):
     print(task, flush=True)
@@ -95,3 +95,11 @@ def test_a_missing_extra_is_named(monkeypatch):
 
 def test_chunks_add_up():
     assert (chunk_sizes(25, 10), chunk_sizes(20, 10), chunk_sizes(0, 10)) == ([10, 10, 5], [10, 10], [])
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_shared_work_reports_under_the_name_of_its_part(jobs):
+    seen = []
+    with progress.watch(lambda *step: seen.append(step)), progress.part("Model 1"):
+        assert share_out(abs, [-1, -2], jobs, "Checking") == [1, 2]
+    assert seen == [("Model 1: Checking", 1, 2), ("Model 1: Checking", 2, 2)]

@@ -13,7 +13,7 @@ from sdtlab import progress
 from sdtlab.files import cannot_write
 
 QUIET_SECONDS = 0.5  # quick work shows no bar
-LOG_SECONDS = 10.0  # between lines, when standard error is a file
+LOG_SECONDS = 5.0  # between lines, when standard error is a file
 
 
 def tell(message: str) -> None:

@@ -48,15 +48,24 @@ def run_tasks(
     return [results[number] for number in range(len(work))]
 
 
-def share_out(function: Callable[[Any], T], tasks: Sequence[Any], jobs: int) -> list[T]:
-    """``function(task)`` for each task, on threads, for short work that needs no seed and no progress.
+def share_out(function: Callable[[Any], T], tasks: Sequence[Any], jobs: int, label: str = "") -> list[T]:
+    """``function(task)`` for each task, on threads, for short work that needs no seed.
 
-    The sampler calls this many times a second, where joblib's polling would idle the cores.
+    The sampler calls this many times a second, where joblib's polling would idle the cores. Several tasks
+    with a ``label`` report their progress.
     """
-    if jobs == 1 or len(tasks) < 2:
+    if len(tasks) < 2:
         return [function(task) for task in tasks]
-    with ThreadPoolExecutor(os.cpu_count() if jobs == ALL_CORES else jobs) as threads:
-        return list(threads.map(function, tasks))
+    results = []
+    threads = ThreadPoolExecutor(os.cpu_count() if jobs == ALL_CORES else jobs)
+    try:
+        for result in (map if jobs == 1 else threads.map)(function, tasks):
+            results.append(result)
+            if label:
+                progress.advance(label, len(results), len(tasks))
+    finally:
+        threads.shutdown(cancel_futures=True)
+    return results
 
 
 def chunk_sizes(total: int, largest: int) -> list[int]:

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from sdtlab import FitError, ratings
-from sdtlab.inference.bayes import limits, nuts, sampling
+from sdtlab.inference.bayes import chains, limits, nuts, sampling
 from sdtlab.inference.bayes.chains import Chains, thinned
 
 
@@ -59,3 +59,27 @@ def test_thinning_loses_no_divergence():
     positions, kept = thinned(np.arange(7.0).reshape(1, 7, 1), records, 3)
     assert positions.ravel().tolist() == [0, 3, 6]
     assert kept[0, :, nuts.DIVERGED].tolist() == [2, 0, 1]
+
+
+def test_the_draws_do_not_depend_on_the_speed_of_the_machine(monkeypatch):
+    data = ratings.example("observer")
+    usual = ratings.fit(data, draws=200).only.draws["mu"]
+    monkeypatch.setattr(chains, "_SECONDS_A_TURN", 1e-9)
+    assert (ratings.fit(data, draws=200).only.draws["mu"] == usual).all()
+
+
+def test_a_round_that_diverges_is_cut_short_and_none_of_it_is_kept(monkeypatch):
+    run, made = Chains._run, []
+
+    def diverging_at_first(self, length, acceptance, *rest):
+        draws, records = run(self, length, acceptance, *rest)
+        if acceptance is None:
+            records[0, 0, nuts.DIVERGED] = not made
+            made.append(length)
+        return draws, records
+
+    monkeypatch.setattr(Chains, "_run", diverging_at_first)
+    monkeypatch.setattr(chains, "_NUMBERS_AT_ONCE", 1000)
+    diagnostics = ratings.fit(ratings.example("observer")).only.diagnostics
+    assert (diagnostics["draws"], diagnostics["divergences"]) == (1000, 0)
+    assert 1200 <= sum(made) < 1300

@@ -1,7 +1,9 @@
 """Several Markov chains on one target, advanced side by side."""
 
 import math
+import time
 from collections import Counter
+from functools import partial
 
 import numpy as np
 
@@ -13,7 +15,8 @@ from sdtlab.inference.bayes.target import Target
 from sdtlab.inference.parallel import share_out
 from sdtlab.numerics.compiler import Floats
 
-_CELLS_A_TURN = 8_000_000  # a fraction of a second's work, so that progress shows and Ctrl-C is prompt
+_SECONDS_A_TURN = 0.25  # of all the chains, so that Ctrl-C is prompt; the draws do not depend on it
+_FEWEST_TO_LEARN_FROM = 200  # draws of each chain
 _MOST_NUMBERS_TO_LEARN_FROM = 2_000_000
 _MOST_NUMBERS_IN_A_PATH = 6_000_000  # positions, each with a momentum and a gradient: 144 MB
 _NUMBERS_AT_ONCE = 1_000_000  # of the draws that are held before they are thinned
@@ -43,8 +46,8 @@ class _Run:
         self.done = 0
         self.uniforms = np.empty(0)
 
-    def take_turn(self) -> None:
-        """A path is large, so a chain holds one only during its turn."""
+    def take_turn(self, budget: int) -> None:
+        """Make about so many steps. A path is large, so a chain holds one only during its turn."""
         if self.done == 0:
             self.rng.standard_normal(out=self.draws)
             self.uniforms = self.rng.random((len(self.draws), self.depth, nuts.UNIFORMS))
@@ -53,7 +56,6 @@ class _Run:
         path.log_density[0] = log_density(
             self.kernel, self.cells, self.model, path.position[0], path.gradient[0]
         )
-        budget = _CELLS_A_TURN // (len(self.cells.unit) + self.draws.shape[1]) + 1
         rest = [array[self.done :] for array in (self.draws, self.uniforms, self.records)]
         self.done += nuts.advance(
             log_density, self.kernel, self.cells, self.model, path, self.tuning, *rest, budget
@@ -69,6 +71,7 @@ class Chains:
         self.step = 0.7
         self.warm_up = 0  # the draws so far that tuned each chain
         self.by_arcs = False  # whether paths have a set length
+        self._steps_a_turn = 50  # until a turn has been timed
         self._rounds: Counter[str] = Counter()  # so that progress does not seem to run backwards
         self.streams = np.random.default_rng(seed).spawn(count)
         self._start(np.array([rng.standard_normal(target.size) for rng in self.streams]))
@@ -88,10 +91,11 @@ class Chains:
         self.warm_up += length if acceptance else 0
         return self._run(length, acceptance, 0, length)
 
-    def run_thinned(self, kept: int, thinning: int) -> tuple[np.ndarray, Floats]:
+    def run_thinned(self, kept: int, thinning: int, may_give_up: bool) -> tuple[np.ndarray, Floats]:
         """Make ``thinning`` draws for each that is kept, in single precision.
 
-        A record counts the divergences of them all.
+        A record counts the divergences of them all. Where one dooms the draws, the chains ``may_give_up``
+        once they have made enough to learn from.
         """
         positions = np.empty((len(self.streams), kept, self.target.size), np.float32)
         records = np.empty((len(self.streams), kept, nuts.RECORD_WIDTH))
@@ -100,6 +104,9 @@ class Chains:
             made = self._run(min(at_once, kept - first) * thinning, None, first * thinning, kept * thinning)
             some = slice(first, first + at_once)
             positions[:, some], records[:, some] = thinned(*made, thinning)
+            is_doomed = may_give_up and records[:, : some.stop, nuts.DIVERGED].any()
+            if is_doomed and some.stop >= _FEWEST_TO_LEARN_FROM:
+                return positions[:, : some.stop], records[:, : some.stop]
         return positions, records
 
     def _run(self, length: int, acceptance: float | None, before: int, total: int) -> tuple[Floats, Floats]:
@@ -116,7 +123,11 @@ class Chains:
         self._rounds[label] += before == 0
         label += f", round {self._rounds[label]}" if self._rounds[label] > 1 else ""
         while unfinished := [run for run in runs if run.done < length]:
-            share_out(_Run.take_turn, unfinished, self.jobs)
+            started = time.perf_counter()
+            share_out(partial(_Run.take_turn, budget=self._steps_a_turn), unfinished, self.jobs)
+            if all(run.done < length for run in runs):  # so the turn was a whole one
+                pace = self._steps_a_turn / (time.perf_counter() - started)
+                self._steps_a_turn = math.ceil(_SECONDS_A_TURN * pace)
             progress.advance(label, sum(before + run.done for run in runs), chains * total)
         self.positions = draws[:, -1].copy()
         self.step = float(np.exp(np.mean([np.log(run.tuning[nuts.STEP]) for run in runs])))

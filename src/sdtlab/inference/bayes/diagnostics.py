@@ -125,5 +125,7 @@ def rhat_and_ess(draws: Floats, jobs: int = 1) -> tuple[Floats, Floats]:
         _diagnose(rows, np.argsort(rows), 2 * chains, scores, work, folded, *diagnostics)
         return diagnostics
 
-    rhat, ess = np.hstack(share_out(diagnose_from, range(0, parameters, _AT_ONCE), jobs))
+    rhat, ess = np.hstack(
+        share_out(diagnose_from, range(0, parameters, _AT_ONCE), jobs, "Checking convergence")
+    )
     return rhat, ess

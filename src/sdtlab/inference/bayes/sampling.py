@@ -141,7 +141,7 @@ def _draw_enough(
 ) -> Posterior:
     """Make the stated draws, or else double the chains until they are good, thinned to fit in memory."""
     target = runner.target
-    positions, records = runner.run_thinned((draws or DEFAULT_DRAWS) // thinning, thinning)
+    positions, records = runner.run_thinned((draws or DEFAULT_DRAWS) // thinning, thinning, not last_try)
     for doublings_left in range(0 if draws else _MOST_DOUBLINGS, -1, -1):
         values = target.values(positions, runner.jobs)
         seconds = time.perf_counter() - started
@@ -163,7 +163,9 @@ def _draw_enough(
         positions, records = (
             np.concatenate(pair, axis=1)
             for pair in zip(
-                (positions, records), runner.run_thinned(positions.shape[1], thinning), strict=True
+                (positions, records),
+                runner.run_thinned(positions.shape[1], thinning, not last_try),
+                strict=True,
             )
         )
     diagnostics = {

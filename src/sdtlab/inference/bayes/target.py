@@ -115,7 +115,7 @@ class Target:
             likelihood = self.likelihood
             evaluate_each(log_density, likelihood.kernel, likelihood.private_cells(), self.model(), *some)
 
-        share_out(fill_from, range(0, len(positions), at_once), jobs)
+        share_out(fill_from, range(0, len(positions), at_once), jobs, "Evaluating the draws")
         return out
 
 

@@ -1,12 +1,13 @@
 """Models of the same data put in order: by Bayes factors and cross-validation, or by AIC and BIC."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from sdtlab import progress
 from sdtlab.inference.bayes.evidence import Evidence, bridge, leave_one_out, under_other_priors
 from sdtlab.inference.design.statement import added_terms, model_table, prior_conflicts
 from sdtlab.inference.fit.estimation import Sampler, by_likelihood
@@ -31,8 +32,8 @@ MEANINGS = {
 }
 EVIDENCE_METHODS = (
     "Marginal likelihoods were estimated by bridge sampling (Meng & Wong, 1996), and again with the SD of "
-    "every normal and half-normal prior halved and doubled, by reweighting the draws where that was "
-    "reliable. Predictive accuracy was estimated by "
+    "every normal and half-normal prior halved and doubled (but for those of a long scale's single gaps), "
+    "by reweighting the draws where that was reliable. Predictive accuracy was estimated by "
     "Pareto-smoothed importance sampling, leaving out one trial at a time (Vehtari et al., 2017)."
 )
 EVIDENCE_ASSUMPTIONS = (
@@ -56,7 +57,7 @@ class _Weighed(NamedTuple):
 
 def by_evidence(candidates: Mapping[str, Candidate], level: float, sampler: Sampler) -> GroupResult:
     """Bayes factors and PSIS-LOO against the model with the highest marginal likelihood."""
-    weighed = {name: _weigh(candidate, sampler) for name, candidate in candidates.items()}
+    weighed = dict(zip(candidates, _weigh_each(list(candidates.values()), sampler), strict=True))
     models = {name: own.model for name, own in weighed.items()}
     ranked = sorted(weighed, key=lambda name: -weighed[name].evidence["stated"].log)
     best, trials = weighed[ranked[0]], models[ranked[0]].data.rows["count"].to_numpy(float)
@@ -96,11 +97,10 @@ def by_evidence(candidates: Mapping[str, Candidate], level: float, sampler: Samp
 
 def hypotheses(full: Candidate, nulls: Mapping[str, Candidate], sampler: Sampler) -> GroupResult:
     """The Bayes factor and the gain in elpd of each hypothesis, against the full model."""
-    reference = _weigh(full, sampler)
+    reference, *weighed = _weigh_each([full, *nulls.values()], sampler)
     trials = reference.model.data.rows["count"].to_numpy(float)
     rows, sentences, warnings = [], [], []
-    for name, candidate in nulls.items():
-        own = _weigh(candidate, sampler)
+    for name, own in zip(nulls, weighed, strict=True):
         row = {
             "hypothesis": name,
             **_bayes_factors(own, reference),
@@ -139,6 +139,14 @@ def _formulas_table(models: Mapping[str, Model]) -> dict[str, Table]:
     return {"formulas": Table(title, pd.DataFrame(rows))} if rows else {}
 
 
+def _weigh_each(candidates: Sequence[Candidate], sampler: Sampler) -> list[_Weighed]:
+    weighed: list[_Weighed] = []
+    for candidate in candidates:
+        with progress.part(f"Model {len(weighed) + 1} of {len(candidates)}"):
+            weighed.append(_weigh(candidate, sampler))
+    return weighed
+
+
 def _weigh(candidate: Candidate, sampler: Sampler) -> _Weighed:
     model = candidate(1.0)
     posterior = sampler.run(model.target())
@@ -155,8 +163,9 @@ def _weigh(candidate: Candidate, sampler: Sampler) -> _Weighed:
     del posterior  # or two sets of draws would be held at once
     for name, other in others.items():
         if (known := reweighted[name]) is None:
-            posterior = sampler.run(other.target())
-            known = bridge(posterior, seed)
+            with progress.part(f"With {name} priors"):
+                posterior = sampler.run(other.target())
+                known = bridge(posterior, seed)
             warnings += [f"With {name} priors: {warning}" for warning in posterior.warnings]
             del posterior
         evidence[name] = known
@@ -207,7 +216,7 @@ def _imprecision(factor: Row, score: Row, trials: float) -> list[str]:
 def _factor(log: float) -> str:
     if -4 < log < 12:
         return f"{math.exp(log):,.{2 if log < 2 else 0}f}"
-    return f"10^{log / math.log(10):.0f}"
+    return f"about 10^{log / math.log(10):.0f}"
 
 
 def _factor_verdict(best: str, runner_up: Row) -> list[str]:

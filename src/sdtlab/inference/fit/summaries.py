@@ -102,7 +102,7 @@ class Summary:
                 if name in kept:
                     kept[name][:, some] = draws.T
 
-        share_out(fill_from, range(0, len(labels), at_once), jobs)
+        share_out(fill_from, range(0, len(labels), at_once), jobs, "Summarising each person")
         return found, kept  # type: ignore[return-value]
 
     def tables(self, names: tuple[str, ...]) -> dict[str, Table]:
