@@ -345,6 +345,6 @@ def test_the_prior_does_not_bend_the_even_steps_of_a_slider():
     thresholds = 0.6 + (np.arange(100) - 49.5) / 25
     fit = ratings.fit(conditions([probabilities(thresholds, 1.5, 1.25)], trials=1000))
     assert not fit.warnings
-    assert fit.estimates["sigma"].estimate == pytest.approx(1.25, abs=0.015)
+    assert fit.estimates["sigma"].estimate == pytest.approx(1.25, abs=0.01)
     priors = fit.table("priors").set_index("parameter")["prior"]
     assert priors["delta"] == "normal(0, 2.5) for the first 4, normal(0, 0.5) for the rest"
