@@ -4,8 +4,12 @@ VENV ?= .venv
 SDTLAB_PEERS ?= .venv-peers
 BIN := $(VENV)/bin
 BENCHMARKS ?= $(filter-out benchmarks/timing.py,$(wildcard benchmarks/*.py))
+IN_BROWSER := tests/app/test_browser.py
+# The tests start many processes, each of which would otherwise compile the source again.
+PYTEST := PATH="$(abspath $(BIN)):$$PATH" OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= \
+	$(BIN)/python -m pytest
 
-.PHONY: demo test lint bench clean
+.PHONY: demo test test-browser lint bench clean
 
 demo: $(VENV)/.core
 	mkdir -p demo
@@ -14,8 +18,10 @@ demo: $(VENV)/.core
 	$(BIN)/sdtlab ratings fit --example memory --report demo/ratings.html
 
 test: $(VENV)/.all
-	PATH="$(abspath $(BIN)):$$PATH" OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 \
-		$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadgroup
+	$(PYTEST) --ignore $(IN_BROWSER) --numprocesses auto --maxprocesses 4 --dist loadgroup
+
+test-browser: $(VENV)/.all
+	$(PYTEST) $(IN_BROWSER)
 
 lint: $(VENV)/.all
 	$(BIN)/ruff format --check .

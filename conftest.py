@@ -1,5 +1,6 @@
 """What holds for the tests and for the examples in docstrings alike."""
 
+import gc
 import os
 
 import pytest
@@ -11,6 +12,10 @@ def _examples_write_to_an_empty_folder(request):
         request.getfixturevalue("monkeypatch").chdir(request.getfixturevalue("tmp_path"))
         if "(extra: netcdf)" in request.node.dtest.docstring:
             pytest.importorskip("xarray")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # spares each collection of garbage a walk over every module and test
 
 
 @pytest.hookimpl(wrapper=True)

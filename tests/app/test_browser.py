@@ -18,7 +18,6 @@ import sdtlab
 from sdtlab.tables.examples import example_path
 
 expect = pytest.importorskip("playwright.sync_api").expect
-pytestmark = pytest.mark.xdist_group("browser")
 
 SEVEN = {"suspect_low": 6, "suspect_medium": 13, "suspect_high": 49, "rejections": 71, "size": 6}
 SEVEN |= {"filler_low": 24, "filler_medium": 15, "filler_high": 9}
@@ -85,6 +84,7 @@ class Job(Fields):
 class Keyboard:
     def __init__(self, page):
         self.page, self.press, self.evaluate = page, page.keyboard.press, page.evaluate
+        page.on("filechooser", lambda _: None)  # a listener that is added at the key press can miss it
 
     def choose_file(self, path):
         with self.page.expect_file_chooser() as chooser:

@@ -3,7 +3,7 @@ import urllib.parse
 
 import pytest
 
-pytestmark = pytest.mark.xdist_group("browser")
+pytestmark = pytest.mark.xdist_group("server")
 
 
 def ask(server, path="/", **headers):

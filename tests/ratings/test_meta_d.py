@@ -1,5 +1,7 @@
 """meta-d′, against values computed from its equations by SciPy, and against metadpy's."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -266,10 +268,11 @@ def test_a_condition_with_hardly_any_errors_gets_no_m_ratio_of_its_own():
 
 
 def test_the_priors_on_thresholds_do_not_pull_down_the_m_ratio_of_a_very_accurate_observer():
-    rng = np.random.default_rng(0)
-    observers = [ratings.read(ideal(5, [1.8, 2.5, 3.2], 2500, rng)) for _ in range(8)]
-    found = [ratings.fit(data, model="meta-d").estimates["m_ratio"] for data in observers]
-    assert sum(own.lower < 1 < own.upper for own in found) >= 6
+    quantiles = stats.norm.ppf((np.arange(1250) + 0.5) / 1250).repeat(2)
+    without_noise = SimpleNamespace(normal=lambda means: means + quantiles)
+    data = ratings.read(ideal(5, [1.8, 2.5, 3.2], 2500, without_noise))
+    found = ratings.fit(data, model="meta-d").estimates["m_ratio"]
+    assert found.estimate == approx(1, abs=0.15)  # normal(0, 0.5) on the gaps would give 0.69
 
 
 def test_the_prior_does_not_favour_m_ratios_that_go_together():
