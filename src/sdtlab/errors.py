@@ -5,8 +5,11 @@ import importlib
 from collections.abc import Iterable
 from numbers import Integral
 from types import ModuleType
+from typing import TypeVar
 
 from sdtlab.spelling import spelt
+
+T = TypeVar("T")
 
 
 class SdtlabError(Exception):
@@ -114,6 +117,15 @@ def check_room(option: str, value: int, most: int, beside: str) -> None:
             f"{flag(option)} is {value:,}, but with {beside} the memory holds at most {most:,}. Lower it.",
             option,
         )
+
+
+def once_each(pairs: Iterable[tuple[str, T]], option: str | None = None) -> dict[str, T]:
+    """The value of each name. A second value is refused, since it would replace the first unnoticed."""
+    values: dict[str, T] = {}
+    for name, value in pairs:
+        if values.setdefault(name, value) != value:
+            raise InputError(f"{name!r} is given as both {values[name]} and {value}. Give it once.", option)
+    return values
 
 
 def refuse_unused(reason: str, **options: object) -> None:

@@ -156,3 +156,32 @@ def test_a_second_value_is_refused(run, twice):
     outcome = run("lineups", "base-rate", "--example", "police", *twice.split())
     assert (outcome.code, outcome.out) == (2, "")
     assert f"{twice.split()[0]} is given more than once" in outcome.err
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        (
+            "ratings fit --example observer --prior sigma=1 --prior sigma=2",
+            "In --prior, 'sigma' is given as both 1 and 2.",
+        ),
+        (
+            "ratings fit --example memory --equivalence mu=.1 --equivalence mu=.9",
+            "'mu' is given as both 0.1 and 0.9.",
+        ),
+        (
+            "ratings fit --example observer --plot r.png --label a=X --label a=Y",
+            "In --label, 'a' is given as both X and Y.",
+        ),
+        (
+            "lineups fit --example lab --fix sigma=1 --fix sigma=2",
+            "In --fix, 'sigma' is given as both 1 and 2.",
+        ),
+        ("lineups fit --example lab --test sigma=1,sigma=2", "'sigma' is given as both 1.0 and 2.0."),
+        ("lineups fit --example lab --by condition --rule a=max --rule a=ensemble", "both max and ensemble."),
+    ],
+)
+def test_a_second_value_for_one_name_is_refused(run, command, message):
+    outcome = run(*command.split())
+    assert (outcome.code, outcome.out) == (2, "")
+    assert message in " ".join(outcome.err.split())

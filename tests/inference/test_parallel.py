@@ -1,3 +1,4 @@
+import itertools
 import signal
 import subprocess
 import sys
@@ -7,7 +8,8 @@ import time
 import numpy as np
 import pytest
 
-from sdtlab import InputError, MissingExtraError, progress
+from sdtlab import InputError, MissingExtraError, progress, ratings
+from sdtlab.inference.bayes import target
 from sdtlab.inference.parallel import chunk_sizes, run_tasks, share_out
 
 
@@ -103,3 +105,14 @@ def test_shared_work_reports_under_the_name_of_its_part(jobs):
     with progress.watch(lambda *step: seen.append(step)), progress.part("Model 1"):
         assert share_out(abs, [-1, -2], jobs, "Checking") == [1, 2]
     assert seen == [("Model 1: Checking", 1, 2), ("Model 1: Checking", 2, 2)]
+
+
+def test_no_stage_of_a_fit_interrupts_another():
+    labels = []
+    data = ratings.read(ratings.simulate(participants=12, trials=60))
+    with progress.watch(lambda label, *_: labels.append(label)), pytest.MonkeyPatch.context() as patch:
+        patch.setattr(target, "_MOST_ROWS_A_CALL", 2)  # as in a large model
+        ratings.fit(data, draws=200)
+    stages = [label for label, _ in itertools.groupby(labels)]
+    assert stages[0] == "Finding a starting point"
+    assert stages.index("Evaluating the draws") == stages.index("Sampling") + 1

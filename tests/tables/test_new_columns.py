@@ -216,3 +216,9 @@ def test_stacked_items_keep_their_labels_and_report_skipped_answers(tmp_path):
 def test_items_that_are_coded_differently_are_not_stacked(tmp_path, second):
     with pytest.raises(InputError, match="code their value labels differently"):
         labelled_items(tmp_path / "items.sav", second)
+
+
+def test_a_second_stack_of_one_name_does_not_drop_the_first():
+    survey = frame("id,old1,old2,new1,new2;a,4,3,1,2;b,3,4,2,1")
+    with pytest.raises(InputError, match=r"'rating' is given as both old\* and new\*"):
+        ratings.read(survey, stack=["rating=old*", "rating=new*"], participant="id")

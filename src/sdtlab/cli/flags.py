@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from sdtlab.errors import InputError, flag
+from sdtlab.errors import InputError, flag, once_each
 from sdtlab.options.declaration import Option, declared
 from sdtlab.options.kinds import FILE, NUMBERS, SWITCH, Kind
 from sdtlab.reports.cover import Cover
@@ -21,7 +21,7 @@ def extra(name: str, kind: Kind, help_text: str) -> Option:
 
 
 def _labels(pairs: list[str]) -> dict[str, str]:
-    return dict(pair.split("=", 1) for pair in pairs)
+    return once_each((old, new) for old, new in (pair.split("=", 1) for pair in pairs))
 
 
 EXAMPLE = extra("example", Kind(str, "NAME"), "Use a shipped example in place of a file.")
@@ -111,6 +111,8 @@ def converted(options: Mapping[str, Option], given: Mapping[str, Any]) -> dict[s
         if given[name] not in (None, [], ()):
             try:
                 values[name] = option.kind.convert(given[name])
+            except InputError as error:
+                raise InputError(f"In {flag(name)}, {error}", name) from error
             except ValueError as error:
                 message = f"{flag(name)} cannot be {given[name]!r}. Write it as {option.kind.metavar}."
                 raise InputError(message, name) from error

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from sdtlab.errors import once_each
+
 
 @dataclass(frozen=True)
 class Kind:
@@ -26,7 +28,8 @@ def number_or_text(text: str) -> float | str:
 
 
 def _pairs(texts: list[str]) -> dict[str, float | str]:
-    return {name.strip(): number_or_text(value) for name, value in (text.split("=", 1) for text in texts)}
+    pairs = (text.split("=", 1) for text in texts)
+    return once_each((name.strip(), number_or_text(value)) for name, value in pairs)
 
 
 # These follow from an option's type.

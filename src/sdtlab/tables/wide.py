@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
-from sdtlab.errors import InputError, flag
+from sdtlab.errors import InputError, flag, once_each
 from sdtlab.tables.column import Column, stacked
 from sdtlab.tables.counting import count_merged_cells_once, read_counts
 from sdtlab.tables.labels import TOTAL, listing, word
@@ -54,12 +54,13 @@ def stack_items(table: Table, stacks: Sequence[str]) -> None:
 
     The first list's headers become the column ``item``.
     """
-    lists = {}
+    stated = []
     for text in stacks:
         name, equals, columns = text.partition("=")
         if not (name.strip() and equals):
             raise InputError(f'--stack "{text}" must be NAME=COLUMNS, as in "rating=old1..new4".', "stack")
-        lists[name.strip()] = column_list(table, columns, "stack")
+        stated.append((name.strip(), columns))
+    lists = {name: column_list(table, own, "stack") for name, own in once_each(stated, "stack").items()}
     items = next(iter(lists.values()))
     if any(len(headers) != len(items) for headers in lists.values()):
         raise InputError("Every --stack needs the same number of columns, one for each item.", "stack")

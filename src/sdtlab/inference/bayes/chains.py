@@ -71,6 +71,7 @@ class Chains:
         self.step = 0.7
         self.warm_up = 0  # the draws so far that tuned each chain
         self.by_arcs = False  # whether paths have a set length
+        self.manner = ""  # tells whoever is watching why the chains have started again
         self._steps_a_turn = 50  # until a turn has been timed
         self._rounds: Counter[str] = Counter()  # so that progress does not seem to run backwards
         self.streams = np.random.default_rng(seed).spawn(count)
@@ -119,7 +120,7 @@ class Chains:
             _Run(self.target, start, tuning.copy(), own, rng, depth)
             for start, own, rng in zip(self.positions, draws, self.streams, strict=True)
         ]
-        label = "Warming up" if acceptance else "Sampling"
+        label = ("Warming up" if acceptance else "Sampling") + self.manner
         self._rounds[label] += before == 0
         label += f", round {self._rounds[label]}" if self._rounds[label] > 1 else ""
         while unfinished := [run for run in runs if run.done < length]:

@@ -11,6 +11,7 @@ from sdtlab.inference.bayes.importance import smoothed
 from sdtlab.inference.bayes.pointwise import cell_log_likelihood
 from sdtlab.inference.bayes.precondition import whiten_by_draws
 from sdtlab.inference.bayes.sampling import Posterior
+from sdtlab.inference.parallel import share_out
 from sdtlab.inference.priors import Prior, undo_link
 from sdtlab.numerics.compiler import Floats
 from sdtlab.numerics.normal import LOG_ROOT_TWO_PI
@@ -48,8 +49,12 @@ def bridge(posterior: Posterior, seed: int | list[int]) -> Evidence:
         return np.nan_to_num(log_density, nan=-np.inf, neginf=-np.inf) + target.log_jacobian() - log_proposal
 
     at_posterior = log_ratio(moved, posterior.statistics["lp"][:, length // 4 :].ravel())
-    proposed = (rng.standard_normal(part.shape) for part in parts)
-    at_proposal = np.concatenate([log_ratio(own, target.evaluate(own).log_density) for own in proposed])
+
+    def at_proposals(part: Floats) -> Floats:
+        proposed = rng.standard_normal(part.shape)
+        return log_ratio(proposed, target.evaluate(proposed).log_density)
+
+    at_proposal = np.concatenate(share_out(at_proposals, parts, 1, "Bridge sampling"))
     estimate = float(np.median(at_posterior))
     for _ in range(1000):
         above = np.exp(-np.logaddexp(0, estimate - at_proposal))

@@ -110,6 +110,7 @@ def run_chains(
         runner.start_again_at_mean(posterior.positions)
         del posterior  # or two sets of draws would be held at once
         runner.step *= 0.6
+        runner.manner = f" with shorter steps (try {_ACCEPTANCES.index(acceptance) - first + 1})"
         runner.by_arcs = False
         runner.run(150, acceptance)
     return _draw_enough(runner, draws, thinning, started, last_try=True)
@@ -143,7 +144,7 @@ def _draw_enough(
     target = runner.target
     positions, records = runner.run_thinned((draws or DEFAULT_DRAWS) // thinning, thinning, not last_try)
     for doublings_left in range(0 if draws else _MOST_DOUBLINGS, -1, -1):
-        values = target.values(positions, runner.jobs)
+        values = target.values(positions, runner.jobs, "Evaluating the draws")
         seconds = time.perf_counter() - started
         rhat, ess = rhat_and_ess(values[..., : target.size], runner.jobs)
         divergences = int(records[..., nuts.DIVERGED].sum())

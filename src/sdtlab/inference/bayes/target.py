@@ -95,14 +95,16 @@ class Target:
         """The log density and gradient at each row of ``positions``, and more on request."""
         return self._run(positions, self.size, values * (self.size + len(self.constants)), log_p)
 
-    def values(self, positions: Floats, jobs: int = 1) -> Floats:
-        """The model's values at positions of any shape."""
+    def values(self, positions: Floats, jobs: int = 1, label: str = "") -> Floats:
+        """The model's values at positions of any shape. Work with a ``label`` reports its progress."""
         evaluation = self._run(
-            positions.reshape(-1, self.size), 0, self.size + len(self.constants), False, jobs
+            positions.reshape(-1, self.size), 0, self.size + len(self.constants), False, jobs, label
         )
         return evaluation.values.reshape(*positions.shape[:-1], -1)
 
-    def _run(self, positions: Floats, gradients: int, values: int, log_p: bool, jobs: int = 1) -> Evaluation:
+    def _run(
+        self, positions: Floats, gradients: int, values: int, log_p: bool, jobs: int = 1, label: str = ""
+    ) -> Evaluation:
         cells = len(self.likelihood.cells.unit)
         widths = (gradients, values, log_p * cells)
         out = Evaluation(np.empty(len(positions)), *(np.empty((len(positions), width)) for width in widths))
@@ -115,7 +117,7 @@ class Target:
             likelihood = self.likelihood
             evaluate_each(log_density, likelihood.kernel, likelihood.private_cells(), self.model(), *some)
 
-        share_out(fill_from, range(0, len(positions), at_once), jobs, "Evaluating the draws")
+        share_out(fill_from, range(0, len(positions), at_once), jobs, label)
         return out
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Annotated, Literal
 
-from sdtlab.errors import InputError, refuse_unused
+from sdtlab.errors import InputError, once_each, refuse_unused
 from sdtlab.inference.design.formulas import formula_list
 from sdtlab.inference.fit.answers import Asked
 from sdtlab.inference.fit.result import Fit
@@ -45,7 +45,8 @@ Groups = Sequence[tuple[dict[str, str], LineupData]]
 def _typed_rules(texts: list[str]) -> str | dict[str, str]:
     if not all("=" in text for text in texts):
         return ",".join(texts)
-    return {label.strip(): name.strip() for label, name in (text.rsplit("=", 1) for text in texts)}
+    pairs = (text.rsplit("=", 1) for text in texts)
+    return once_each((label.strip(), name.strip()) for label, name in pairs)
 
 
 def fit(

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sdtlab.errors import InputError
+from sdtlab.errors import InputError, once_each
 from sdtlab.inference.clustering import expanded_p
 from sdtlab.inference.ml.bootstrap import tables_per_task
 from sdtlab.inference.ml.goodness import chi2_tail
@@ -96,7 +96,7 @@ def parse_test(text: str, conditions: int) -> tuple[list[str], dict[str, object]
             "or test a value, as in --test sigma=1.",
             "test",
         )
-    return share, {name.strip(): _number_if_possible(value) for name, value in pairs}
+    return share, once_each(((name.strip(), _number_if_possible(value)) for name, value in pairs), "test")
 
 
 def _number_if_possible(text: str) -> object:
