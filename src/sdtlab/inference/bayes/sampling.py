@@ -103,14 +103,14 @@ def run_chains(
     runner = Chains(whiten_at_mode(target), chains, seed, jobs)
     first = _warm_up(runner)
     runner.by_arcs &= (draws or DEFAULT_DRAWS) >= _FEWEST_BY_ARCS
-    for acceptance in _ACCEPTANCES[first + 1 :]:
+    for next_try, acceptance in enumerate(_ACCEPTANCES[first + 1 :], 2):
         posterior = _draw_enough(runner, draws, thinning, started, last_try=False)
         if not posterior.diagnostics["divergences"]:
             return posterior
         runner.start_again_at_mean(posterior.positions)
         del posterior  # or two sets of draws would be held at once
         runner.step *= 0.6
-        runner.manner = f" with shorter steps (try {_ACCEPTANCES.index(acceptance) - first + 1})"
+        runner.manner = f" with shorter steps (try {next_try})"
         runner.by_arcs = False
         runner.run(150, acceptance)
     return _draw_enough(runner, draws, thinning, started, last_try=True)

@@ -146,7 +146,7 @@ class Design:
             typical = self._priors.typical(parameter)
             prior = typical if part.in_r_coding else self._priors.choose(prior_name, typical)
             start = parameter.prior.first if parameter.start is None else parameter.start
-            self._values[name] = self._priors.value(name, prior, prior_name, 1.0, start, parameter.is_local)
+            self._add(name, prior, prior_name, 1.0, start, parameter.is_local)
         else:
             self._add(name, self._coefficient_prior(part, column, prior_name), prior_name, scale, 0.0)
         shares = {part.row: 1.0}
@@ -168,8 +168,10 @@ class Design:
             )
         return prior
 
-    def _add(self, name: str, prior: Prior, prior_name: str, scale: float, start: float) -> None:
-        self._values[name] = self._priors.value(name, prior, prior_name, scale, start)
+    def _add(
+        self, name: str, prior: Prior, prior_name: str, scale: float, start: float, is_local: bool = False
+    ) -> None:
+        self._values[name] = self._priors.value(name, prior, prior_name, scale, start, is_local)
 
     def _correlated_sets(self, effects: Sequence[Effect]) -> list[list[Effect]]:
         """A random term's effects are correlated, and members' intercepts join those of every parameter."""

@@ -140,9 +140,9 @@ def _formulas_table(models: Mapping[str, Model]) -> dict[str, Table]:
 
 
 def _weigh_each(candidates: Sequence[Candidate], sampler: Sampler) -> list[_Weighed]:
-    weighed: list[_Weighed] = []
-    for candidate in candidates:
-        with progress.part(f"Model {len(weighed) + 1} of {len(candidates)}"):
+    weighed = []
+    for place, candidate in enumerate(candidates, 1):
+        with progress.part(f"Model {place} of {len(candidates)}"):
             weighed.append(_weigh(candidate, sampler))
     return weighed
 
