@@ -58,7 +58,7 @@ def test_shuffled_rows_and_counts_give_the_same_result(trials, as_recorded, name
     assert [group.summary for group in again.results] == [group.summary for group in first.results]
 
 
-@pytest.mark.parametrize("name", ["describe", "fit", "base-rate", "ppg", "validate"])
+@pytest.mark.parametrize("name", ["describe", "fit", "base-rate", "classic base-rate", "ppg", "validate"])
 def test_relabelling_leaves_each_group_its_own_estimates(trials, as_recorded, name):
     first = as_recorded(name).table().set_index(["g", "name"])["estimate"]
     again = ANALYSES[name](read(trials.replace({"g": {"a": "z"}}))).table().replace({"g": {"z": "a"}})
